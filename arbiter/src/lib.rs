@@ -1,0 +1,1 @@
+//! An independent referee for forced-capture chess matches.

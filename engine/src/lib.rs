@@ -1,0 +1,1 @@
+//! A forced-capture chess engine: board, search, NNUE, UCI and XBoard.

@@ -1,0 +1,1 @@
+//! Samples /proc and judges the affinity of every thread.

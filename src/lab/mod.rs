@@ -1,0 +1,41 @@
+//! The lab: one file per subcommand.
+
+mod audit;
+mod interrupt;
+mod monitor;
+mod openings;
+mod play_match;
+mod plot;
+mod progress;
+mod report;
+mod sweep;
+mod tune;
+
+use crate::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Tune(tune::Args),
+    Sweep(sweep::Args),
+    Monitor(monitor::Args),
+    Match(play_match::Args),
+    Audit(audit::Args),
+    Openings(openings::Args),
+    Plot(plot::Args),
+    Report(report::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Tune(args) => tune::run(args),
+            Self::Sweep(args) => sweep::run(args),
+            Self::Monitor(args) => monitor::run(args),
+            Self::Match(args) => play_match::run(args),
+            Self::Audit(args) => audit::run(args),
+            Self::Openings(args) => openings::run(args),
+            Self::Plot(args) => plot::run(args),
+            Self::Report(args) => report::run(args),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Files that survive a kill: atomic replacement, append-only logs and versioned JSON.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Why a stored file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The operating system refused.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        /// What was tried, as a verb.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The content is not the expected record.
+    #[error("{} is damaged or of another kind: {cause}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What was wrong in it.
+        cause: String,
+    },
+    /// A later release wrote the file.
+    #[error("{} has format {found}, and this release reads up to {newest}; upgrade slopfish", path.display())]
+    TooNew {
+        /// The file.
+        path: PathBuf,
+        /// Its format version.
+        found: u32,
+        /// The newest version that this release reads.
+        newest: u32,
+    },
+    /// Another process holds the folder.
+    #[error("another run is writing to {}; wait for it or choose another folder", .0.display())]
+    Busy(PathBuf),
+}
+
+impl Error {
+    /// For `map_err`: names the file and what was tried ("read", "write").
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    /// `path` does not hold what it should.
+    pub fn damaged(path: &Path, cause: impl ToString) -> Self {
+        Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+/// Replaces `path` so that a reader finds the old content or the new, never a part.
+pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    let replace = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        // As for any new file, the umask narrows this.
+        let ordinary = Permissions::from_mode(0o666);
+        let mut draft = tempfile::Builder::new().permissions(ordinary).tempfile_in(folder)?;
+        draft.write_all(content.as_ref())?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    replace().map_err(Error::io("write", path))
+}
+
+/// Atomically replaces `path` with `record` as indented JSON.
+pub fn write_json(path: &Path, record: &impl Serialize) -> Result<(), Error> {
+    let json = serde_json::to_string_pretty(record).map_err(|cause| Error::damaged(path, cause))?;
+    write_atomically(path, json + "\n")
+}
+
+/// Reads a JSON record whose `format` field is at most `newest`.
+pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+
+    let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+    let json = text.trim_start_matches('\u{feff}');
+    let damaged = |cause: serde_json::Error| Error::damaged(path, cause);
+    let found = serde_json::from_str::<Versioned>(json).map_err(damaged)?.format;
+    if found > newest {
+        return Err(Error::TooNew { path: path.to_owned(), found, newest });
+    }
+    serde_json::from_str(json).map_err(damaged)
+}
+
+/// A file that only grows, by whole records.
+#[derive(Debug)]
+pub struct AppendLog {
+    file: File,
+    path: PathBuf,
+    length: u64,
+}
+
+impl AppendLog {
+    /// Opens or creates `path`, keeping its first `whole_bytes`. The rest is a record that a kill tore.
+    pub fn open(path: &Path, whole_bytes: u64) -> Result<Self, Error> {
+        let file = File::options().create(true).append(true).open(path);
+        let file = file.map_err(Error::io("open", path))?;
+        if file.metadata().map_err(Error::io("open", path))?.len() < whole_bytes {
+            return Err(Error::damaged(path, format!("it is shorter than {whole_bytes} bytes")));
+        }
+        file.set_len(whole_bytes).map_err(Error::io("write", path))?;
+        Ok(Self { file, path: path.to_owned(), length: whole_bytes })
+    }
+
+    /// Appends `record`. If that fails, as on a full disk, none of it stays.
+    pub fn append(&mut self, record: impl AsRef<[u8]>) -> Result<(), Error> {
+        if let Err(cause) = self.file.write_all(record.as_ref()) {
+            _ = self.file.set_len(self.length);
+            return Err(Error::io("write", &self.path)(cause));
+        }
+        self.length += record.as_ref().len() as u64;
+        Ok(())
+    }
+
+    /// The size of the file.
+    pub fn length_bytes(&self) -> u64 {
+        self.length
+    }
+}
+
+/// Keeps other runs out of a folder until it is dropped or the process dies.
+#[derive(Debug)]
+pub struct FolderLock {
+    _held: File,
+}
+
+impl FolderLock {
+    /// Creates `folder` if need be, and locks it.
+    pub fn acquire(folder: &Path) -> Result<Self, Error> {
+        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        let held = File::open(folder).map_err(Error::io("open", folder))?;
+        match held.try_lock() {
+            Ok(()) => Ok(Self { _held: held }),
+            Err(TryLockError::WouldBlock) => Err(Error::Busy(folder.to_owned())),
+            Err(TryLockError::Error(cause)) => Err(Error::io("lock", folder)(cause)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn json_round_trips_and_a_later_format_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("record.json");
+        write_json(&path, &json!({"format": 2})).unwrap();
+        assert_eq!(read_json::<Value>(&path, 2).unwrap(), json!({"format": 2}));
+        assert!(matches!(read_json::<Value>(&path, 1), Err(Error::TooNew { found: 2, .. })));
+    }
+
+    #[test]
+    fn a_log_drops_its_torn_tail_and_is_never_padded() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log");
+        fs::write(&path, "one\ntw").unwrap();
+        AppendLog::open(&path, 4).unwrap().append("two\n").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "one\ntwo\n");
+        assert!(matches!(AppendLog::open(&path, 9), Err(Error::Damaged { .. })));
+    }
+
+    #[test]
+    fn a_folder_admits_one_run_at_a_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let first = FolderLock::acquire(folder.path()).unwrap();
+        assert!(matches!(FolderLock::acquire(folder.path()), Err(Error::Busy(_))));
+        drop(first);
+        FolderLock::acquire(folder.path()).unwrap();
+    }
+}

@@ -1,0 +1,1 @@
+//! Thread-count sweeps: planning, measurement, statistics and the pick.

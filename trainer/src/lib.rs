@@ -1,0 +1,1 @@
+//! Self-play data, NNUE training and quantisation.
