@@ -1,0 +1,167 @@
+//! `run.json`: everything known about a sweep that is not a search.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use cores::CoreSet;
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT, Interval};
+
+pub(crate) const FILE: &str = "run.json";
+
+/// The setting and the state of a sweep.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The version of this file and of the samples beside it.
+    pub format: u32,
+    /// When the sweep began, in RFC 3339.
+    pub started: String,
+    /// Whether nothing is left to do.
+    pub finished: bool,
+    /// What was asked for.
+    pub method: Method,
+    /// What was measured.
+    pub engine: EngineInfo,
+    /// Where it was measured.
+    pub machine: Machine,
+    /// Counts that were skipped or that failed.
+    pub gaps: Vec<Gap>,
+    /// Why a counter could not be read, by its column in the samples.
+    pub unavailable: BTreeMap<String, String>,
+    /// The matches that checked the pick.
+    pub duels: Vec<Duel>,
+}
+
+impl Run {
+    /// Reads `run.json` in `folder`.
+    pub fn load(folder: &Path) -> Result<Self, store::Error> {
+        store::read_json(&folder.join(FILE), FORMAT)
+    }
+
+    pub(crate) fn save(&self, folder: &Path) -> Result<(), store::Error> {
+        store::write_json(&folder.join(FILE), self)
+    }
+}
+
+/// The design of a sweep. A run resumes only under the same one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Method {
+    /// The thread counts, ascending.
+    pub threads: Vec<u32>,
+    /// The cores that the engine may use.
+    pub cores: CoreSet,
+    /// False under `--core none`, where `cores` is the inherited mask.
+    pub pinned: bool,
+    /// The length of one search.
+    pub movetime_ms: u32,
+    /// How often each count is started afresh to search every position.
+    pub repeats: u32,
+    /// The positions, as FENs.
+    pub positions: Vec<String>,
+    /// Which pick is recommended.
+    pub pick: PickRule,
+    /// Games against each rival; 0 plays none.
+    pub confirm_games: u32,
+    /// The time control of those games.
+    pub confirm_tc: String,
+    /// Counts that the pick must meet besides 1 and the nps peak.
+    pub rivals: Vec<u32>,
+}
+
+/// How the recommended count is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PickRule {
+    /// The smallest count with no veto that is as fast as any such count.
+    #[default]
+    Safe,
+    /// The bare peak of the nps curve.
+    Nps,
+}
+
+/// The engine under test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EngineInfo {
+    /// Its `id name`.
+    pub name: String,
+    /// The program's file name, then its arguments.
+    pub command: Vec<String>,
+    /// The options sent besides `Threads`, in order.
+    pub options: Vec<(String, String)>,
+    /// The SHA-256 of the program file, if it could be read.
+    pub sha256: Option<String>,
+}
+
+/// The computer. `None` means that the system does not say.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Machine {
+    /// The processor's brand name.
+    pub processor: String,
+    /// Hardware threads.
+    pub logical_cores: usize,
+    /// Cores, not counting hyper-threads.
+    pub physical_cores: Option<usize>,
+    /// The caches of the engine's first core, such as "L2 512K".
+    pub caches: Vec<String>,
+    /// Installed memory, or the container's limit.
+    pub memory_mib: u64,
+    /// The distribution.
+    pub system: Option<String>,
+    /// The kernel release.
+    pub kernel: Option<String>,
+    /// The frequency governor of the engine's first core.
+    pub governor: Option<String>,
+    /// The hypervisor, if there is one.
+    pub virtualisation: Option<String>,
+    /// The control group's CPU limit, if there is one.
+    pub cpu_quota_cores: Option<f64>,
+    /// Whether the sweep had no core of its own.
+    pub lab_shares_cores: bool,
+}
+
+/// A count that was not measured, or not to the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The count.
+    pub threads: u32,
+    /// Whether it was tried.
+    pub cause: GapCause,
+    /// Why, as a clause.
+    pub reason: String,
+}
+
+/// Whether a missing count was tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GapCause {
+    /// It would not fit in memory, or the engine does not offer it.
+    Skipped,
+    /// The engine crashed, hung or gave no usable answer.
+    Failed,
+}
+
+/// A match between two thread counts, from the side of `threads`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Duel {
+    /// The rival.
+    pub threads: u32,
+    /// The count that the measurements picked.
+    pub against_threads: u32,
+    /// Games played.
+    pub games: u32,
+    /// The rival's Elo over the pick; after a clean sweep, a bound.
+    pub elo: f64,
+    /// Its 95% interval, where both ends are finite.
+    pub elo_interval: Option<Interval>,
+    /// Whether the rival is significantly stronger.
+    pub rival_wins: bool,
+    /// The match's folder, inside the sweep's.
+    pub folder: String,
+}

@@ -1,0 +1,111 @@
+//! `samples.csv`: one row per search. It holds only numbers; an empty cell means unavailable.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use store::{AppendLog, Error};
+
+use super::FORMAT;
+
+pub(crate) const FILE: &str = "samples.csv";
+
+/// One timed search.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The version of this row.
+    pub format: u32,
+    /// The value of the engine's `Threads` option.
+    pub threads: u32,
+    /// The pass over the counts, from 1.
+    pub repeat: u32,
+    /// The position, from 1.
+    pub position: u32,
+    /// The engine's final node count.
+    pub nodes: u64,
+    /// From `go` to `bestmove`, by the sweep's clock.
+    pub elapsed_ms: f64,
+    /// The last depth that the engine reported.
+    pub depth: Option<u32>,
+    /// The most threads that `/proc` showed at once.
+    pub os_threads: u32,
+    /// How often every thread's affinity was read.
+    pub affinity_checks: u64,
+    /// Threads that were allowed on, or ran on, another core.
+    pub stray_threads: u32,
+    /// The engine's peak resident memory since it started.
+    pub memory_mib: Option<f64>,
+    /// The engine's processor time.
+    pub cpu_ms: Option<f64>,
+    /// Time spent waiting for a core, summed over the threads.
+    pub run_queue_wait_ms: Option<f64>,
+    /// The share of the cores' time that went to other programs.
+    pub busy_share: Option<f64>,
+    /// The share of the cores' time that the hypervisor kept.
+    pub steal_share: Option<f64>,
+    /// Context switches of all threads.
+    pub context_switches: Option<u64>,
+    /// Moves of a thread to another core.
+    pub migrations: Option<u64>,
+    /// Page faults.
+    pub page_faults: Option<u64>,
+    /// Processor cycles in user space.
+    pub cycles: Option<u64>,
+    /// Instructions retired in user space.
+    pub instructions: Option<u64>,
+    /// Last-level cache misses.
+    pub cache_misses: Option<u64>,
+    /// Mispredicted branches.
+    pub branch_misses: Option<u64>,
+}
+
+impl Sample {
+    /// Reads `samples.csv` in `folder`, without a last row that a kill tore.
+    pub fn load(folder: &Path) -> Result<Vec<Self>, Error> {
+        read(&folder.join(FILE)).map(|(samples, _)| samples)
+    }
+
+    /// Nodes per second.
+    pub fn nps(&self) -> f64 {
+        self.nodes as f64 * 1000.0 / self.elapsed_ms
+    }
+
+    /// Reads the samples in `folder`, and opens their file for more.
+    pub(crate) fn reopen(folder: &Path) -> Result<(Vec<Self>, AppendLog), Error> {
+        let path = folder.join(FILE);
+        let (samples, whole_bytes) = read(&path)?;
+        Ok((samples, AppendLog::open(&path, whole_bytes)?))
+    }
+
+    pub(crate) fn append_to(&self, log: &mut AppendLog) -> Result<(), Error> {
+        let first = log.length_bytes() == 0;
+        let mut row = csv::WriterBuilder::new().has_headers(first).from_writer(Vec::new());
+        row.serialize(self).expect("numbers serialise to memory");
+        log.append(row.into_inner().expect("memory needs no flush"))
+    }
+}
+
+/// The samples, and the length of the lines that hold them.
+fn read(path: &Path) -> Result<(Vec<Sample>, u64), Error> {
+    let bytes = match fs::read(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+        read => read.map_err(Error::io("read", path))?,
+    };
+    let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    let mut rows = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(&bytes[..whole]);
+    let mut samples = Vec::new();
+    for row in rows.deserialize() {
+        let sample: Sample = row.map_err(|cause| Error::damaged(path, cause))?;
+        if sample.format > FORMAT {
+            return Err(Error::TooNew { path: path.into(), found: sample.format, newest: FORMAT });
+        }
+        if !(sample.elapsed_ms > 0.0 && sample.elapsed_ms.is_finite()) {
+            let cause = format!("row {}: elapsed_ms is not a time", samples.len() + 1);
+            return Err(Error::damaged(path, cause));
+        }
+        samples.push(sample);
+    }
+    Ok((samples, whole as u64))
+}
