@@ -1,0 +1,102 @@
+//! Lists of positions.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{EnPassantMode, Position};
+
+use crate::StartPosition;
+
+const FILE_LIMIT_MIB: u64 = 256;
+
+/// Why a file gave no positions.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BookError {
+    /// It could not be read.
+    #[error(transparent)]
+    Read(#[from] store::Error),
+    /// It is past the size limit.
+    #[error("{} is larger than {FILE_LIMIT_MIB} MiB; use a part of it", .0.display())]
+    TooLarge(PathBuf),
+    /// No line of it can be played.
+    #[error("{} has no usable position ({first_cause}); give EPD, FEN or PGN as UTF-8 text", path.display())]
+    Empty {
+        /// The file.
+        path: PathBuf,
+        /// What was wrong with its first entry.
+        first_cause: String,
+    },
+}
+
+/// Distinct positions in which the game is not over.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Book {
+    /// The positions, in the file's order.
+    pub positions: Vec<StartPosition>,
+    /// Each entry that was left out, as `line 3: cause`. Show these to the user.
+    pub dropped: Vec<String>,
+}
+
+impl Book {
+    /// Reads a file, and refuses one with no usable position.
+    pub fn load(path: &Path) -> Result<Self, BookError> {
+        let limit_bytes = FILE_LIMIT_MIB << 20;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(limit_bytes + 1).read_to_end(&mut bytes))
+            .map_err(store::Error::io("read", path))?;
+        if bytes.len() as u64 > limit_bytes {
+            return Err(BookError::TooLarge(path.to_owned()));
+        }
+        let book = Self::parse(&String::from_utf8_lossy(&bytes));
+        if book.positions.is_empty() {
+            let first_cause = book.dropped.into_iter().next().unwrap_or("it is empty".to_owned());
+            return Err(BookError::Empty { path: path.to_owned(), first_cause });
+        }
+        Ok(book)
+    }
+
+    /// Reads one FEN or EPD a line.
+    pub fn parse(text: &str) -> Self {
+        let entries = text.lines().zip(1..).filter_map(|(line, number)| {
+            let line = content(line)?;
+            Some((number, line.parse::<StartPosition>().map_err(|cause| cause.to_string())))
+        });
+        Self::from_entries(entries)
+    }
+
+    fn from_entries(entries: impl Iterator<Item = (u64, Result<StartPosition, String>)>) -> Self {
+        let mut book = Self::default();
+        let mut seen = HashSet::new();
+        for (line, entry) in entries {
+            let cause = match entry {
+                Err(cause) => cause,
+                Ok(position) if position.0.is_game_over() || position.0.halfmoves() >= 100 => {
+                    "the game is already over".to_owned()
+                }
+                Ok(position) => {
+                    if seen.insert(position.0.zobrist_hash::<Zobrist64>(EnPassantMode::Legal)) {
+                        book.positions.push(position);
+                        continue;
+                    }
+                    "repeats an earlier position".to_owned()
+                }
+            };
+            book.dropped.push(format!("line {line}: {cause}"));
+        }
+        book
+    }
+}
+
+/// The line without its comment, or `None` if nothing else is on it.
+fn content(line: &str) -> Option<&str> {
+    // A spreadsheet quotes a line that holds a separator.
+    let line = line.trim_start_matches('\u{feff}').trim().trim_start_matches('"');
+    let line = ["#", "//"].iter().fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
+    (!line.trim_matches([',', ' ']).is_empty() && !line.starts_with([';', '%'])).then_some(line)
+}

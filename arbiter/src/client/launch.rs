@@ -1,0 +1,83 @@
+//! How an engine is started, and where its program is found.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use cores::CoreSet;
+
+use super::EngineError;
+
+/// Debian installs chess programs here, and often leaves them off `PATH`.
+const GAMES_FOLDERS: [&str; 2] = ["/usr/local/games", "/usr/games"];
+
+/// How to start an engine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The program and its arguments, quoted as in a shell. No shell runs it.
+    pub command_line: String,
+    /// The mask that it has from its first instruction. `None` inherits the caller's.
+    pub cores: Option<CoreSet>,
+    /// Variables added to the environment.
+    pub environment: Vec<(String, String)>,
+    /// Its working folder.
+    pub folder: Option<PathBuf>,
+    /// How long an answer may be overdue before the engine counts as hung.
+    pub patience: Duration,
+    /// Once set, every wait ends with [`EngineError::Interrupted`].
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Launch {
+    /// Unpinned, in the current folder, with 30 seconds of patience.
+    pub fn new(command_line: impl Into<String>) -> Self {
+        Self {
+            command_line: command_line.into(),
+            cores: None,
+            environment: Vec::new(),
+            folder: None,
+            patience: Duration::from_secs(30),
+            interrupt: Arc::default(),
+        }
+    }
+
+    /// The absolute path of the program that would run.
+    pub fn program(&self) -> Result<PathBuf, EngineError> {
+        Ok(self.resolve()?.0)
+    }
+
+    /// The program and its arguments.
+    pub(super) fn resolve(&self) -> Result<(PathBuf, Vec<String>), EngineError> {
+        // A path with spaces in it needs no second layer of quotes.
+        if let Some(program) = self.find(&self.command_line) {
+            return Ok((program, Vec::new()));
+        }
+        let mut words = shlex::split(&self.command_line).unwrap_or_default().into_iter();
+        let name =
+            words.next().ok_or_else(|| EngineError::BadCommand(self.command_line.clone()))?;
+        let program = self.find(&name).ok_or(EngineError::NotFound(name))?;
+        Ok((program, words.collect()))
+    }
+
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        let mut folders: Vec<PathBuf> = self.folder.iter().cloned().collect();
+        let is_path = name.contains('/');
+        if is_path {
+            folders.push(".".into());
+        } else {
+            folders.extend(std::env::var_os("PATH").iter().flat_map(std::env::split_paths));
+            folders.extend(GAMES_FOLDERS.map(PathBuf::from));
+        }
+        // A path that cannot be run is kept, so that the error says why.
+        let mut candidates = folders.iter().map(|folder| folder.join(name));
+        let found = candidates.find(|path| path.is_file() && (is_path || is_executable(path)))?;
+        std::path::absolute(found).ok()
+    }
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+}

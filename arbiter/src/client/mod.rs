@@ -1,0 +1,72 @@
+//! Driving engine processes. Every wait is bounded and can be interrupted.
+
+mod launch;
+mod options;
+mod process;
+mod report;
+mod uci;
+
+use std::time::Duration;
+
+pub use launch::Launch;
+pub use options::{EngineOption, OptionKind};
+pub use report::{Score, SearchReport};
+pub use uci::{Limit, UciEngine};
+
+/// Why an engine could not be started or did not answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum EngineError {
+    /// The command line is empty or has an open quote.
+    #[error("{0:?} is not a command line; name a program, and close every quote")]
+    BadCommand(String),
+    /// No such program.
+    #[error("cannot find the program {0:?} on PATH or in the games folders; give its path")]
+    NotFound(String),
+    /// The operating system refused to run it.
+    #[error("cannot start {program}: {cause}")]
+    Spawn {
+        /// The program.
+        program: String,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// The cores cannot be had.
+    #[error(transparent)]
+    Pin(#[from] cores::PinError),
+    /// The process ended, or closed its input or output.
+    #[error("the engine {0}")]
+    Crashed(String),
+    /// The process lives but did not answer.
+    #[error("the engine sent no {awaited} within {:.1} s", waited.as_secs_f64())]
+    Hung {
+        /// The answer that was due.
+        awaited: &'static str,
+        /// How long it was awaited.
+        waited: Duration,
+    },
+    /// The interrupt flag was set.
+    #[error("interrupted")]
+    Interrupted,
+    /// The engine advertises no such option.
+    #[error("the engine has no option {name:?}; it has: {known}")]
+    UnknownOption {
+        /// The name asked for.
+        name: String,
+        /// The advertised names.
+        known: String,
+    },
+    /// The value is outside what the engine advertises.
+    #[error("option {name} cannot be {value:?}; the engine accepts {accepted}")]
+    BadValue {
+        /// The option, as the engine spells it.
+        name: String,
+        /// The value asked for.
+        value: String,
+        /// What it may be.
+        accepted: String,
+    },
+    /// The engine lacks something that the match needs.
+    #[error("the engine {0}")]
+    Unsupported(String),
+}

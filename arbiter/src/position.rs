@@ -1,0 +1,51 @@
+//! A valid position, made from a FEN or an EPD line.
+
+use std::fmt;
+use std::str::FromStr;
+
+use shakmaty::fen::Fen;
+use shakmaty::{CastlingMode, Chess, EnPassantMode, PositionError};
+
+/// A valid position to search or to start a game from. It prints as a six-field FEN.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct StartPosition(pub(crate) Chess);
+
+/// Why a text is not a position.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParsePositionError(String);
+
+impl FromStr for StartPosition {
+    type Err = ParsePositionError;
+
+    /// Reads four fields, then either the two counters or EPD opcodes.
+    fn from_str(line: &str) -> Result<Self, Self::Err> {
+        let invalid = |cause: &dyn fmt::Display| ParsePositionError(cause.to_string());
+        let unquoted = line.split('"').step_by(2).collect::<Vec<_>>().join(" ");
+        let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ';' | ',');
+        let words: Vec<&str> = unquoted.split(is_gap).filter(|word| !word.is_empty()).collect();
+        let Some((fields, rest)) = words.split_at_checked(4) else {
+            return Err(invalid(&"a position needs board, side, castling and en passant fields"));
+        };
+        let is_counter = |word: &&&str| !word.starts_with(|letter: char| letter.is_alphabetic());
+        let mut counters = rest.iter().take_while(is_counter);
+        let operand = |opcode| rest.iter().skip_while(|&&word| word != opcode).nth(1);
+        let halfmoves = counters.next().or(operand("hmvc")).unwrap_or(&"0");
+        let fullmoves = counters.next().or(operand("fmvn")).unwrap_or(&"1");
+        let fen = format!("{} {halfmoves} {fullmoves}", fields.join(" "));
+        let fen: Fen = fen.parse().map_err(|cause| invalid(&cause))?;
+        let position = fen.into_position(CastlingMode::Standard);
+        let position = position.or_else(PositionError::ignore_invalid_ep_square);
+        position.map(Self).map_err(|cause| invalid(&cause))
+    }
+}
+
+impl fmt::Display for StartPosition {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&fen(&self.0))
+    }
+}
+
+pub(crate) fn fen(position: &Chess) -> String {
+    Fen::from_position(position, EnPassantMode::Legal).to_string()
+}

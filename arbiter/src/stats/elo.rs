@@ -1,0 +1,101 @@
+//! The Elo difference and its 95% interval.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::PairCounts;
+use super::likelihood::{Sample, bisect, mean_score};
+
+/// The 95th percentile of chi-squared with one degree of freedom.
+const CHI_SQUARED_95: f64 = 3.841_458_820_694_124;
+
+/// The first engine's advantage. A clean sweep has one bound and no estimate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Elo {
+    /// The logistic Elo of the mean score.
+    pub estimate: Option<f64>,
+    /// The lower end of the 95% interval; `None` when every game was lost.
+    pub low: Option<f64>,
+    /// The upper end of the 95% interval; `None` when every game was won.
+    pub high: Option<f64>,
+}
+
+impl Elo {
+    /// From the pairs in which the first engine took 0, ½, 1, 1½ and 2 points; `None` with no pair.
+    ///
+    /// The interval holds every score that a likelihood-ratio test does not reject. Unlike the
+    /// normal one, it stays finite in a lopsided match and keeps a width when all pairs are alike.
+    pub fn from_pairs(counts: PairCounts) -> Option<Self> {
+        let pairs: u32 = counts.iter().sum();
+        if pairs == 0 {
+            return None;
+        }
+        // With a lower score, winning every pair would happen less than one time in twenty.
+        let sweep_bound = elo(0.05_f64.powf(1.0 / f64::from(pairs)));
+        if counts[4] == pairs {
+            return Some(Self { estimate: None, low: Some(sweep_bound), high: None });
+        }
+        if counts[0] == pairs {
+            return Some(Self { estimate: None, low: None, high: Some(-sweep_bound) });
+        }
+        let sample = Sample::new(counts);
+        let best = sample.log_likelihood(sample.frequencies);
+        let is_plausible = |score| {
+            2.0 * (best - sample.log_likelihood(sample.likeliest_with_mean(score))) < CHI_SQUARED_95
+        };
+        let score = mean_score(counts);
+        let [low, high] = [0.0, 1.0].map(|end| Some(elo(bisect(score, end, is_plausible))));
+        Some(Self { estimate: Some(elo(score)), low, high })
+    }
+}
+
+fn elo(score: f64) -> f64 {
+    400.0 * (score / (1.0 - score)).log10()
+}
+
+impl fmt::Display for Elo {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.estimate, self.low, self.high) {
+            (Some(elo), Some(low), Some(high)) => {
+                write!(out, "{elo:+.1} (95%: {low:+.1} to {high:+.1})")
+            }
+            (_, Some(low), _) => write!(out, "at least {low:+.1} (95%, one-sided)"),
+            (_, _, Some(high)) => write!(out, "at most {high:+.1} (95%, one-sided)"),
+            _ => write!(out, "unknown"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_match_agrees_with_the_normal_interval() {
+        // Mean 0.525 and variance 0.074375 over 1,000 pairs give 17.39, from 5.62 to 29.19.
+        let found = Elo::from_pairs([100, 150, 400, 250, 100]).unwrap();
+        for (found, normal) in [(found.estimate, 17.39), (found.low, 5.62), (found.high, 29.19)] {
+            assert!((found.unwrap() - normal).abs() < 0.1, "{found:?} for {normal}");
+        }
+    }
+
+    #[test]
+    fn a_clean_sweep_gives_a_bound() {
+        let shown = |counts| Elo::from_pairs(counts).unwrap().to_string();
+        assert_eq!(shown([0, 0, 0, 0, 10]), "at least +182.7 (95%, one-sided)");
+        assert_eq!(shown([10, 0, 0, 0, 0]), "at most -182.7 (95%, one-sided)");
+        assert_eq!(Elo::from_pairs([0; 5]), None);
+    }
+
+    #[test]
+    fn degenerate_matches_keep_a_finite_interval_of_some_width() {
+        for counts in [[0, 0, 10, 0, 0], [0, 0, 0, 1, 500], [0, 1, 0, 0, 0], [1, 0, 0, 0, 1]] {
+            let Elo { estimate, low, high } = Elo::from_pairs(counts).unwrap();
+            let [estimate, low, high] = [estimate, low, high].map(Option::unwrap);
+            assert!(low.is_finite() && high.is_finite(), "{counts:?}");
+            assert!(low + 20.0 < estimate && estimate + 20.0 < high, "{counts:?}");
+        }
+    }
+}
