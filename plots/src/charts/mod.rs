@@ -1,0 +1,4 @@
+//! Each chart is a pure function from records to a figure.
+
+pub mod loss;
+pub mod sweep;

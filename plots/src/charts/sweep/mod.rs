@@ -1,0 +1,136 @@
+//! Charts over the thread count, and what they share.
+
+pub mod nps;
+pub mod overlay;
+pub mod panels;
+pub mod scaling;
+
+use sweeps::{Estimate, GapCause, Point, Summary};
+
+use crate::draw::{Axis, Mark, Panel, Shape, Symbol, palette};
+use crate::text;
+
+const ELIGIBLE: Symbol = Symbol(Shape::Dot, palette::BLUE);
+const VETOED: Symbol = Symbol(Shape::Hollow, palette::VERMILION);
+const PICK: Symbol = Symbol(Shape::Ring, palette::GREEN);
+const FAILED: Symbol = Symbol(Shape::Cross, palette::INK);
+const SKIPPED: Symbol = Symbol(Shape::Dash, palette::MUTED);
+
+/// One figure of a thread count; `None` where it is unavailable.
+type Metric<'a> = &'a dyn Fn(&Point) -> Option<Estimate>;
+
+fn nps(point: &Point) -> Option<Estimate> {
+    Some(Estimate { mean: point.nps, interval: point.nps_interval })
+}
+
+fn thread_axis<'a>(sweeps: impl IntoIterator<Item = &'a Summary>) -> Axis {
+    let counts = sweeps.into_iter().flat_map(|sweep| {
+        let measured = sweep.points.iter().map(|point| point.threads);
+        measured.chain(sweep.gaps.iter().map(|gap| gap.threads))
+    });
+    Axis::log2("Threads (log scale)", counts.map(f64::from))
+}
+
+/// A line with intervals, broken where a count is missing, and a ring around the pick.
+fn curve(sweep: &Summary, metric: Metric, eligible: Symbol, vetoed: Symbol) -> Vec<Mark> {
+    let known: Vec<_> = sweep.points.iter().filter_map(|p| Some((p, metric(p)?))).collect();
+    let place = |(point, value): &(&Point, Estimate)| (f64::from(point.threads), value.mean);
+    let unbroken = |a: &(&Point, _), b: &(&Point, _)| {
+        !sweep.gaps.iter().any(|gap| a.0.threads < gap.threads && gap.threads < b.0.threads)
+    };
+    let stretches = known.chunk_by(unbroken).map(|stretch| stretch.iter().map(place).collect());
+    let mut marks: Vec<_> = stretches.map(|stretch| Mark::Line(stretch, eligible.1)).collect();
+    for measured @ (point, value) in &known {
+        let symbol = if point.vetoes.is_empty() { eligible } else { vetoed };
+        let (x, y) = place(measured);
+        marks.extend(value.interval.map(|to| Mark::Interval((x, to.low), (x, to.high), symbol.1)));
+        marks.push(Mark::Symbol((x, y), symbol));
+        if sweep.recommended_threads == Some(point.threads) {
+            marks.push(Mark::Symbol((x, y), PICK));
+        }
+    }
+    marks
+}
+
+/// A panel that starts at zero, so that noise does not look like a trend.
+fn panel_from_zero(title: &str, height: i32, marks: Vec<Mark>) -> Panel {
+    let heights = marks.iter().flat_map(Mark::points).map(|(_, y)| y.max(0.0));
+    Panel::new(Axis::linear(title, heights.chain([0.0])), height, marks)
+}
+
+/// The curve of one sweep, with its failed and skipped counts along the bottom.
+fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under: &[Mark]) -> Panel {
+    let marks = [under, &curve(sweep, metric, ELIGIBLE, VETOED)].concat();
+    let mut panel = panel_from_zero(title, height, marks);
+    let above_axis = panel.y.at(22.0 / f64::from(height));
+    panel.marks.extend(sweep.gaps.iter().map(|gap| {
+        let symbol = if gap.cause == GapCause::Failed { FAILED } else { SKIPPED };
+        Mark::Symbol((f64::from(gap.threads), above_axis), symbol)
+    }));
+    if sweep.points.iter().all(|point| metric(point).is_none()) {
+        panel.y.title += ": unavailable";
+        panel.y.ticks.clear();
+    }
+    panel
+}
+
+/// Names those of the usual symbols, and of `more`, that the panels use.
+fn legend(panels: &[Panel], more: &[(Symbol, &str)]) -> Vec<(Symbol, String)> {
+    let usual = [
+        (ELIGIBLE, "Eligible"),
+        (VETOED, "Vetoed"),
+        (FAILED, "Failed"),
+        (SKIPPED, "Skipped"),
+        (PICK, "Pick"),
+    ];
+    let shows = |mark: &Mark, symbol: Symbol| match *mark {
+        Mark::Symbol(_, shown) => shown == symbol,
+        Mark::Dashed(_, colour) => symbol == Symbol(Shape::Dashes, colour),
+        _ => false,
+    };
+    let is_used = |symbol| panels.iter().flat_map(|p| &p.marks).any(|mark| shows(mark, symbol));
+    let used = usual.iter().chain(more).filter(|(symbol, _)| is_used(*symbol));
+    used.map(|&(symbol, name)| (symbol, name.to_owned())).collect()
+}
+
+pub fn threads(count: u32) -> String {
+    text::count(count, "thread")
+}
+
+/// "Slopfish 0.1.0 on 1 core".
+pub fn subject(sweep: &Summary) -> String {
+    let cores = text::count(sweep.method.cores.len(), "core");
+    format!("{} on {cores}", text::name(&sweep.engine.name))
+}
+
+fn subtitle(sweep: &Summary) -> String {
+    let state = if sweep.finished { "" } else { " The sweep is unfinished." };
+    format!("{}. Means with 95% intervals.{state}", subject(sweep))
+}
+
+/// The machine and the method, in one line.
+pub fn setting(sweep: &Summary) -> String {
+    let (machine, method) = (&sweep.machine, &sweep.method);
+    let pinning = if method.pinned { "pinned to core" } else { "not pinned, free on core" };
+    let searches = format!(
+        "{} × {} × {} ms",
+        text::count(method.positions.len(), "position"),
+        text::count(method.repeats, "repeat"),
+        method.movetime_ms,
+    );
+    let hash = sweep.engine.options.iter().find(|(name, _)| name.eq_ignore_ascii_case("hash"));
+    let parts = [
+        Some(machine.processor.clone()),
+        machine.virtualisation.as_ref().map(|name| format!("virtualised ({name})")),
+        machine.kernel.as_ref().map(|release| format!("Linux {release}")),
+        Some(format!(
+            "{pinning}{} {}",
+            if method.cores.len() == 1 { "" } else { "s" },
+            method.cores
+        )),
+        hash.map(|(_, size)| format!("Hash {size}")),
+        Some(searches),
+        Some(text::day(&sweep.started).to_owned()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}

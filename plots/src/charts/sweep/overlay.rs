@@ -1,0 +1,96 @@
+//! Several engines or machines on one axis.
+
+use sweeps::{Point, Summary};
+
+use super::{Metric, PICK, curve, nps, panel_from_zero, setting, thread_axis, threads};
+use crate::draw::{Figure, Shape, Symbol, palette};
+use crate::text;
+
+const SERIES: [Symbol; 6] = [
+    Symbol(Shape::Dot, palette::BLUE),
+    Symbol(Shape::Square, palette::VERMILION),
+    Symbol(Shape::Triangle, palette::PURPLE),
+    Symbol(Shape::Diamond, palette::ORANGE),
+    Symbol(Shape::Wedge, palette::SKY),
+    Symbol(Shape::Cross, palette::INK),
+];
+/// More curves could not be told apart.
+pub const MOST_SWEEPS: usize = SERIES.len();
+
+/// `sweeps` holds each run's name and summary, at most [`MOST_SWEEPS`].
+pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
+    let names = names(sweeps);
+    let marks = |metric: Metric| {
+        let series = sweeps.iter().zip(SERIES);
+        series
+            .flat_map(|((_, sweep), own)| curve(sweep, metric, own, Symbol(Shape::Hollow, own.1)))
+            .collect()
+    };
+    let mut panels = vec![panel_from_zero("Nodes per second", 480, marks(&nps))];
+    let relative: Vec<_> = marks(&|point| point.speedup);
+    if !relative.is_empty() {
+        panels.push(panel_from_zero("Multiple of its own nps at 1 thread", 320, relative));
+    }
+
+    let mut legend: Vec<_> = SERIES.into_iter().zip(names.clone()).collect();
+    if sweeps.iter().flat_map(|(_, sweep)| &sweep.points).any(|point| !point.vetoes.is_empty()) {
+        legend.push((Symbol(Shape::Hollow, palette::MUTED), "Vetoed".to_owned()));
+    }
+    legend.push((PICK, "Pick".to_owned()));
+    let mut caption: Vec<_> = sweeps.iter().map(|(_, sweep)| setting(sweep)).collect();
+    caption.dedup();
+    if caption.len() > 1 {
+        let each = names.iter().zip(sweeps);
+        caption = each.map(|(name, (_, sweep))| format!("{name}: {}", setting(sweep))).collect();
+    }
+    let summaries = || sweeps.iter().map(|&(_, sweep)| sweep);
+    let has_gaps = summaries().any(|sweep| !sweep.gaps.is_empty());
+    let gaps = if has_gaps { " A curve breaks where a count failed or was skipped." } else { "" };
+    Figure {
+        title: title(&names, summaries()),
+        subtitle: format!("Means with 95% intervals.{gaps}"),
+        legend,
+        x: thread_axis(summaries()),
+        panels,
+        caption,
+    }
+}
+
+/// The first of engine, processor, both, and folder that tells the sweeps apart.
+fn names(sweeps: &[(&str, &Summary)]) -> Vec<String> {
+    let ways: [fn(&Summary) -> String; 4] = [
+        |sweep| text::name(&sweep.engine.name),
+        |sweep| text::name(&sweep.machine.processor),
+        super::subject,
+        |sweep| format!("{}, {}", super::subject(sweep), text::name(&sweep.machine.processor)),
+    ];
+    let mut choices = ways.iter().map(|way| sweeps.iter().map(|(_, sweep)| way(sweep)).collect());
+    let distinct = choices.find(|names: &Vec<String>| text::all_differ(names));
+    distinct.unwrap_or_else(|| sweeps.iter().map(|(run, _)| text::name(run)).collect())
+}
+
+/// Compares picks, since a bare peak may be of no use.
+fn title<'a>(names: &[String], sweeps: impl Iterator<Item = &'a Summary>) -> String {
+    let picks = names.iter().zip(sweeps);
+    let mut picks: Vec<(&String, &Point)> = picks
+        .filter_map(|(name, sweep)| Some((name, sweep.point(sweep.recommended_threads?)?)))
+        .collect();
+    picks.sort_by(|a, b| b.1.nps.total_cmp(&a.1.nps));
+    match picks[..] {
+        [] => "No sweep found a usable thread count".to_owned(),
+        [(name, pick)] => {
+            format!("Only {name} has a usable thread count: {}", threads(pick.threads))
+        }
+        [(leader, first), (runner_up, second), ..] => {
+            let overlap =
+                first.nps_interval.zip(second.nps_interval).is_some_and(|(a, b)| a.low <= b.high);
+            let ratio = first.nps / second.nps;
+            if overlap || !ratio.is_finite() || ratio < 1.005 {
+                format!("At their picks, {leader} and {runner_up} show no clear difference in nps")
+            } else {
+                let ratio = text::significant(ratio, 3);
+                format!("At their picks, {leader} has {ratio}× the nps of {runner_up}")
+            }
+        }
+    }
+}

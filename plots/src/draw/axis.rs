@@ -1,0 +1,184 @@
+//! Axes whose range is always finite and never empty: plotters hangs or panics on any other.
+
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+
+use crate::text;
+
+const TICKS_WANTED: f64 = 5.0;
+/// Beyond any measurement, and small enough that differences cannot overflow.
+const LARGEST: f64 = 1e18;
+
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub title: String,
+    pub ticks: Vec<(f64, String)>,
+    pub has_grid: bool,
+    start: f64,
+    end: f64,
+    is_log2: bool,
+}
+
+impl Axis {
+    /// Covers the finite `values` with a margin, ticked at round numbers. Zero can be an edge.
+    pub fn linear(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        let (low, high) = extent(values);
+        let margin = (high - low) * 0.08;
+        let start = if low == 0.0 { low } else { low - margin };
+        Self::between(title, start, high + margin, 0.0)
+    }
+
+    /// From zero to at least `last`, ticked at whole numbers.
+    pub fn counting(title: &str, last: f64) -> Self {
+        Self::between(title, 0.0, extent([0.0, last]).1 * 1.03, 1.0)
+    }
+
+    fn between(title: &str, start: f64, end: f64, least_step: f64) -> Self {
+        let rough = (end - start) / (TICKS_WANTED + 2.0);
+        let power = 10_f64.powf(rough.log10().floor());
+        let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= rough);
+        let step = (step.unwrap_or(10.0) * power).max(least_step);
+        let largest = start.abs().max(end.abs());
+        let ticks = ((start / step).ceil() as i64..=(end / step).floor() as i64)
+            .map(|index| index as f64 * step)
+            .map(|value| (value, tick_label(value, step, largest)))
+            .collect();
+        Self { title: title.to_owned(), ticks, has_grid: true, start, end, is_log2: false }
+    }
+
+    /// A log2 axis, ticked at as many of `counts` as fit; powers of two go first.
+    pub fn log2(title: &str, counts: impl IntoIterator<Item = f64>) -> Self {
+        let mut counts: Vec<f64> = counts.into_iter().filter(|&count| count >= 1.0).collect();
+        counts.sort_by(f64::total_cmp);
+        let low = counts.first().map_or(0.0, |count| count.log2());
+        let high = counts.last().map_or(0.0, |count| count.log2());
+        let margin = ((high - low) * 0.04).max(0.25);
+        let span = high - low + 2.0 * margin;
+        counts.sort_by_key(|count| count.log2().fract() != 0.0);
+        let mut ticks: Vec<(f64, String)> = Vec::new();
+        for count in counts {
+            let label = count.to_string();
+            let room = span * (0.012 + 0.01 * label.len() as f64);
+            if ticks.iter().all(|(other, _)| (count / other).log2().abs() >= room) {
+                ticks.push((count, label));
+            }
+        }
+        let (start, end) = (low - margin, high + margin);
+        Self { title: title.to_owned(), ticks, has_grid: false, start, end, is_log2: true }
+    }
+
+    /// One named row for each label, from the top; row `n` is centred on `n`.
+    pub fn rows(title: &str, labels: impl IntoIterator<Item = String>) -> Self {
+        let ticks: Vec<_> = labels.into_iter().enumerate().map(|(n, l)| (n as f64, l)).collect();
+        let start = ticks.len().max(1) as f64 - 0.5;
+        Self { title: title.to_owned(), ticks, has_grid: false, start, end: -0.5, is_log2: false }
+    }
+
+    /// The value that lies `share` of the way along.
+    pub fn at(&self, share: f64) -> f64 {
+        let place = self.start + share * (self.end - self.start);
+        if self.is_log2 { place.exp2() } else { place }
+    }
+}
+
+/// The least and greatest finite value, moved apart if they coincide.
+fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let (low, high) = values
+        .into_iter()
+        .filter(|value| value.is_finite())
+        .map(|value| value.clamp(-LARGEST, LARGEST))
+        .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let size = low.abs().max(high.abs());
+    if low > high || size < 1e-12 {
+        (0.0, 1.0)
+    } else if high - low < size * 1e-9 {
+        (low - size * 0.1, high + size * 0.1)
+    } else {
+        (low, high)
+    }
+}
+
+fn tick_label(value: f64, step: f64, largest: f64) -> String {
+    if value == 0.0 {
+        return "0".to_owned();
+    }
+    let (unit, suffix) = if largest < 1e4 { (1.0, "") } else { text::si_unit(largest) };
+    let decimals = (-(step / unit).log10() - 1e-9).ceil().max(0.0) as usize;
+    text::decimal(value / unit, decimals) + suffix
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, &value: &f64, (first, last): (i32, i32)) -> i32 {
+        let place = if self.is_log2 { value.max(f64::MIN_POSITIVE).log2() } else { value };
+        let share = ((place - self.start) / (self.end - self.start)).clamp(0.0, 1.0);
+        first + (share * f64::from(last - first)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if hint.weight().allow_light_points() {
+            return Vec::new();
+        }
+        self.ticks.iter().map(|&(value, _)| value).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.at(0.0)..self.at(1.0)
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, value: &f64) -> String {
+        let tick = self.ticks.iter().find(|(tick, _)| tick == value);
+        tick.map(|(_, label)| label.clone()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(axis: &Axis) -> Vec<&str> {
+        axis.ticks.iter().map(|(_, label)| label.as_str()).collect()
+    }
+
+    #[test]
+    fn any_values_give_a_finite_range_with_a_few_distinct_ticks() {
+        let cases: [&[f64]; 8] = [
+            &[],
+            &[0.0],
+            &[7.0, 7.0],
+            &[-3.0],
+            &[f64::NAN, f64::INFINITY],
+            &[f64::MIN, f64::MAX],
+            &[1e-300, 2e-300],
+            &[1e6, 1e6 + 0.01],
+        ];
+        for values in cases {
+            let axis = Axis::linear("", values.iter().copied());
+            assert!(axis.start < axis.end && (axis.end - axis.start).is_finite(), "{values:?}");
+            let mut distinct = labels(&axis);
+            distinct.dedup();
+            assert!((2..=8).contains(&distinct.len()), "{values:?}: {distinct:?}");
+            assert_eq!(distinct.len(), axis.ticks.len(), "{values:?}");
+        }
+    }
+
+    #[test]
+    fn ticks_are_round_and_share_a_unit() {
+        assert_eq!(labels(&Axis::linear("", [0.0, 2.1e6])), ["0", "0.5M", "1.0M", "1.5M", "2.0M"]);
+        assert_eq!(labels(&Axis::linear("", [-210.0, 190.0])), ["−200", "−100", "0", "100", "200"]);
+        assert_eq!(labels(&Axis::counting("", 2.0)), ["0", "1", "2"]);
+    }
+
+    #[test]
+    fn doublings_are_evenly_spaced_and_crowded_counts_lose_their_ticks() {
+        let axis = Axis::log2("", (1..=1024).map(f64::from));
+        let place = |count: f64| axis.map(&count, (0, 10_800));
+        assert_eq!(place(2.0) - place(1.0), place(1024.0) - place(512.0));
+        assert!(labels(&axis).contains(&"1024") && axis.ticks.len() < 30);
+    }
+}

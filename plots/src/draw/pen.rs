@@ -1,0 +1,94 @@
+//! Text, lines and symbols at pixel positions, on any back end.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::font::{FAMILY, Font, SIZE_PER_EM};
+use super::{Shape, Symbol};
+use crate::Error;
+
+pub type Pixel = (i32, i32);
+
+const DASH_LENGTH: f64 = 10.0;
+
+pub fn text_style(font: Font, colour: RGBColor) -> TextStyle<'static> {
+    let weight = if font.is_bold { FontStyle::Bold } else { FontStyle::Normal };
+    FontDesc::new(FontFamily::Name(FAMILY), f64::from(font.em) * SIZE_PER_EM, weight).color(&colour)
+}
+
+pub struct Pen<B: DrawingBackend>(pub DrawingArea<B, Shift>);
+
+impl<B: DrawingBackend> Pen<B> {
+    /// Writes `line` rightwards from `at`, centred on its height.
+    pub fn text(&self, line: &str, at: Pixel, font: Font, colour: RGBColor) -> Result<(), Error> {
+        let style = text_style(font, colour).pos(Pos::new(HPos::Left, VPos::Center));
+        self.0.draw_text(line, &style, at).map_err(Error::drawing)
+    }
+
+    pub fn line(&self, path: &[Pixel], colour: RGBColor, width: u32) -> Result<(), Error> {
+        self.0.draw(&PathElement::new(path, colour.stroke_width(width))).map_err(Error::drawing)
+    }
+
+    pub fn dashed(&self, path: &[Pixel], colour: RGBColor) -> Result<(), Error> {
+        let ends = points_along(path, DASH_LENGTH);
+        ends.chunks_exact(2).try_for_each(|dash| self.line(dash, colour, 2))
+    }
+
+    pub fn polygon(&self, corners: &[Pixel], colour: impl Color) -> Result<(), Error> {
+        self.0.draw(&Polygon::new(corners, colour.filled())).map_err(Error::drawing)
+    }
+
+    pub fn block(&self, corners: [Pixel; 2], colour: RGBColor) -> Result<(), Error> {
+        self.0.draw(&Rectangle::new(corners, colour.filled())).map_err(Error::drawing)
+    }
+
+    pub fn symbol(&self, (x, y): Pixel, Symbol(shape, colour): Symbol) -> Result<(), Error> {
+        let around = |offsets: &[Pixel]| -> Vec<Pixel> {
+            offsets.iter().map(|(right, down)| (x + right, y + down)).collect()
+        };
+        let circle = |radius: i32, style: ShapeStyle| {
+            self.0.draw(&Circle::new((x, y), radius, style)).map_err(Error::drawing)
+        };
+        let filled = |offsets: &[Pixel]| self.polygon(&around(offsets), colour);
+        match shape {
+            Shape::Dot => circle(9, colour.filled()),
+            Shape::Hollow => circle(10, colour.filled()).and(circle(6, WHITE.filled())),
+            Shape::Ring => circle(17, colour.stroke_width(4)),
+            Shape::Frame => {
+                let path = [(14, -14), (0, -28), (-28, 0), (0, 28), (28, 0), (14, -14)];
+                self.line(&around(&path), colour, 3)
+            }
+            Shape::Square => filled(&[(-8, -8), (8, -8), (8, 8), (-8, 8)]),
+            Shape::Diamond => filled(&[(0, -11), (11, 0), (0, 11), (-11, 0)]),
+            Shape::Triangle | Shape::ArrowUp => filled(&[(0, -12), (11, 8), (-11, 8)]),
+            Shape::Wedge | Shape::ArrowDown => filled(&[(0, 12), (11, -8), (-11, -8)]),
+            Shape::ArrowLeft => filled(&[(-12, 0), (8, 11), (8, -11)]),
+            Shape::ArrowRight => filled(&[(12, 0), (-8, 11), (-8, -11)]),
+            Shape::Cross => {
+                self.line(&around(&[(-9, -9), (9, 9)]), colour, 4)?;
+                self.line(&around(&[(-9, 9), (9, -9)]), colour, 4)
+            }
+            Shape::Dash => self.line(&around(&[(-10, 0), (10, 0)]), colour, 6),
+            Shape::Stroke => self.line(&around(&[(-16, 0), (16, 0)]), colour, 4),
+            Shape::Dashes => self.dashed(&around(&[(-15, 0), (16, 0)]), colour),
+        }
+    }
+}
+
+/// Points `spacing` apart along `path`, from its start.
+pub fn points_along(path: &[Pixel], spacing: f64) -> Vec<Pixel> {
+    let mut points = Vec::new();
+    let mut ahead = 0.0;
+    for leg in path.windows(2) {
+        let (right, down) = (f64::from(leg[1].0 - leg[0].0), f64::from(leg[1].1 - leg[0].1));
+        let length = right.hypot(down);
+        while ahead < length {
+            let offset = |whole: f64| (whole * ahead / length).round() as i32;
+            points.push((leg[0].0 + offset(right), leg[0].1 + offset(down)));
+            ahead += spacing;
+        }
+        ahead -= length;
+    }
+    points
+}
