@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{EnPassantMode, Position};
-
 use crate::StartPosition;
+use crate::audit::replay;
+use crate::pgn::{RawGame, Reader};
+use crate::rules::{Game, repetition_key};
 
 const FILE_LIMIT_MIB: u64 = 256;
 
@@ -61,8 +61,17 @@ impl Book {
         Ok(book)
     }
 
-    /// Reads one FEN or EPD a line.
+    /// The book that a match uses unless it is given another.
+    pub fn embedded() -> Self {
+        Self::parse(include_str!("../data/book.epd"))
+    }
+
+    /// Reads one FEN or EPD a line, or else PGN, of which each game gives its last position.
     pub fn parse(text: &str) -> Self {
+        let is_pgn = |line: &str| line.starts_with('[') || line.starts_with("1.");
+        if text.lines().filter_map(content).any(is_pgn) {
+            return Self::from_entries(Reader::new(text.as_bytes()).map(last_position));
+        }
         let entries = text.lines().zip(1..).filter_map(|(line, number)| {
             let line = content(line)?;
             Some((number, line.parse::<StartPosition>().map_err(|cause| cause.to_string())))
@@ -76,11 +85,11 @@ impl Book {
         for (line, entry) in entries {
             let cause = match entry {
                 Err(cause) => cause,
-                Ok(position) if position.0.is_game_over() || position.0.halfmoves() >= 100 => {
+                Ok(position) if Game::new(&position.0).ending().is_some() => {
                     "the game is already over".to_owned()
                 }
                 Ok(position) => {
-                    if seen.insert(position.0.zobrist_hash::<Zobrist64>(EnPassantMode::Legal)) {
+                    if seen.insert(repetition_key(&position.0)) {
                         book.positions.push(position);
                         continue;
                     }
@@ -90,6 +99,16 @@ impl Book {
             book.dropped.push(format!("line {line}: {cause}"));
         }
         book
+    }
+}
+
+fn last_position(game: io::Result<RawGame>) -> (u64, Result<StartPosition, String>) {
+    match game.map(|game| (game.line, replay(&game))) {
+        Ok((line, replay)) => match replay.findings.first() {
+            None => (line, Ok(StartPosition(replay.position))),
+            Some(finding) => (line, Err(finding.to_string())),
+        },
+        Err(cause) => (1, Err(cause.to_string())),
     }
 }
 

@@ -1,25 +1,35 @@
 //! An independent referee for forced-capture chess matches.
 //!
 //! Its rules come from shakmaty and never from the engine, so the two share no mistakes.
-#![allow(dead_code)]
 
+mod audit;
 mod book;
 mod client;
+mod openings;
+mod pgn;
+mod play;
 mod position;
+mod rules;
+mod run;
 mod settings;
 mod stats;
 mod summary;
 mod text;
 mod time_control;
+mod words;
 
+pub use audit::{AuditedGame, FaultyMove, Finding, audit};
 pub use book::{Book, BookError};
 pub use client::{
     EngineError, EngineOption, Launch, Limit, OptionKind, Score, SearchReport, UciEngine,
 };
+pub use openings::BookRecipe;
 pub use position::{ParsePositionError, StartPosition};
+pub use run::{Match, MatchError, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use stats::{Elo, EloModel, Sprt};
 pub use summary::{
     BookSummary, Ending, EngineSummary, Incident, SprtSummary, SprtVerdict, Summary,
 };
 pub use time_control::{ParseTimeControlError, TimeControl};
+pub use words::ParseSettingError;

@@ -5,7 +5,8 @@ const EXCERPT_CHARS: usize = 200;
 /// The start of `text` on one line, with no control characters.
 pub fn excerpt(text: &str) -> String {
     let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
-    text.trim().chars().take(EXCERPT_CHARS).map(printable).collect()
+    let start: String = text.trim().chars().take(EXCERPT_CHARS).map(printable).collect();
+    start.trim().to_owned()
 }
 
 /// The first word of `line` and what follows it.

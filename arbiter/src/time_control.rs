@@ -1,4 +1,4 @@
-//! Time controls, as typed: `5+0.05`, `40/60`, `movetime=0.1`, `nodes=5000`.
+//! Time controls, as typed: `5+0.05`, `40/60`, `st=0.1`, `nodes=5000`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -32,7 +32,7 @@ pub enum TimeControl {
 /// Why a text is not a time control.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{0:?} is not a time control; write seconds as in 5+0.05, 1:30+1, 40/60 or movetime=0.1, or nodes=5000"
+    "{0:?} is not a time control; write seconds as in 5+0.05, 1:30+1, 40/60 or st=0.1, or nodes=5000"
 )]
 pub struct ParseTimeControlError(String);
 
@@ -50,9 +50,7 @@ fn parse(text: &str) -> Option<TimeControl> {
         Some(("nodes", nodes)) => {
             nodes.parse().ok().filter(|n| (1..=MOST_NODES).contains(n)).map(TimeControl::Nodes)
         }
-        Some(("movetime" | "st", time)) => {
-            seconds(time).filter(positive).map(TimeControl::MoveTime)
-        }
+        Some(("st", time)) => seconds(time).filter(positive).map(TimeControl::MoveTime),
         Some(_) => None,
         None => {
             let (period_moves, clock) = match text.split_once('/') {
@@ -88,7 +86,7 @@ impl fmt::Display for TimeControl {
                 write!(out, "{}", in_seconds(base))?;
                 if increment.is_zero() { Ok(()) } else { write!(out, "+{}", in_seconds(increment)) }
             }
-            Self::MoveTime(time) => write!(out, "movetime={}", in_seconds(time)),
+            Self::MoveTime(time) => write!(out, "st={}", in_seconds(time)),
             Self::Nodes(nodes) => write!(out, "nodes={nodes}"),
         }
     }
@@ -114,7 +112,7 @@ mod tests {
 
     #[test]
     fn controls_print_as_they_are_typed() {
-        for text in ["5+0.05", "0.2+0.002", "40/60", "40/4.5+1", "movetime=0.1", "nodes=5000"] {
+        for text in ["5+0.05", "0.2+0.002", "40/60", "40/4.5+1", "st=0.1", "nodes=5000"] {
             assert_eq!(text.parse::<TimeControl>().unwrap().to_string(), text);
         }
         assert_eq!("1:30+0".parse::<TimeControl>().unwrap().to_string(), "90");

@@ -1,8 +1,94 @@
+//! `slopfish audit`.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Write, stderr, stdin, stdout};
+use std::path::{Path, PathBuf};
+
+use arbiter::Finding;
+
 use crate::Outcome;
 
-#[derive(clap::Args)]
-pub struct Args {}
+const EXAMPLES: &str = "Examples:
+  slopfish audit contest.pgn runs/threads/games.pgn
+  zcat season.pgn.gz | slopfish audit -
 
-pub fn run(_args: Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this command is not built yet")
+Exit code: 0 clean, 1 a violation, 2 a file could not be read, 3 a game could not be read.";
+
+/// Check PGN files for declined captures and other illegal moves
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// PGN files; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Print the position before each violation
+    #[arg(long)]
+    fen: bool,
+}
+
+#[derive(Default)]
+struct Totals {
+    games: u64,
+    plies: u64,
+    violations: u64,
+    violating_games: u64,
+    unreadable_games: u64,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    // Errors in writing are ignored: after `| head` the exit code still gives the verdict.
+    let mut out = BufWriter::new(stdout().lock());
+    let mut totals = Totals::default();
+    let mut failed_files = 0;
+    for path in &args.files {
+        if let Err(cause) = check_file(path, args.fen, &mut totals, &mut out) {
+            _ = out.flush();
+            _ = writeln!(stderr(), "cannot check {}: {cause}", path.display());
+            failed_files += 1;
+        }
+    }
+    let Totals { games, plies, violations, violating_games, unreadable_games } = totals;
+    if games > 0 {
+        _ = writeln!(
+            out,
+            "{games} game(s), {plies} moves: {violations} violation(s) in {violating_games} game(s), \
+             {unreadable_games} unreadable"
+        );
+    }
+    anyhow::ensure!(failed_files == 0, "{failed_files} file(s) could not be checked");
+    Ok(match (violations, unreadable_games) {
+        (0, 0) => Outcome::Done,
+        (0, _) => Outcome::Inconclusive,
+        _ => Outcome::Violation,
+    })
+}
+
+fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
+    let input: Box<dyn io::Read> =
+        if path == Path::new("-") { Box::new(stdin()) } else { Box::new(File::open(path)?) };
+    let mut input = BufReader::with_capacity(1 << 16, input);
+    if input.fill_buf()?.contains(&0) {
+        return Err(io::Error::other("it is not plain text; unpack it, or save it as UTF-8"));
+    }
+    let mut has_readable_game = false;
+    for game in arbiter::audit(input) {
+        let game = game?;
+        let violations = game.findings.iter().filter(|it| it.is_violation()).count() as u64;
+        let is_unreadable = game.findings.len() as u64 > violations;
+        has_readable_game |= game.plies > 0 || !is_unreadable;
+        totals.games += 1;
+        totals.plies += game.plies;
+        totals.violations += violations;
+        totals.violating_games += u64::from(violations > 0);
+        totals.unreadable_games += u64::from(is_unreadable);
+        for finding in &game.findings {
+            _ = writeln!(out, "{}:{}: game {}: {finding}", path.display(), game.line, game.number);
+            if let (true, Finding::DeclinedCapture(fault) | Finding::IllegalMove(fault)) =
+                (fen, finding)
+            {
+                _ = writeln!(out, "  {}", fault.fen);
+            }
+        }
+    }
+    if has_readable_game { Ok(()) } else { Err(io::Error::other("it holds no PGN game")) }
 }

@@ -1,15 +1,22 @@
 //! Driving engine processes. Every wait is bounded and can be interrupted.
 
+mod census;
+mod features;
 mod launch;
 mod options;
+mod player;
 mod process;
 mod report;
 mod uci;
+mod uci_player;
+mod xboard;
 
 use std::time::Duration;
 
+pub(crate) use census::Census;
 pub use launch::Launch;
 pub use options::{EngineOption, OptionKind};
+pub(crate) use player::{Answer, Player, start};
 pub use report::{Score, SearchReport};
 pub use uci::{Limit, UciEngine};
 

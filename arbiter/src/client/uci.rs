@@ -44,7 +44,7 @@ pub struct UciEngine {
     name: Option<String>,
     options: Advertised,
     report: SearchReport,
-    search_started: Instant,
+    pub(super) search_started: Instant,
 }
 
 impl UciEngine {

@@ -1,0 +1,136 @@
+//! Checks recorded games against the rule.
+
+use std::fmt;
+use std::io::{self, BufRead};
+
+use shakmaty::{Chess, Position};
+
+use crate::pgn::{RawGame, Reader};
+use crate::position::fen;
+use crate::rules::{self, NoMove};
+use crate::text::excerpt;
+
+/// Something wrong in a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Finding {
+    /// A legal move of ordinary chess where a capture was due. The check goes on after it.
+    DeclinedCapture(FaultyMove),
+    /// No legal move of ordinary chess. The rest of the game cannot be checked.
+    IllegalMove(FaultyMove),
+    /// The rest of the game could not be read.
+    Unreadable {
+        /// Why.
+        cause: String,
+    },
+}
+
+/// A move that breaks the rules, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FaultyMove {
+    /// The move with its number: `31...a1=Q+`.
+    pub played: String,
+    /// The name of the side that played it.
+    pub player: String,
+    /// The captures that were due, in SAN.
+    pub captures: Vec<String>,
+    /// The position before it.
+    pub fen: String,
+}
+
+impl Finding {
+    /// Whether a player broke the rules, as opposed to the file being broken.
+    pub fn is_violation(&self) -> bool {
+        !matches!(self, Self::Unreadable { .. })
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (fault, verdict) = match self {
+            Self::DeclinedCapture(fault) => (fault, "declines a capture"),
+            Self::IllegalMove(fault) => (fault, "is illegal"),
+            Self::Unreadable { cause } => return write!(out, "cannot be read: {cause}"),
+        };
+        write!(out, "{} by {} {verdict}", fault.played, fault.player)?;
+        if !fault.captures.is_empty() {
+            write!(out, "; due: {}", fault.captures.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+/// The check of one game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AuditedGame {
+    /// Its place in the file, from 1.
+    pub number: u64,
+    /// The line on which it starts.
+    pub line: u64,
+    /// How many moves were checked, counting each side's.
+    pub plies: u64,
+    /// Empty for a clean game.
+    pub findings: Vec<Finding>,
+}
+
+/// Checks the main line of each game of `pgn`, holding one game in memory at a time.
+pub fn audit(pgn: impl BufRead) -> impl Iterator<Item = io::Result<AuditedGame>> {
+    Reader::new(pgn).zip(1..).map(|(game, number)| {
+        let game = game?;
+        let Replay { plies, findings, .. } = replay(&game);
+        Ok(AuditedGame { number, line: game.line, plies, findings })
+    })
+}
+
+#[derive(Default)]
+pub(crate) struct Replay {
+    pub position: Chess,
+    pub plies: u64,
+    pub findings: Vec<Finding>,
+}
+
+pub(crate) fn replay(game: &RawGame) -> Replay {
+    let mut replay = Replay::default();
+    let last_finding = replay.follow(game).err();
+    replay.findings.extend(last_finding);
+    replay
+}
+
+impl Replay {
+    fn follow(&mut self, game: &RawGame) -> Result<(), Finding> {
+        let unreadable = |cause| Finding::Unreadable { cause };
+        self.position = game.start().map_err(unreadable)?;
+        for text in game.moves() {
+            let played = rules::read_move(&self.position, text).map_err(|why| {
+                let text = excerpt(&String::from_utf8_lossy(text));
+                let number = rules::move_number(&self.position);
+                match why {
+                    NoMove::Illegal => Finding::IllegalMove(self.fault(game, &text)),
+                    NoMove::Ambiguous => unreadable(format!("{number}{text} is ambiguous")),
+                    NoMove::Unreadable => unreadable(format!("{text:?} at {number} is not a move")),
+                }
+            })?;
+            if rules::declines_capture(&self.position, played) {
+                let fault = self.fault(game, &rules::san(&self.position, played));
+                self.findings.push(Finding::DeclinedCapture(fault));
+            }
+            self.position.play_unchecked(played);
+            self.plies += 1;
+        }
+        game.defect.map_or(Ok(()), |defect| Err(unreadable(defect.to_owned())))
+    }
+
+    fn fault(&self, game: &RawGame, played: &str) -> FaultyMove {
+        let side = self.position.turn().fold_wb("White", "Black");
+        FaultyMove {
+            played: rules::move_number(&self.position) + played,
+            player: excerpt(
+                game.tag(side).filter(|name| !matches!(*name, "" | "?")).unwrap_or(side),
+            ),
+            captures: rules::captures_in_san(&self.position),
+            fen: fen(&self.position),
+        }
+    }
+}

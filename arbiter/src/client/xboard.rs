@@ -1,0 +1,236 @@
+//! Whole games over XBoard protocol 2.
+
+use std::time::Instant;
+
+use shakmaty::uci::UciMove;
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
+
+use super::features::Features;
+use super::player::{Answer, Player};
+use super::process::Process;
+use super::{EngineError, Launch, Score, SearchReport};
+use crate::play::Clock;
+use crate::position::fen;
+use crate::rules::{self, Game};
+use crate::text::{excerpt, first_word};
+use crate::time_control::in_seconds;
+use crate::{EngineSpec, TimeControl};
+
+/// Thinking output gives mate in N as this plus N.
+const MATE_SCORE: i32 = 100_000;
+
+pub struct XboardPlayer {
+    process: Process,
+    features: Features,
+    name: Option<String>,
+    variant: Option<String>,
+    may_ponder: bool,
+    pings: u64,
+    /// `None` until `go` has ended force mode.
+    side: Option<Color>,
+    /// The opponent's last move, as it was sent.
+    sent_move: Option<String>,
+    turn_started: Instant,
+    report: SearchReport,
+    /// What it said on the opponent's time.
+    early_answer: Option<Answer>,
+}
+
+impl XboardPlayer {
+    pub fn start(spec: &EngineSpec, launch: &Launch) -> Result<Self, EngineError> {
+        if spec.root_filter {
+            return Err(unsupported("speaks XBoard, which has no searchmoves; drop root-filter"));
+        }
+        let mut process = Process::spawn(launch)?;
+        let features = Features::negotiate(&mut process)?;
+        let mut variant = None;
+        for (name, value) in &spec.options {
+            match name.as_str() {
+                "variant" => variant = Some(excerpt(value)),
+                _ => process.send(&features.option_command(name, value)?)?,
+            }
+        }
+        Ok(Self {
+            name: features.value("myname").map(excerpt).filter(|name| !name.is_empty()),
+            process,
+            features,
+            variant,
+            may_ponder: spec.ponder,
+            pings: 0,
+            side: None,
+            sent_move: None,
+            turn_started: Instant::now(),
+            report: SearchReport::default(),
+            early_answer: None,
+        })
+    }
+
+    fn control_command(&self, control: TimeControl) -> Result<String, EngineError> {
+        match control {
+            TimeControl::Clock { period_moves, base, increment } => {
+                // `level` has whole seconds only; `time` gives the exact clock before every move.
+                let seconds = base.as_millis().div_ceil(1000);
+                let (period, increment) = (period_moves.unwrap_or(0), in_seconds(increment));
+                Ok(format!("level {period} {}:{:02} {increment}", seconds / 60, seconds % 60))
+            }
+            TimeControl::MoveTime(time) => Ok(format!("st {}", in_seconds(time))),
+            TimeControl::Nodes(nodes) if self.features.is_on("nps") => {
+                Ok(format!("st 1\nnps {nodes}"))
+            }
+            TimeControl::Nodes(_) => {
+                Err(unsupported("does not declare nps=1, so it cannot count nodes; use a clock"))
+            }
+        }
+    }
+
+    fn move_text(&self, game: &Game) -> Option<String> {
+        let (&last, earlier) = game.moves.split_last()?;
+        if !self.features.is_on("san") {
+            return Some(UciMove::from_standard(last).to_string());
+        }
+        let mut before = game.start.clone();
+        earlier.iter().for_each(|&played| before.play_unchecked(played));
+        Some(rules::san(&before, last))
+    }
+}
+
+impl Player for XboardPlayer {
+    fn pid(&self) -> u32 {
+        self.process.pid()
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError> {
+        (self.side, self.early_answer) = (None, None);
+        let mut commands = vec!["new".to_owned()];
+        commands.extend(self.variant.iter().map(|variant| format!("variant {variant}")));
+        commands.push("force".to_owned());
+        if game.start != Chess::default() {
+            if !self.features.is_on("setboard") {
+                return Err(unsupported("does not declare setboard=1, so it cannot play openings"));
+            }
+            commands.push(format!("setboard {}", fen(&game.start)));
+        }
+        commands.push(self.control_command(control)?);
+        commands.push(if self.may_ponder { "post\nhard" } else { "post\neasy" }.to_owned());
+        self.process.send(&commands.join("\n"))?;
+        if self.features.is_on("ping") {
+            self.pings += 1;
+            let number = self.pings.to_string();
+            self.process.send(&format!("ping {number}"))?;
+            self.process
+                .expect("pong", |line| (first_word(line) == ("pong", &number)).then_some(()))?;
+        }
+        Ok(())
+    }
+
+    fn start_turn(&mut self, game: &Game, clocks: &ByColor<Clock>) -> Result<Instant, EngineError> {
+        let side = game.position.turn();
+        let mut commands = Vec::new();
+        if matches!(clocks[side].control, TimeControl::Clock { .. })
+            && !self.features.is_off("time")
+        {
+            let centiseconds = |of| (Clock::shown(clocks, of, side).left.as_millis() / 10).max(1);
+            commands.push(format!("time {}\notim {}", centiseconds(side), centiseconds(!side)));
+        }
+        self.sent_move = self.move_text(game);
+        let prefix = if self.features.is_on("usermove") { "usermove " } else { "" };
+        commands.extend(self.sent_move.iter().map(|text| format!("{prefix}{text}")));
+        if self.side.replace(side).is_none() {
+            commands.push("go".to_owned());
+        }
+        self.report = SearchReport::default();
+        self.turn_started = Instant::now();
+        self.process.send(&commands.join("\n"))?;
+        Ok(self.turn_started)
+    }
+
+    fn await_answer(&mut self, deadline: Instant) -> Result<Option<Answer>, EngineError> {
+        if self.early_answer.is_some() {
+            return Ok(self.early_answer.take());
+        }
+        let Some(side) = self.side else { return Ok(None) };
+        let mut answer = self.process.read_until(deadline, |line| {
+            read_line(line, side, self.sent_move.as_deref(), &mut self.report)
+        })?;
+        if let Some(Answer::Move(report)) = &mut answer {
+            report.elapsed = self.turn_started.elapsed();
+        }
+        Ok(answer)
+    }
+
+    fn read_move(&self, position: &Chess, text: &str) -> Option<Move> {
+        rules::read_move(position, text.as_bytes()).ok()
+    }
+
+    fn hurry(&mut self) -> Result<(), EngineError> {
+        self.process.send("?")
+    }
+
+    fn end_turn(&mut self, _: &Game, _: &ByColor<Clock>) -> Result<(), EngineError> {
+        Ok(())
+    }
+
+    fn drain(&mut self) -> Result<(), EngineError> {
+        if self.may_ponder {
+            let answer = self.await_answer(Instant::now())?;
+            self.early_answer = answer.map(|answer| match answer {
+                Answer::Move(report) => Answer::Claim(format!("move {}", report.best_move)),
+                other => other,
+            });
+        }
+        Ok(())
+    }
+
+    fn end_game(&mut self, outcome: KnownOutcome) -> Result<bool, EngineError> {
+        self.process.send(&format!("result {outcome} {{Game over}}\nforce"))?;
+        // Without ping, a late line from this game could be taken for a move in the next.
+        Ok(self.features.is_on("ping") && !self.features.is_off("reuse"))
+    }
+}
+
+fn unsupported(why: &str) -> EngineError {
+    EngineError::Unsupported(why.to_owned())
+}
+
+fn read_line(
+    line: &str,
+    side: Color,
+    sent_move: Option<&str>,
+    report: &mut SearchReport,
+) -> Option<Answer> {
+    let own_loss = side.fold_wb("0-1", "1-0");
+    match first_word(line) {
+        ("move", text) => {
+            report.best_move = excerpt(first_word(text).0);
+            Some(Answer::Move(std::mem::take(report)))
+        }
+        ("resign", _) => Some(Answer::Resignation),
+        (result, _) if result == own_loss => Some(Answer::Resignation),
+        ("1-0" | "0-1" | "1/2-1/2", _) => Some(Answer::Claim(excerpt(line))),
+        // Old engines also say this of any command that they do not know.
+        ("Illegal", rest) if sent_move.is_some_and(|text| rest.contains(text)) => {
+            Some(Answer::Claim(excerpt(line)))
+        }
+        _ => {
+            *report = read_thinking(line)?;
+            None
+        }
+    }
+}
+
+/// `depth score centiseconds nodes line`.
+fn read_thinking(line: &str) -> Option<SearchReport> {
+    let mut words = line.split_whitespace();
+    let depth = words.next()?.trim_end_matches(['.', '&', '+', '-']).parse().ok()?;
+    let score = match words.next()?.parse::<i32>().ok()? {
+        score if score >= MATE_SCORE => Score::Mate((score - MATE_SCORE).max(1)),
+        score if score <= -MATE_SCORE => Score::Mate(score + MATE_SCORE),
+        score => Score::Centipawns(score),
+    };
+    let nodes = words.nth(1)?.parse().ok();
+    Some(SearchReport { depth: Some(depth), score: Some(score), nodes, ..SearchReport::default() })
+}

@@ -1,0 +1,142 @@
+//! A match's games as PGN. The tags hold all that a summary needs, so the PGN is the only log.
+
+use serde::Deserialize;
+use serde::de::value::{Error as ValueError, StrDeserializer};
+use shakmaty::san::SanPlus;
+use shakmaty::{ByColor, Color, KnownOutcome, Position};
+
+use super::RawGame;
+use crate::play::PlayedGame;
+use crate::position::fen;
+use crate::rules::move_number;
+use crate::text::excerpt;
+use crate::{Ending, Incident, SearchReport, StartPosition, TimeControl};
+
+const LINE_WIDTH: usize = 79;
+
+/// What a summary needs of a game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GameRecord {
+    /// From 1. The first engine has White in odd games.
+    pub number: u32,
+    pub winner: Option<Color>,
+    pub ending: Ending,
+    pub incident: Option<Incident>,
+}
+
+impl GameRecord {
+    /// Which engine has `color` in game `number`.
+    pub fn engine_with(color: Color, number: u32) -> usize {
+        usize::from(color.is_white() == number.is_multiple_of(2))
+    }
+
+    pub fn read(game: &RawGame) -> Option<Self> {
+        let number = game.tag("Round")?.parse().ok().filter(|&number| number > 0)?;
+        let ending = StrDeserializer::<ValueError>::new(game.tag("Ending")?);
+        let ending = Ending::deserialize(ending).ok()?;
+        let incident = match game.tag("FaultFEN") {
+            None => None,
+            Some(fen) => Some(Incident {
+                game: number,
+                engine: Self::engine_with(fen.parse::<StartPosition>().ok()?.0.turn(), number),
+                ending,
+                fen: fen.to_owned(),
+                played: game.tag("FaultMove").map(excerpt),
+                captures: game.tag("FaultCaptures")?.split_whitespace().map(excerpt).collect(),
+                detail: excerpt(game.tag("Fault")?),
+            }),
+        };
+        let winner = game.tag("Result")?.parse::<KnownOutcome>().ok()?.winner();
+        Some(Self { number, winner, ending, incident })
+    }
+}
+
+pub fn render(played: &PlayedGame, names: ByColor<&str>, controls: ByColor<TimeControl>) -> String {
+    let record = &played.record;
+    let result = KnownOutcome::from_winner(record.winner).to_string();
+    let mut tags = vec![
+        ("Event", "Forced-capture match".to_owned()),
+        ("Site", "?".to_owned()),
+        ("Date", jiff::Timestamp::now().strftime("%Y.%m.%d").to_string()),
+        ("Round", record.number.to_string()),
+        ("White", names.white.to_owned()),
+        ("Black", names.black.to_owned()),
+        ("Result", result.clone()),
+        ("SetUp", "1".to_owned()),
+        ("FEN", fen(&played.game.start)),
+    ];
+    if controls.white == controls.black && matches!(controls.white, TimeControl::Clock { .. }) {
+        tags.push(("TimeControl", controls.white.to_string()));
+    } else {
+        tags.push(("WhiteTimeControl", controls.white.to_string()));
+        tags.push(("BlackTimeControl", controls.black.to_string()));
+    }
+    tags.push(("PlyCount", played.game.moves.len().to_string()));
+    tags.push(("Termination", termination(record.ending).to_owned()));
+    let ending = serde_json::to_string(&record.ending).expect("a plain name");
+    tags.push(("Ending", ending.replace('"', "")));
+    if let Some(incident) = &record.incident {
+        tags.push(("Fault", incident.detail.clone()));
+        tags.push(("FaultFEN", incident.fen.clone()));
+        tags.extend(incident.played.clone().map(|played| ("FaultMove", played)));
+        tags.push(("FaultCaptures", incident.captures.join(" ")));
+    }
+
+    let mut text = String::new();
+    for (name, value) in tags {
+        // A bracket after a quote would look like the end of the tag to a lenient reader.
+        let value = value.replace('\\', "\\\\").replace('"', "\\\"");
+        let value = if value.contains('"') { value.replace(']', ")") } else { value };
+        text += &format!("[{name} \"{value}\"]\n");
+    }
+    text + "\n" + &wrap(movetext(played).into_iter().chain([result])) + "\n\n"
+}
+
+/// The nearest of the standard's values.
+fn termination(ending: Ending) -> &'static str {
+    match ending {
+        Ending::AdjudicatedLoss | Ending::AdjudicatedDraw => "adjudication",
+        Ending::TimeLoss => "time forfeit",
+        Ending::Crash | Ending::Hang => "abandoned",
+        _ if ending.is_violation() => "rules infraction",
+        _ => "normal",
+    }
+}
+
+fn movetext(played: &PlayedGame) -> Vec<String> {
+    let mut position = played.game.start.clone();
+    let mut words = Vec::new();
+    for (&played, report) in played.game.moves.iter().zip(&played.reports) {
+        if words.is_empty() || position.turn().is_white() {
+            words.push(move_number(&position));
+        }
+        words.push(SanPlus::from_move_and_play_unchecked(&mut position, played).to_string());
+        words.push(comment(report));
+    }
+    words.push(format!("{{{}}}", played.record.ending));
+    words
+}
+
+/// `{+0.35/15 0.412s}`, as Cute Chess writes it.
+fn comment(report: &SearchReport) -> String {
+    let search = match (report.score, report.depth) {
+        (Some(score), Some(depth)) => format!("{score}/{depth} "),
+        (Some(score), None) => format!("{score} "),
+        (None, _) => String::new(),
+    };
+    format!("{{{search}{:.3}s}}", report.elapsed.as_secs_f64())
+}
+
+fn wrap(words: impl Iterator<Item = String>) -> String {
+    let (mut text, mut line_start) = (String::new(), 0);
+    for word in words {
+        if text.len() - line_start + 1 + word.len() > LINE_WIDTH {
+            text.push('\n');
+            line_start = text.len();
+        } else if !text.is_empty() {
+            text.push(' ');
+        }
+        text += &word;
+    }
+    text
+}

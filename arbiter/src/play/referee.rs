@@ -1,0 +1,169 @@
+//! Plays one game and judges every move of it.
+
+use std::time::{Duration, Instant};
+
+use shakmaty::{ByColor, Color, KnownOutcome, Position};
+
+use super::adjudicate::adjudicate;
+use super::{Clock, Seat};
+use crate::client::Answer;
+use crate::pgn::GameRecord;
+use crate::position::fen;
+use crate::rules::{self, Game};
+use crate::text::excerpt;
+use crate::{Ending, EngineError, Incident, SearchReport, Settings};
+
+/// How far into a search the engine's threads are inspected, once a game.
+const INSPECTION_DELAY: Duration = Duration::from_millis(5);
+/// How often the output of a pondering opponent is read.
+const DRAIN_INTERVAL: Duration = Duration::from_millis(50);
+
+pub struct PlayedGame {
+    pub record: GameRecord,
+    pub game: Game,
+    /// One for each move.
+    pub reports: Vec<SearchReport>,
+}
+
+/// Plays `game`, for which both seats are ready, to its end. `None` if it was interrupted.
+pub fn play_game(
+    number: u32,
+    game: Game,
+    seats: ByColor<&mut Seat>,
+    settings: &Settings,
+) -> Option<PlayedGame> {
+    let clocks = ByColor::new_with(|color| Clock::new(seats[color].control));
+    let (reports, inspected) = (Vec::new(), ByColor::default());
+    let mut referee = Referee { number, game, reports, clocks, seats, inspected, settings };
+    let record = loop {
+        match referee.turn() {
+            Ok(None) => {}
+            Ok(Some(record)) => break record,
+            Err(EngineError::Interrupted) => return None,
+            Err(error) => {
+                let has_hung = matches!(error, EngineError::Hung { .. });
+                let ending = if has_hung { Ending::Hang } else { Ending::Crash };
+                break referee.forfeit(ending, None, &error.to_string());
+            }
+        }
+    };
+    for (color, seat) in referee.seats.zip_color() {
+        let is_fatal = matches!(record.ending, Ending::Crash | Ending::Hang | Ending::FalseClaim);
+        let has_failed = is_fatal && color == referee.game.position.turn();
+        seat.end_game(KnownOutcome::from_winner(record.winner), has_failed);
+    }
+    Some(PlayedGame { record, game: referee.game, reports: referee.reports })
+}
+
+struct Referee<'a> {
+    number: u32,
+    game: Game,
+    reports: Vec<SearchReport>,
+    clocks: ByColor<Clock>,
+    seats: ByColor<&'a mut Seat>,
+    inspected: ByColor<bool>,
+    settings: &'a Settings,
+}
+
+impl Referee<'_> {
+    /// One move, and the record if it ends the game. An error is the fault of the side to move.
+    fn turn(&mut self) -> Result<Option<GameRecord>, EngineError> {
+        let side = self.game.position.turn();
+        let clock = self.clocks[side];
+        let allowance =
+            clock.allowance() + Duration::from_millis(self.settings.time_margin_ms.into());
+        let report = match self.await_answer(side, allowance)? {
+            Answer::Move(report) => report,
+            Answer::Resignation => return Ok(Some(self.record(Ending::Resignation, Some(!side)))),
+            Answer::Claim(claim) => {
+                let detail = format!("said \"{claim}\", which the board does not bear out");
+                return Ok(Some(self.forfeit(Ending::FalseClaim, None, &detail)));
+            }
+        };
+
+        // Legality comes before the clock, so that lateness never hides a broken rule.
+        let position = &self.game.position;
+        let Some(played) = self.seats[side].player().read_move(position, &report.best_move) else {
+            let detail = format!("played \"{}\", which is not a legal move", report.best_move);
+            return Ok(Some(self.forfeit(Ending::IllegalMove, Some(report.best_move), &detail)));
+        };
+        if rules::declines_capture(position, played) {
+            let san = rules::san(position, played);
+            let detail =
+                format!("played {}{san} when a capture was due", rules::move_number(position));
+            let record = self.forfeit(Ending::DeclinedCapture, Some(san), &detail);
+            // The move stays in the PGN, where an audit finds it too.
+            self.game.play(played);
+            self.reports.push(report);
+            return Ok(Some(record));
+        }
+        if clock.is_timed() && report.elapsed > allowance {
+            let (took, had) = (report.elapsed.as_secs_f64(), allowance.as_secs_f64());
+            let detail = format!("took {took:.3} s with {had:.3} s left");
+            let san = rules::san(position, played);
+            return Ok(Some(self.forfeit(Ending::TimeLoss, Some(san), &detail)));
+        }
+
+        self.clocks[side].charge(report.elapsed);
+        self.game.play(played);
+        self.reports.push(report);
+        let on_the_board = self.game.ending();
+        let end =
+            on_the_board.map(|ending| (ending, (ending == Ending::Checkmate).then_some(side)));
+        if let Some((ending, winner)) = end.or(adjudicate(self.settings, &self.reports, side)) {
+            return Ok(Some(self.record(ending, winner)));
+        }
+        // A failure off its turn shows again on its turn, and is judged then.
+        _ = self.seats[side].player().end_turn(&self.game, &self.clocks);
+        Ok(None)
+    }
+
+    /// An engine whose time is up is told to move. It is late if it does, and hung if it does not.
+    fn await_answer(&mut self, side: Color, allowance: Duration) -> Result<Answer, EngineError> {
+        let started = self.seats[side].player().start_turn(&self.game, &self.clocks)?;
+        if self.clocks[side].is_timed() {
+            if let Some(answer) = self.wait(side, started + allowance)? {
+                return Ok(answer);
+            }
+            self.seats[side].player().hurry()?;
+        }
+        let waited = allowance + self.seats[side].launch().patience;
+        self.wait(side, started + waited)?.ok_or(EngineError::Hung { awaited: "move", waited })
+    }
+
+    fn wait(&mut self, side: Color, deadline: Instant) -> Result<Option<Answer>, EngineError> {
+        loop {
+            let slice = if self.inspected[side] { DRAIN_INTERVAL } else { INSPECTION_DELAY };
+            let pause_at = deadline.min(Instant::now() + slice);
+            let answer = self.seats[side].player().await_answer(pause_at)?;
+            if answer.is_some() || pause_at == deadline {
+                return Ok(answer);
+            }
+            if !std::mem::replace(&mut self.inspected[side], true) {
+                self.seats[side].inspect();
+            }
+            _ = self.seats[!side].player().drain();
+        }
+    }
+
+    fn record(&self, ending: Ending, winner: Option<Color>) -> GameRecord {
+        GameRecord { number: self.number, winner, ending, incident: None }
+    }
+
+    fn forfeit(&self, ending: Ending, played: Option<String>, detail: &str) -> GameRecord {
+        let position = &self.game.position;
+        let side = position.turn();
+        // As in chess, a side that could never mate does not win on time.
+        let is_drawn = ending == Ending::TimeLoss && position.has_insufficient_material(!side);
+        let incident = Incident {
+            game: self.number,
+            engine: GameRecord::engine_with(side, self.number),
+            ending,
+            fen: fen(position),
+            played,
+            captures: rules::captures_in_san(position),
+            detail: excerpt(detail),
+        };
+        GameRecord { incident: Some(incident), ..self.record(ending, (!is_drawn).then_some(!side)) }
+    }
+}

@@ -1,0 +1,153 @@
+//! The summary as a function of the games, in the order in which they ended.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::schedule::pair_of;
+use crate::pgn::GameRecord;
+use crate::summary::{FORMAT, KIND};
+use crate::text::excerpt;
+use crate::{
+    BookSummary, Elo, EngineSpec, EngineSummary, Settings, SprtSummary, SprtVerdict, Summary,
+};
+
+const TRACE_POINTS: usize = 1000;
+const WARNING_LIMIT: usize = 100;
+
+impl Summary {
+    pub(super) fn before_play(
+        engines: &[EngineSpec; 2],
+        settings: &Settings,
+        book: BookSummary,
+    ) -> Self {
+        let sprt = settings.sprt.map(|test| {
+            let (lower_bound, upper_bound) = test.bounds();
+            let verdict = SprtVerdict::Undecided;
+            SprtSummary { lower_bound, upper_bound, llr: 0.0, verdict, trace: Vec::new() }
+        });
+        Self {
+            format: FORMAT,
+            kind: KIND.to_owned(),
+            finished: false,
+            engines: engines.clone().map(|spec| EngineSummary {
+                name: excerpt(spec.name.as_ref().unwrap_or(&spec.command)),
+                spec,
+                endings: BTreeMap::new(),
+            }),
+            settings: settings.clone(),
+            book,
+            game_cores: Vec::new(),
+            wins: 0,
+            draws: 0,
+            losses: 0,
+            pairs: [0; 5],
+            elo: None,
+            sprt,
+            endings: BTreeMap::new(),
+            incidents: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+pub struct Tally {
+    summary: Summary,
+    games_due: u32,
+    /// The first engine's half points in each pair that has one game so far.
+    open_pairs: HashMap<u32, usize>,
+    /// The trace keeps every pair count that is a multiple of this, and the latest.
+    trace_stride: u32,
+}
+
+impl Tally {
+    pub fn new<'a>(summary: Summary, earlier: impl Iterator<Item = &'a GameRecord>) -> Self {
+        let games_due = summary.settings.games_here();
+        let mut tally = Self { summary, games_due, open_pairs: HashMap::new(), trace_stride: 1 };
+        earlier.for_each(|record| _ = tally.count(record));
+        tally.summary.elo = Elo::from_pairs(tally.summary.pairs);
+        tally
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    pub fn into_summary(self) -> Summary {
+        self.summary
+    }
+
+    /// Takes the engines' own names where the user gave none, and tells twins apart.
+    pub fn name_engines(&mut self, own_names: [Option<String>; 2]) {
+        let engines = &mut self.summary.engines;
+        for (engine, own_name) in engines.iter_mut().zip(own_names) {
+            if let (None, Some(own_name)) = (&engine.spec.name, own_name) {
+                engine.name = own_name;
+            }
+        }
+        if engines[0].name == engines[1].name {
+            engines.iter_mut().zip(1..).for_each(|(engine, n)| engine.name += &format!(" ({n})"));
+        }
+    }
+
+    pub fn set_game_cores(&mut self, cores: Vec<String>) {
+        self.summary.game_cores = cores;
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        let warnings = &mut self.summary.warnings;
+        if warnings.len() < WARNING_LIMIT && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    pub fn add(&mut self, record: &GameRecord) {
+        if self.count(record) {
+            self.summary.elo = Elo::from_pairs(self.summary.pairs);
+        }
+    }
+
+    /// Says whether the game completed a pair.
+    fn count(&mut self, record: &GameRecord) -> bool {
+        let summary = &mut self.summary;
+        let loser = record.winner.map(|winner| GameRecord::engine_with(!winner, record.number));
+        let (counter, half_points) = match loser {
+            Some(0) => (&mut summary.losses, 0),
+            None => (&mut summary.draws, 1),
+            Some(_) => (&mut summary.wins, 2),
+        };
+        *counter += 1;
+        *summary.endings.entry(record.ending).or_default() += 1;
+        if let Some(engine) = loser.or(record.incident.as_ref().map(|incident| incident.engine)) {
+            *summary.engines[engine].endings.entry(record.ending).or_default() += 1;
+        }
+        summary.incidents.extend(record.incident.clone());
+        summary.finished |= summary.games() >= self.games_due;
+
+        let pair = pair_of(record.number);
+        let Some(partner) = self.open_pairs.remove(&pair) else {
+            self.open_pairs.insert(pair, half_points);
+            return false;
+        };
+        summary.pairs[partner + half_points] += 1;
+        self.advance_test();
+        true
+    }
+
+    fn advance_test(&mut self) {
+        let summary = &mut self.summary;
+        let undecided = summary.sprt.as_mut().filter(|it| it.verdict == SprtVerdict::Undecided);
+        let Some((course, test)) = undecided.zip(summary.settings.sprt) else { return };
+        course.llr = test.log_likelihood_ratio(summary.pairs);
+        if course.trace.len() >= TRACE_POINTS {
+            self.trace_stride *= 2;
+            course.trace.retain(|(pairs, _)| pairs.is_multiple_of(self.trace_stride));
+        }
+        course.trace.pop_if(|(pairs, _)| !pairs.is_multiple_of(self.trace_stride));
+        course.trace.push((summary.pairs.iter().sum(), (course.llr * 1e4).round() / 1e4));
+        if course.llr >= course.upper_bound {
+            course.verdict = SprtVerdict::AcceptedH1;
+        } else if course.llr <= course.lower_bound {
+            course.verdict = SprtVerdict::AcceptedH0;
+        }
+        summary.finished |= course.verdict != SprtVerdict::Undecided;
+    }
+}

@@ -1,0 +1,71 @@
+//! A match's standing and result, as text.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use arbiter::{Ending, Incident, SprtVerdict, Summary};
+
+/// The rest are in `summary.json`.
+pub const INCIDENTS_SHOWN: usize = 10;
+
+pub fn standing(summary: &Summary) -> String {
+    let mut line = format!("+{} ={} -{}", summary.wins, summary.draws, summary.losses);
+    if let Some(elo) = summary.elo {
+        line += &format!(", Elo {elo}");
+    }
+    if let Some(test) = &summary.sprt {
+        line += &format!(", LLR {:.2}", test.llr);
+    }
+    line
+}
+
+pub fn incident(summary: &Summary, incident: &Incident) -> String {
+    let name = &summary.engines[incident.engine].name;
+    let mut line =
+        format!("game {}, {name}, {}: {}", incident.game, incident.ending, incident.detail);
+    if !incident.captures.is_empty() {
+        line += &format!("; captures: {}", incident.captures.join(", "));
+    }
+    format!("{line}; position: {}", incident.fen)
+}
+
+pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    let Summary { engines: [first, second], wins, draws, losses, .. } = summary;
+    writeln!(out, "{} against {}", first.name, second.name)?;
+    writeln!(out, "Games     {}: {wins} won, {draws} drawn, {losses} lost", summary.games())?;
+    let pairs = summary.pairs.map(|count| count.to_string()).join(" ");
+    writeln!(out, "Pairs     {pairs} (from two losses to two wins)")?;
+    match summary.elo {
+        Some(elo) => writeln!(out, "Elo       {elo}")?,
+        None => writeln!(out, "Elo       unknown until a pair of games is complete")?,
+    }
+    if let Some((course, test)) = summary.sprt.as_ref().zip(summary.settings.sprt) {
+        let verdict = match course.verdict {
+            SprtVerdict::AcceptedH0 => "H0 accepted",
+            SprtVerdict::AcceptedH1 => "H1 accepted",
+            SprtVerdict::Undecided => "undecided",
+        };
+        let model = format!("{:?}", test.model).to_lowercase();
+        let bounds = format!("({:.2}, {:.2})", course.lower_bound, course.upper_bound);
+        let hypotheses = format!("{model} [{}, {}]", test.elo0, test.elo1);
+        writeln!(out, "SPRT      {verdict}: LLR {:.2} {bounds}, {hypotheses}", course.llr)?;
+    }
+    writeln!(out, "Endings   {}", counted(&summary.endings))?;
+    for engine in [first, second] {
+        writeln!(out, "Lost by   {}: {}", engine.name, counted(&engine.endings))?;
+    }
+    writeln!(out, "Forfeits  {}", summary.incidents.len())?;
+    for shown in summary.incidents.iter().take(INCIDENTS_SHOWN) {
+        writeln!(out, "  {}", incident(summary, shown))?;
+    }
+    if summary.incidents.len() > INCIDENTS_SHOWN {
+        writeln!(out, "  and {} more in summary.json", summary.incidents.len() - INCIDENTS_SHOWN)?;
+    }
+    summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))
+}
+
+fn counted(endings: &BTreeMap<Ending, u32>) -> String {
+    let counts: Vec<_> =
+        endings.iter().map(|(ending, count)| format!("{ending} {count}")).collect();
+    if counts.is_empty() { "none".to_owned() } else { counts.join(", ") }
+}
