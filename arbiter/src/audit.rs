@@ -76,7 +76,7 @@ pub struct AuditedGame {
 }
 
 /// Checks the main line of each game of `pgn`, holding one game in memory at a time.
-pub fn audit(pgn: impl BufRead) -> impl Iterator<Item = io::Result<AuditedGame>> {
+pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<AuditedGame>> + 'a {
     Reader::new(pgn).zip(1..).map(|(game, number)| {
         let game = game?;
         let Replay { plies, findings, .. } = replay(&game);

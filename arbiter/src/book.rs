@@ -112,10 +112,10 @@ fn last_position(game: io::Result<RawGame>) -> (u64, Result<StartPosition, Strin
     }
 }
 
-/// The line without its comment, or `None` if nothing else is on it.
+/// The line, unless it is blank or a comment.
 fn content(line: &str) -> Option<&str> {
-    // A spreadsheet quotes a line that holds a separator.
-    let line = line.trim_start_matches('\u{feff}').trim().trim_start_matches('"');
-    let line = ["#", "//"].iter().fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
-    (!line.trim_matches([',', ' ']).is_empty() && !line.starts_with([';', '%'])).then_some(line)
+    // A spreadsheet quotes a line that holds a separator, and pads an empty one with separators.
+    let line = line.trim_start_matches('\u{feff}').trim().trim_start_matches(['"', ',']);
+    let is_comment = line.starts_with(['#', ';', '%']) || line.starts_with("//");
+    (!line.is_empty() && !is_comment).then_some(line)
 }

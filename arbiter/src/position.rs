@@ -23,7 +23,8 @@ impl FromStr for StartPosition {
         let invalid = |cause: &dyn fmt::Display| ParsePositionError(cause.to_string());
         let unquoted = line.split('"').step_by(2).collect::<Vec<_>>().join(" ");
         let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ';' | ',');
-        let words: Vec<&str> = unquoted.split(is_gap).filter(|word| !word.is_empty()).collect();
+        let words = unquoted.split(is_gap).filter(|word| !word.is_empty());
+        let words: Vec<&str> = words.take_while(|word| !word.starts_with(['#', '/'])).collect();
         let Some((fields, rest)) = words.split_at_checked(4) else {
             return Err(invalid(&"a position needs board, side, castling and en passant fields"));
         };

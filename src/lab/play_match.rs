@@ -3,7 +3,7 @@
 mod engines;
 mod print;
 
-use std::io::{Write, stderr, stdout};
+use std::io::{BufWriter, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
@@ -26,7 +26,6 @@ The same command resumes an interrupted match.
 Exit code: 0 done, 1 an engine broke the rules, 2 could not run, 3 unfinished or SPRT undecided.";
 /// Where a sequential test gives up unless `--games` says otherwise.
 const SPRT_GAMES: u32 = 100_000;
-const DROPPED_SHOWN: usize = 100;
 
 /// Play two engines against each other, judging every move
 #[derive(clap::Args)]
@@ -53,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Stop once decided: elo0=0 elo1=5 [alpha=0.05] [beta=0.05] [model=normalized|logistic]
-    #[arg(long, value_name = "WORD", num_args = 1..)]
+    #[arg(long, value_name = "WORD", num_args = 1.., allow_negative_numbers = true)]
     sprt: Vec<String>,
     /// End a game that both engines call lost: score=CENTIPAWNS [moves=3] [after=0]
     #[arg(long, value_name = "WORD", num_args = 1..)]
@@ -147,11 +146,12 @@ fn from_words<T: FromStr<Err = ParseSettingError>>(words: &[String]) -> Result<O
 
 fn load_book(path: &Path) -> anyhow::Result<Book> {
     let book = Book::load(path)?;
-    for dropped in book.dropped.iter().take(DROPPED_SHOWN) {
-        _ = writeln!(stderr(), "{}: dropped {dropped}", path.display());
+    let mut notes = BufWriter::new(stderr());
+    for dropped in &book.dropped {
+        _ = writeln!(notes, "{}: dropped {dropped}", path.display());
     }
     let (kept, dropped) = (book.positions.len(), book.dropped.len());
-    _ = writeln!(stderr(), "{}: {kept} opening(s) kept, {dropped} dropped", path.display());
+    _ = writeln!(notes, "{}: {kept} opening(s) kept, {dropped} dropped", path.display());
     Ok(book)
 }
 
@@ -172,7 +172,8 @@ fn play(planned: &Match, folder: &Path) -> anyhow::Result<Summary> {
             progress
         });
         for incident in summary.incidents.iter().take(print::INCIDENTS_SHOWN).skip(incidents_seen) {
-            progress.note(&print::incident(summary, incident));
+            let name = &summary.engines[incident.engine].name;
+            progress.note(&format!("{name} forfeits game {}: {}", incident.game, incident.ending));
         }
         for warning in &summary.warnings[warnings_seen..] {
             progress.note(&format!("warning: {warning}"));

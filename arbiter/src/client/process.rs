@@ -48,6 +48,8 @@ pub struct Process {
     errors: Option<ChildStderr>,
     unread: Vec<u8>,
     last_error_line: String,
+    /// Set once it has closed a pipe or been told to quit, so that it gets its grace only once.
+    exit_deadline: Option<Instant>,
     interrupt: Arc<AtomicBool>,
     pub patience: Duration,
     _watchdog: Watchdog,
@@ -85,6 +87,7 @@ impl Process {
             child,
             unread: Vec::new(),
             last_error_line: String::new(),
+            exit_deadline: None,
             interrupt: Arc::clone(&launch.interrupt),
             patience: launch.patience,
             _watchdog: watchdog,
@@ -166,12 +169,12 @@ impl Process {
     }
 
     fn fill(&mut self, wait: Duration) -> Result<(), EngineError> {
-        // A grandchild can hold the pipes open after the engine has died.
         let pipes = [(self.output.as_raw_fd(), libc::POLLIN), (self.errors_fd(), libc::POLLIN)];
         let [mut has_output, has_errors] = poll(pipes, wait);
         if has_errors {
             self.read_errors();
         }
+        // A grandchild can hold the pipes open after the engine has died.
         if !has_output && matches!(self.child.try_wait(), Ok(Some(_))) {
             [has_output] = poll([pipes[0]], Duration::ZERO);
             if !has_output {
@@ -202,7 +205,7 @@ impl Process {
     }
 
     fn await_exit(&mut self) -> Option<ExitStatus> {
-        let deadline = Instant::now() + EXIT_GRACE;
+        let deadline = *self.exit_deadline.get_or_insert(Instant::now() + EXIT_GRACE);
         loop {
             match self.child.try_wait() {
                 Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),

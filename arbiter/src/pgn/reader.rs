@@ -67,6 +67,7 @@ impl RawGame {
 
     fn add_word(&mut self, word: &[u8]) {
         if word.first().is_some_and(u8::is_ascii_alphabetic) {
+            // The pieces of `e.p.`, and the mark of a novelty.
             if !matches!(word, b"e" | b"p" | b"ep" | b"N") {
                 self.add_move(word);
             }
@@ -83,11 +84,8 @@ impl RawGame {
     fn add_move(&mut self, word: &[u8]) {
         if self.movetext.len() + word.len() < MOVETEXT_LIMIT_BYTES {
             // `exd6e.p.` arrives as `exd6e`, because dots end a word.
-            self.movetext.extend_from_slice(
-                word.strip_suffix(b"e")
-                    .filter(|rest| rest.ends_with(b"3") || rest.ends_with(b"6"))
-                    .unwrap_or(word),
-            );
+            let is_en_passant = matches!(word, [.., b'3' | b'6', b'e']);
+            self.movetext.extend_from_slice(&word[..word.len() - usize::from(is_en_passant)]);
             self.movetext.push(b' ');
         } else {
             self.defect = Some("its moves take more than 1 MiB");
@@ -95,8 +93,8 @@ impl RawGame {
     }
 }
 
-pub struct Reader<R> {
-    input: R,
+pub struct Reader<'a> {
+    input: Box<dyn BufRead + 'a>,
     line: Vec<u8>,
     /// The first unread byte of `line`.
     at: usize,
@@ -104,9 +102,9 @@ pub struct Reader<R> {
     line_offset: u64,
 }
 
-impl<R: BufRead> Reader<R> {
-    pub fn new(input: R) -> Self {
-        Self { input, line: Vec::new(), at: 0, line_number: 0, line_offset: 0 }
+impl<'a> Reader<'a> {
+    pub fn new(input: impl BufRead + 'a) -> Self {
+        Self { input: Box::new(input), line: Vec::new(), at: 0, line_number: 0, line_offset: 0 }
     }
 
     fn next_line(&mut self) -> io::Result<bool> {
@@ -160,7 +158,7 @@ impl<R: BufRead> Reader<R> {
                 [b'%' | b'#', ..] if self.at == 0 => line_length(),
                 [b'[', ..] if !game.movetext.is_empty() && is_tag(rest) => break,
                 [b'[', ..] => {
-                    let length = tag_length(&rest[..line_length()]);
+                    let length = tag_length(rest);
                     game.add_tag(&rest[1..length]);
                     length
                 }
@@ -188,7 +186,7 @@ impl<R: BufRead> Reader<R> {
     }
 }
 
-impl<R: BufRead> Iterator for Reader<R> {
+impl Iterator for Reader<'_> {
     type Item = io::Result<RawGame>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -215,10 +213,13 @@ fn is_tag(text: &[u8]) -> bool {
     name_length > 0 && text[1 + name_length..].trim_ascii_start().starts_with(b"\"")
 }
 
-/// Up to the first bracket that follows a closing quote, or else the whole line.
-fn tag_length(line: &[u8]) -> usize {
-    let closes = |&at: &usize| line[at] == b']' && line[..at].trim_ascii_end().ends_with(b"\"");
-    (0..line.len()).find(closes).map_or(line.len(), |at| at + 1)
+/// Through the first bracket that follows a closing quote, or else through the end of the line.
+fn tag_length(text: &[u8]) -> usize {
+    let closes = |&at: &usize| match text[at] {
+        b']' => text[..at].trim_ascii_end().ends_with(b"\""),
+        byte => matches!(byte, b'\r' | b'\n'),
+    };
+    (0..text.len()).find(closes).map_or(text.len(), |at| at + 1)
 }
 
 fn is_filler(byte: u8) -> bool {

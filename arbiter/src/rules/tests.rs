@@ -32,16 +32,10 @@ fn stalemate_and_bare_kings_are_draws() {
 
 #[test]
 fn an_en_passant_square_counts_for_repetition_only_if_the_capture_is_legal() {
-    // Taking en passant would uncover the bishop, so the position after e4 is the first of three.
-    let pinned = "7k/8/8/8/3p4/8/4P3/B3K3 w - -";
-    let game = after(pinned, "e4");
-    assert!(game.position.capture_moves().is_empty());
-    let mut shuffled = game.clone();
-    for text in "Kh7 Ke2 Kh8 Ke1 Kh7 Ke2 Kh8 Ke1".split(' ') {
-        assert_eq!(shuffled.ending(), None);
-        shuffled.play(read_move(&shuffled.position, text.as_bytes()).unwrap());
-    }
-    assert_eq!(shuffled.ending(), Some(Ending::Repetition));
+    // Taking en passant would uncover the rook, so the first position is the first of three.
+    let pinned = after("8/8/8/8/R2Pp2k/8/8/4K3 b - d3", "Kh5 Ke2 Kh4 Ke1 Kh5 Ke2 Kh4 Ke1");
+    assert!(pinned.start.pseudo_legal_ep_square().is_some());
+    assert_eq!(pinned.ending(), Some(Ending::Repetition));
 
     let free = after("7k/8/8/8/3p4/8/4P3/4K3 w - -", "e4").position;
     assert_eq!(captures_in_san(&free), ["dxe3"]);

@@ -120,11 +120,13 @@ pub fn play_all(
             });
         }
         drop(sender);
-        receiver.into_iter().fold(Ok(()), |outcome, (finished, _recorded)| {
+        let mut outcome = Ok(());
+        for (finished, _recorded) in receiver {
             let step = finished.and_then(&mut record);
             is_over.fetch_or(!matches!(step, Ok(false)), Ordering::Relaxed);
-            outcome.and(step.map(drop))
-        })
+            outcome = outcome.and(step.map(drop));
+        }
+        outcome
     });
     cores::pin_current_thread(&inherited)?;
     outcome

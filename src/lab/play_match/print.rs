@@ -19,7 +19,7 @@ pub fn standing(summary: &Summary) -> String {
     line
 }
 
-pub fn incident(summary: &Summary, incident: &Incident) -> String {
+fn incident(summary: &Summary, incident: &Incident) -> String {
     let name = &summary.engines[incident.engine].name;
     let mut line =
         format!("game {}, {name}, {}: {}", incident.game, incident.ending, incident.detail);

@@ -1,0 +1,165 @@
+//! Resuming, shards, refusals, and the care of engine processes.
+#![cfg(feature = "lab")]
+
+mod match_support;
+
+use std::fs;
+use std::process::Stdio;
+
+use match_support::{FOOL, Lab, START, WINNER, assert_has, wait_until};
+
+fn rounds(count: u32) -> Vec<String> {
+    (1..=count).map(|round| round.to_string()).collect()
+}
+
+#[test]
+fn the_same_command_resumes_after_an_interrupt_or_a_kill() {
+    for (signal, code) in [(libc::SIGINT, Some(3)), (libc::SIGKILL, None)] {
+        let lab = Lab::new();
+        let command = format!(
+            "match {WINNER} {FOOL} --games 8 --nodes 1 --patience 10m --openings book.epd --out out"
+        );
+        lab.write("gate", "");
+        let mut running =
+            lab.command(&command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until(|| lab.path("stalled").exists());
+        assert_has(&lab.run(&command, 2).stderr, "another run is writing");
+        // SAFETY: the process is our own child, not yet reaped.
+        unsafe { libc::kill(running.id() as libc::pid_t, signal) };
+        assert_eq!(running.wait().unwrap().code(), code);
+        assert_eq!(lab.read("pids").lines().count(), 3, "two engines and a grandchild");
+        lab.await_end_of_every_engine();
+
+        let before = lab.read("out/games.pgn");
+        assert_eq!(lab.tags("out", "Round"), rounds(3));
+        lab.write(
+            "out/games.pgn",
+            format!("{before}[Event \"torn\"]\n[Round \"4\"]\n\n1. e4 {{+0."),
+        );
+        fs::remove_file(lab.path("gate")).unwrap();
+        assert_has(&lab.run(&command, 0).stderr, "Resuming after 3 games");
+        assert!(lab.read("out/games.pgn").starts_with(&before));
+        assert_eq!(lab.tags("out", "Round"), rounds(8));
+        assert_eq!(lab.summary("out")["pairs"][4], 4);
+    }
+}
+
+#[test]
+fn a_finished_match_is_kept_and_can_only_grow() {
+    let lab = Lab::new();
+    let command = |flags: &str| format!("{WINNER} {FOOL} {flags}");
+    lab.play(&command("--games 4 --nodes 1"), 0);
+    let before = [lab.read("out/games.pgn"), lab.read("out/summary.json")];
+    assert_has(&lab.play(&command("--games 4 --nodes 1"), 0).stderr, "already finished");
+    assert_has(&lab.play(&command("--games 4 --nodes 2"), 2).stderr, "time control");
+    assert_has(&lab.play(&command("--games 2 --nodes 1"), 2).stderr, "number of games");
+    assert_has(
+        &lab.play(&command("option.Threads=1 --games 4 --nodes 1"), 2).stderr,
+        "second engine",
+    );
+    assert_eq!([lab.read("out/games.pgn"), lab.read("out/summary.json")], before);
+
+    lab.write("out/games.pgn", format!("\u{feff}{}", before[0].replace('\n', "\r\n")));
+    lab.play(&command("--games 6 --nodes 1"), 0);
+    assert_eq!(lab.tags("out", "Round"), rounds(6));
+
+    fs::remove_file(lab.path("out/summary.json")).unwrap();
+    assert_has(&lab.play(&command("--games 6 --nodes 1"), 2).stderr, "already holds a games.pgn");
+}
+
+#[test]
+fn shards_merge_into_the_match_that_one_run_plays() {
+    let lab = Lab::new();
+    // Every opening of the embedded book ends at once, in a crash.
+    let command =
+        "match --engine 'cmd=sh uci.sh crash' --engine 'cmd=sh uci.sh crash' --games 6 --nodes 1";
+    for flags in [
+        "--out whole",
+        "--shard 1/2 --out a",
+        "--shard 2/2 --out b",
+        "--shard 2/2 --seed 9 --out c",
+    ] {
+        lab.run(&format!("{command} {flags}"), 0);
+    }
+    assert_eq!(lab.tags("b", "Round"), ["3", "4"]);
+    lab.run("match --merge b a --out merged", 0);
+    let openings = lab.tags("merged", "FEN");
+    assert_eq!(openings, lab.tags("whole", "FEN"));
+    assert!(openings[0] == openings[1] && openings[1] != openings[2]);
+    for key in ["settings", "engines", "pairs", "elo", "incidents", "finished"] {
+        assert_eq!(lab.summary("merged")[key], lab.summary("whole")[key], "{key}");
+    }
+
+    assert_has(&lab.run("match --merge a whole --out x", 2).stderr, "both hold game 1");
+    assert_has(&lab.run("match --merge a c --out x", 2).stderr, "seed");
+    assert!(!lab.path("x").exists());
+    assert_has(&lab.run("match --merge a b --out whole", 2).stderr, "already holds");
+    assert_has(&lab.run("match --merge a --out part", 3).stderr, "4 of 6 games");
+    lab.run(&format!("{command} --out part"), 0);
+}
+
+#[test]
+fn what_cannot_be_played_is_an_error_and_not_a_result() {
+    for (rest, message) in [
+        ("--engine cmd=no-such-engine", "cannot find the program"),
+        ("--engine cmd=false", "the engine ended"),
+        ("--engine cmd=./uci.sh", "Permission denied"),
+        ("--engine 'cmd=sh uci.sh' dir=nowhere", "in nowhere"),
+        ("--engine 'cmd=sh uci.sh' option.Threads=9", "accepts 1 to 8"),
+        ("--engine 'cmd=sh uci.sh' option.Hsah=1", "it has: Threads, Move Overhead"),
+        ("--engine 'cmd=sh uci.sh' colour=red", "\"colour=red\" is not understood"),
+        ("--engine 'cmd=sh xboard.sh' proto=xboard root-filter=true", "no searchmoves"),
+        ("--engine 'cmd=sh xboard.sh' proto=xboard nodes=5", "nps=1"),
+        ("--engine cmd=x --concurrency 1024", "--oversubscribe"),
+        ("--engine cmd=x --core 1023", "core 1023 is not available"),
+        ("--engine cmd=x --sprt elo0=5 elo1=0", "elo0 below elo1"),
+        ("--engine cmd=x --sprt 0 5 --shard 1/2", "cannot run --sprt"),
+        ("--engine cmd=x --shard 3/2", "from 1 to 2"),
+        ("", "--engine twice"),
+    ] {
+        let lab = Lab::new();
+        assert_has(&lab.play(&format!("{WINNER} {rest} --games 2"), 2).stderr, message);
+        lab.play(&format!("{WINNER} {FOOL} --games 1 --nodes 1"), 0);
+    }
+    let silent = "--engine 'cmd=sleep 600' --engine cmd=x --games 2 --patience 50ms";
+    assert_has(&Lab::new().play(silent, 2).stderr, "no uciok");
+}
+
+#[test]
+fn options_are_sent_in_order_as_the_engine_spells_them_and_threads_are_counted() {
+    let lab = Lab::new();
+    fs::create_dir(lab.path("home")).unwrap();
+    let engine = "--engine 'cmd=sh ../uci.sh e2e4 - b1c3 - d1h5' dir=home option.THREADS=8 'option.move overhead=0'";
+    let ran = lab.play(&format!("{engine} {FOOL} --games 1 --nodes 1"), 0);
+    let sent = "setoption name Threads value 8\nisready\nsetoption name Move Overhead value 0\n";
+    assert_has(&lab.read("home/heard"), sent);
+    assert_has(&ran.stdout, "Scripted was asked for 8 threads but ran only 1");
+}
+
+#[test]
+fn an_engine_that_resets_its_affinity_is_reported() {
+    let allowed = cores::allowed().unwrap();
+    if allowed.len() < 2 {
+        return eprintln!("skipped: there is no second core to move to");
+    }
+    let lab = Lab::new();
+    lab.write("all-cores", allowed.to_string());
+    let engine = "--engine 'cmd=sh uci.sh widen:e2e4 - b1c3 - d1h5'";
+    let ran = lab.play(&format!("{engine} {FOOL} --games 1 --nodes 1"), 0);
+    let lowest = allowed.iter().next().unwrap();
+    assert_has(
+        &ran.stdout,
+        &format!("Scripted was pinned to core {lowest} but reset its affinity to {allowed}"),
+    );
+    assert!(!ran.stdout.contains("fool was pinned"));
+}
+
+#[test]
+fn book_lines_that_break_the_rule_are_reported_and_dropped() {
+    let lab = Lab::new();
+    lab.write("book.epd", format!("1. e4 e5 2. Nf3 Nc6 3. Bb5 *\n\n[FEN \"{START} 0 1\"]\n*"));
+    let ran = lab.play(&format!("{WINNER} {FOOL} --games 1 --nodes 1"), 0);
+    assert_has(&ran.stderr, "dropped line 1: 3.Bb5 by White declines a capture; due: Nxe5");
+    lab.write("book.epd", "1. e4 d5 2. Nf3");
+    assert_has(&lab.play(&format!("{WINNER} {FOOL} --games 1"), 2).stderr, "no usable position");
+}

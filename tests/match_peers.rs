@@ -1,0 +1,75 @@
+//! Matches and books with real engines.
+#![cfg(feature = "lab")]
+
+mod match_support;
+
+use std::collections::HashSet;
+use std::process::Command;
+
+use match_support::{FAIRY, Lab, WINNER, assert_has, debian};
+
+#[test]
+fn stockfish_is_flagged_unless_its_root_is_filtered() {
+    let Some(_) = debian("stockfish").and(debian("fairy-stockfish")) else { return };
+    let lab = Lab::new();
+    lab.run(&format!("match {FAIRY} --engine stockfish --games 4 --nodes 200 --out bare"), 1);
+    let engines = &lab.summary("bare")["engines"];
+    assert!(engines[1]["endings"]["declined_capture"].as_u64() > Some(0));
+    assert!(engines[0]["endings"]["declined_capture"].is_null());
+    assert_has(&lab.run("audit bare/games.pgn", 1).stdout, "by Stockfish");
+
+    lab.run(
+        &format!(
+            "match {FAIRY} --engine stockfish root-filter=true --games 2 --nodes 200 --out root"
+        ),
+        0,
+    );
+    lab.run("audit root/games.pgn", 0);
+}
+
+#[test]
+fn fairy_stockfish_plays_over_xboard() {
+    let Some(_) = debian("fairy-stockfish") else { return };
+    let lab = Lab::new();
+    let xboard = "--engine fairy-stockfish proto=xboard option.VariantPath=capture.ini option.variant=capture";
+    let clock = "tc=0.1 --time-margin 60000";
+    lab.run(&format!("match {FAIRY} nodes=200 {xboard} {clock} --games 2 --out out"), 0);
+    assert_eq!(lab.summary("out")["incidents"], serde_json::json!([]));
+}
+
+#[test]
+fn pgn_extract_reads_every_game_without_complaint() {
+    let Some(pgn_extract) = debian("pgn-extract") else { return };
+    let lab = Lab::new();
+    let engine = r#"--engine 'cmd=sh uci.sh garbage f7f6 - g7g5' 'name=a "b"] \ é'"#;
+    lab.play(&format!("{WINNER} {engine} --games 2 --nodes 1"), 1);
+    lab.run(
+        "match --engine 'cmd=sh uci.sh crash' --engine 'cmd=sh uci.sh crash' --games 2 --out book",
+        0,
+    );
+    let files = ["out/games.pgn", "book/games.pgn"].map(|name| lab.path(name));
+    let output = Command::new(pgn_extract).arg("-s").args(files).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let games = String::from_utf8_lossy(&output.stdout);
+    assert_eq!(games.matches("[Event ").count(), 4);
+    assert_has(&games, "Qh5#");
+}
+
+#[test]
+fn a_book_is_seeded_distinct_and_balanced() {
+    let lab = Lab::new();
+    let make = |score: i32, flags: &str, code| {
+        lab.run(&format!("openings --engine 'cmd=sh uci.sh a2a3@{score}' {flags}"), code)
+    };
+    let book = make(60, "--count 30 --seed 5", 0).stdout;
+    assert_eq!(book.lines().collect::<HashSet<_>>().len(), 30);
+    assert_eq!(arbiter::Book::parse(&book).positions.len(), 30);
+    assert_eq!(make(-60, "--count 30 --seed 5", 0).stdout, book);
+    assert_ne!(make(0, "--count 30 --seed 6", 0).stdout, book);
+    assert_has(&make(-61, "--count 1 --plies 1", 3).stderr, "Made 0 of 1");
+    assert_has(&make(0, "--count 21 --plies 1", 3).stderr, "Made 20 of 21");
+
+    assert_has(&make(0, "--count 1 --out book.epd", 2).stderr, "--force");
+    make(0, "--count 30 --seed 5 --out book.epd --force", 0);
+    assert_eq!(lab.read("book.epd"), book);
+}

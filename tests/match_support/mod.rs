@@ -1,0 +1,115 @@
+//! A scratch folder in which to run the binary, with scripted engines.
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
+/// Mates [`FOOL`] with either colour.
+pub const WINNER: &str = "--engine 'cmd=sh uci.sh e2e4 e7e5 b1c3 d8h4 d1h5' name=winner";
+pub const FOOL: &str = "--engine 'cmd=sh uci.sh f2f3 f7f6 g2g4 g7g5' name=fool";
+pub const FAIRY: &str =
+    "--engine cmd=fairy-stockfish option.VariantPath=capture.ini option.UCI_Variant=capture";
+
+pub struct Lab(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Lab {
+    pub fn new() -> Self {
+        let lab = Self(tempfile::tempdir().unwrap());
+        lab.write("uci.sh", include_str!("uci.sh"));
+        lab.write("xboard.sh", include_str!("xboard.sh"));
+        lab.write("capture.ini", include_str!("../../arbiter/peers/capture.ini"));
+        lab.write("book.epd", START);
+        lab
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn summary(&self, folder: &str) -> Value {
+        serde_json::from_str(&self.read(&format!("{folder}/summary.json"))).unwrap()
+    }
+
+    /// The values of one tag in a match's games.
+    pub fn tags(&self, folder: &str, name: &str) -> Vec<String> {
+        let (games, prefix) = (self.read(&format!("{folder}/games.pgn")), format!("[{name} \""));
+        let values =
+            games.lines().filter_map(|line| line.strip_prefix(&prefix)?.strip_suffix("\"]"));
+        values.map(str::to_owned).collect()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_slopfish"));
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env("SLOPFISH_CONFIG", self.path("config"));
+        command
+    }
+
+    /// Runs the binary and checks its exit code.
+    #[track_caller]
+    pub fn run(&self, arguments: &str, code: i32) -> Ran {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let ran = Ran { code: output.status.code(), stdout, stderr };
+        assert_eq!(ran.code, Some(code), "{arguments}\n{}{}", ran.stdout, ran.stderr);
+        ran
+    }
+
+    /// Plays a match from `book.epd` into `out`.
+    #[track_caller]
+    pub fn play(&self, arguments: &str, code: i32) -> Ran {
+        self.run(&format!("match {arguments} --openings book.epd --out out"), code)
+    }
+
+    pub fn await_end_of_every_engine(&self) {
+        for pid in self.read("pids").lines() {
+            let stat = || fs::read_to_string(format!("/proc/{pid}/stat"));
+            wait_until(|| stat().map_or(true, |stat| stat.contains(") Z ")));
+        }
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[track_caller]
+pub fn wait_until(condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A program from Debian's games folder. Without it the test is skipped, except in CI.
+pub fn debian(name: &str) -> Option<PathBuf> {
+    let path = Path::new("/usr/games").join(name);
+    if !path.exists() {
+        assert!(std::env::var_os("CI").is_none(), "CI needs Debian's {name}");
+        eprintln!("skipped: Debian's {name} is not installed");
+    }
+    path.exists().then_some(path)
+}
