@@ -30,6 +30,7 @@ fn the_exit_code_tells_clean_from_guilty_from_unreadable() {
         ("1. e4 d5 2. exd5 *", 0, "1 game(s), 3 moves: 0 violation(s)"),
         ("1. e4 d5 2. e5 *", 1, "a.pgn:1: game 1: 2.e5 by White declines a capture; due: exd5"),
         ("[Black \"\x1b[2JB\"]\n1. e4 Ke7 *", 1, "1...Ke7 by [2JB is illegal"),
+        ("Club night\n[Event \"?\"]\n1. e4 d5 2. e5 *", 1, "a.pgn:2: game 1: 2.e5"),
         ("1. e4 d5 2. ??x *", 3, "cannot be read"),
     ] {
         lab.write("a.pgn", pgn);

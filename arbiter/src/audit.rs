@@ -65,8 +65,8 @@ impl fmt::Display for Finding {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AuditedGame {
-    /// Its place in the file, from 1.
-    pub number: u64,
+    /// Its place in the file, from 1; `None` for text between games, such as a title.
+    pub number: Option<u64>,
     /// The line on which it starts.
     pub line: u64,
     /// How many moves were checked, counting each side's.
@@ -77,9 +77,12 @@ pub struct AuditedGame {
 
 /// Checks the main line of each game of `pgn`, holding one game in memory at a time.
 pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<AuditedGame>> + 'a {
-    Reader::new(pgn).zip(1..).map(|(game, number)| {
+    let mut numbers = 1..;
+    Reader::new(pgn).map(move |game| {
         let game = game?;
         let Replay { plies, findings, .. } = replay(&game);
+        let is_game = game.has_tags() || plies > 0 || findings.iter().any(Finding::is_violation);
+        let number = if is_game { numbers.next() } else { None };
         Ok(AuditedGame { number, line: game.line, plies, findings })
     })
 }

@@ -69,10 +69,10 @@ impl Book {
     /// Reads one FEN or EPD a line, or else PGN, of which each game gives its last position.
     pub fn parse(text: &str) -> Self {
         let is_pgn = |line: &str| line.starts_with('[') || line.starts_with("1.");
-        if text.lines().filter_map(content).any(is_pgn) {
+        if lines(text).filter_map(content).any(is_pgn) {
             return Self::from_entries(Reader::new(text.as_bytes()).map(last_position));
         }
-        let entries = text.lines().zip(1..).filter_map(|(line, number)| {
+        let entries = lines(text).zip(1..).filter_map(|(line, number)| {
             let line = content(line)?;
             Some((number, line.parse::<StartPosition>().map_err(|cause| cause.to_string())))
         });
@@ -110,6 +110,10 @@ fn last_position(game: io::Result<RawGame>) -> (u64, Result<StartPosition, Strin
         },
         Err(cause) => (1, Err(cause.to_string())),
     }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 /// The line, unless it is blank or a comment.

@@ -26,6 +26,7 @@ fn position_lists_are_read_in_every_usual_form() {
     for (text, counters) in [
         (format!("{AFTER_E4} -"), "0 1"),
         (format!("{AFTER_E4} e3;"), "0 1"),
+        (format!("# Openings\r{AFTER_E4} -\r"), "0 1"),
         (format!("{AFTER_E4} - 2 4;"), "2 4"),
         (format!("{AFTER_E4} - hmvc 2; fmvn 4;"), "2 4"),
         (format!("{AFTER_E4} - bm e5; c0 \"hmvc 9; #1\"; fmvn 4; hmvc 2;"), "2 4"),

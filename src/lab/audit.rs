@@ -75,14 +75,15 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
         let game = game?;
         let violations = game.findings.iter().filter(|it| it.is_violation()).count() as u64;
         let is_unreadable = game.findings.len() as u64 > violations;
-        has_readable_game |= game.plies > 0 || !is_unreadable;
-        totals.games += 1;
+        has_readable_game |= game.number.is_some() && (game.plies > 0 || !is_unreadable);
+        totals.games += u64::from(game.number.is_some());
         totals.plies += game.plies;
         totals.violations += violations;
         totals.violating_games += u64::from(violations > 0);
         totals.unreadable_games += u64::from(is_unreadable);
         for finding in &game.findings {
-            _ = writeln!(out, "{}:{}: game {}: {finding}", path.display(), game.line, game.number);
+            let place = game.number.map_or("outside a game".to_owned(), |n| format!("game {n}"));
+            _ = writeln!(out, "{}:{}: {place}: {finding}", path.display(), game.line);
             if let (true, Finding::DeclinedCapture(fault) | Finding::IllegalMove(fault)) =
                 (fen, finding)
             {

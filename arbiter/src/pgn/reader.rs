@@ -37,6 +37,10 @@ impl RawGame {
         found.map(|(_, value)| value.as_str())
     }
 
+    pub fn has_tags(&self) -> bool {
+        !self.tags.is_empty()
+    }
+
     pub fn start(&self) -> Result<Chess, String> {
         let position = self.tag("FEN").map_or(Ok(StartPosition::default()), str::parse);
         position.map(|position| position.0).map_err(|cause| format!("its FEN tag: {cause}"))
