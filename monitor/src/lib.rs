@@ -1,1 +1,65 @@
-//! Samples /proc and judges the affinity of every thread.
+//! Samples `/proc` and judges the affinity of every thread.
+//!
+//! Data flows one way: `/proc` → [`Record`]s → [`Summary`]. A [`Monitor`] produces the records,
+//! a [`RunFolder`] stores them, and [`Summary::rebuild`] reaches the same verdict from the log
+//! alone. [`Watch`] runs a monitor in the background.
+
+mod family;
+mod judge;
+mod launch;
+mod log;
+mod machine;
+mod monitor;
+mod record;
+mod summary;
+mod tally;
+mod threads;
+mod watch;
+
+pub use log::{IfTaken, LOG_FILE, LogReader, RunFolder, SUMMARY_FILE};
+pub use monitor::{Monitor, Settings};
+pub use record::{Cause, Cost, Ending, Event, FORMAT, Record, Role, Sample, Setup, Stray, Target};
+pub use summary::{Offence, Program, Summary, Verdict};
+pub use watch::Watch;
+
+/// Why a watch could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The pid is not in `/proc`.
+    #[error("there is no process {0}, or it is hidden from this user; --name waits for one")]
+    NoSuchProcess(u32),
+    /// The pid names a thread.
+    #[error("{tid} is a thread of process {pid}; pass --pid {pid}")]
+    NotAProcess {
+        /// The number given.
+        tid: u32,
+        /// Its process.
+        pid: u32,
+    },
+    /// The cores to check against do not exist.
+    #[error("this machine has no core {missing} (online: {online}); pass another --core")]
+    NoSuchCore {
+        /// The cores that are not online.
+        missing: cores::CoreSet,
+        /// The cores that are.
+        online: cores::CoreSet,
+    },
+    /// The command, or something that watching it needs, did not start.
+    #[error("cannot start {program:?}: {cause}")]
+    Start {
+        /// What did not start.
+        program: String,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// `/proc` is missing or unreadable.
+    #[error("cannot read /proc, which the monitor needs: {0}")]
+    Proc(String),
+    /// The folder holds an earlier watch or another kind of run.
+    #[error("{} already holds a run; choose another --out, or pass --numbered or --overwrite", .0.display())]
+    Taken(std::path::PathBuf),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Store(#[from] store::Error),
+}

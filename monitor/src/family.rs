@@ -1,0 +1,158 @@
+//! Which processes belong to a watch, and which of them are judged.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use procfs::process::{Process, all_processes};
+use procfs::{ProcError, ProcResult};
+
+use crate::Role;
+use crate::threads::{Identity, is_dead, is_gone};
+
+/// The kernel cuts a process's name to this length.
+const NAME_BYTES: usize = 15;
+
+/// A live process of the machine.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub process: Identity,
+    pub parent: u32,
+    pub name: String,
+}
+
+/// Every live process that this user can see.
+pub fn scan() -> ProcResult<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for process in all_processes()? {
+        match process.and_then(|process| process.stat()) {
+            // A process whose main thread has ended looks like a zombie while the others run.
+            Ok(stat) if is_dead(&stat) && stat.num_threads <= 1 => {}
+            Ok(stat) => entries.push(Entry {
+                process: Identity::of(&stat),
+                parent: stat.ppid as u32,
+                name: stat.comm,
+            }),
+            Err(ProcError::PermissionDenied(_)) => {}
+            Err(error) if is_gone(&error) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(entries)
+}
+
+/// A process's arguments; `None` while it is in the middle of `exec`, or once it is gone.
+pub fn arguments(pid: u32) -> Option<Vec<String>> {
+    let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    // Only the main thread's end empties the list for good.
+    let headless = || Process::new(pid as i32).and_then(|p| p.stat()).is_ok_and(|s| is_dead(&s));
+    (!bytes.is_empty() || headless())
+        .then(|| String::from_utf8_lossy(&bytes).split_terminator('\0').map(Into::into).collect())
+}
+
+/// Where a family begins.
+pub enum Root {
+    Process(Identity),
+    Name(String),
+    /// The monitor's own children, but for the one with this id.
+    ChildrenExcept(u32),
+}
+
+/// The roots and their descendants. A member stays one when its parent dies.
+pub struct Family {
+    root: Root,
+    only: Vec<String>,
+    lab_commands: Vec<String>,
+    own_pid: u32,
+    roles: BTreeMap<Identity, Role>,
+}
+
+impl Family {
+    pub fn new(root: Root, only: Vec<String>, lab_commands: Vec<String>, own_pid: u32) -> Self {
+        Self { root, only, lab_commands, own_pid, roles: BTreeMap::new() }
+    }
+
+    /// The members among `entries`, parents first.
+    pub fn update<'a>(
+        &mut self,
+        entries: &'a [Entry],
+        arguments: impl Fn(u32) -> Option<Vec<String>>,
+    ) -> Vec<(&'a Entry, Role)> {
+        let by_pid: HashMap<u32, &Entry> = entries.iter().map(|e| (e.process.id, e)).collect();
+        // Pids wrap around and start times tie, so only the depth puts parents first.
+        let depth = |entry: &&Entry| {
+            let parent = |child: &&Entry| by_pid.get(&child.parent).copied();
+            std::iter::successors(Some(*entry), parent).take(entries.len()).count()
+        };
+        let mut candidates: Vec<&Entry> =
+            entries.iter().filter(|entry| entry.process.id != self.own_pid).collect();
+        candidates.sort_by_cached_key(depth);
+
+        let mut roles = BTreeMap::new();
+        let mut members = Vec::new();
+        for entry in candidates {
+            let parent = by_pid.get(&entry.parent).and_then(|parent| roles.get(&parent.process));
+            if let Some(role) = self.role(entry, parent.copied(), &arguments) {
+                roles.insert(entry.process, role);
+                members.push((entry, role));
+            }
+        }
+        self.roles = roles;
+        members
+    }
+
+    fn role(
+        &self,
+        entry: &Entry,
+        parent: Option<Role>,
+        arguments: &impl Fn(u32) -> Option<Vec<String>>,
+    ) -> Option<Role> {
+        let lineage = [self.roles.get(&entry.process).copied(), parent];
+        // Neither a new name nor a new parent excuses a worker.
+        if lineage.contains(&Some(Role::Judged)) {
+            return Some(Role::Judged);
+        }
+        let is_member = lineage.contains(&Some(Role::Excluded))
+            || match &self.root {
+                Root::Process(process) => entry.process == *process,
+                Root::ChildrenExcept(pid) => {
+                    entry.parent == self.own_pid && entry.process.id != *pid
+                }
+                Root::Name(name) => match self.role_by_name(entry, name, arguments) {
+                    Some(Role::Lab) => return Some(Role::Lab),
+                    role => role.is_some(),
+                },
+            };
+        let is_wanted = |name: &String| {
+            self.role_by_name(entry, name, arguments).is_some_and(|role| role == Role::Judged)
+        };
+        let is_judged = || self.only.is_empty() || self.only.iter().any(is_wanted);
+        is_member.then(|| if is_judged() { Role::Judged } else { Role::Excluded })
+    }
+
+    /// `None` unless `entry` is called `wanted`, which may be a path.
+    fn role_by_name(
+        &self,
+        entry: &Entry,
+        wanted: &str,
+        arguments: &impl Fn(u32) -> Option<Vec<String>>,
+    ) -> Option<Role> {
+        let wanted = file_name(wanted);
+        let cut = &wanted.as_bytes()[..wanted.len().min(NAME_BYTES)];
+        if entry.name != String::from_utf8_lossy(cut) {
+            return None;
+        }
+        let arguments = arguments(entry.process.id)?;
+        // A script's name follows its interpreter's.
+        let is_spelled_out = || arguments.iter().take(3).any(|word| file_name(word) == wanted);
+        if wanted.len() > NAME_BYTES && !is_spelled_out() {
+            return None;
+        }
+        let is_lab = wanted.starts_with("slopfish")
+            && arguments.get(1).is_some_and(|word| self.lab_commands.contains(word));
+        Some(if is_lab { Role::Lab } else { Role::Judged })
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+}

@@ -1,0 +1,226 @@
+//! One watch: finds the processes, samples them and keeps the tally.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use cores::CoreSet;
+use jiff::Timestamp;
+use procfs::process::Process;
+
+use crate::family::{self, Entry, Family, Root};
+use crate::judge::{Findings, Judge};
+use crate::launch::Launch;
+use crate::tally::Tally;
+use crate::threads::{self, Identity};
+use crate::{Cost, Ending, Error, Event, FORMAT, Record, Role, Setup, Summary, Target, machine};
+
+/// What to watch, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What is watched, with its descendants.
+    pub target: Target,
+    /// The cores that every judged thread must stay on.
+    pub cores: CoreSet,
+    /// If not empty, only processes with these names, and their descendants, are judged.
+    pub only: Vec<String>,
+    /// Subcommands that make a `slopfish` found by name a lab command rather than an engine.
+    pub lab_commands: Vec<String>,
+    /// How long a new process may take to pin itself.
+    pub grace: Duration,
+    /// The time between samples.
+    pub interval: Duration,
+}
+
+impl Settings {
+    /// Judges everything under `target`, with no grace, a little over ten times a second.
+    pub fn new(target: Target, cores: CoreSet) -> Self {
+        Self {
+            target,
+            cores,
+            only: Vec::new(),
+            lab_commands: Vec::new(),
+            grace: Duration::ZERO,
+            interval: Duration::from_millis(80),
+        }
+    }
+}
+
+struct Member {
+    name: String,
+    judge: Option<Judge>,
+    role: Role,
+}
+
+/// A watch in progress. Start, sample and finish it on one thread.
+pub struct Monitor {
+    settings: Settings,
+    online: Option<CoreSet>,
+    family: Family,
+    members: BTreeMap<Identity, Member>,
+    launch: Option<Launch>,
+    tally: Tally,
+    unreported_start: Option<Record>,
+    started: Instant,
+    cpu_at_start: Duration,
+    last_sample: Option<Instant>,
+    ending: Option<Ending>,
+}
+
+impl Monitor {
+    /// Finds or starts the target, then moves the calling thread off the watched cores if its
+    /// mask has another.
+    pub fn start(settings: Settings) -> Result<Self, Error> {
+        Process::myself().map_err(|cause| Error::Proc(cause.to_string()))?;
+        let online = machine::online_cores();
+        if let Some(online) = online.clone().filter(|online| !settings.cores.is_subset(online)) {
+            return Err(Error::NoSuchCore { missing: settings.cores.without(&online), online });
+        }
+        let mut launch = None;
+        let root = match &settings.target {
+            Target::Pid(pid) => Root::Process(identify(*pid)?),
+            Target::Name(name) => Root::Name(name.clone()),
+            Target::Command(words) => launch.insert(Launch::start(words)?).root(),
+        };
+        let setup = Setup {
+            target: settings.target.clone(),
+            only: settings.only.clone(),
+            cores: settings.cores.clone(),
+            grace_ms: millis(settings.grace),
+            interval_ms: millis(settings.interval),
+            // Only after the launch, or the command would inherit the monitor's mask.
+            monitor_cores: machine::step_aside(&settings.cores),
+            online_cores: online.clone().unwrap_or_default(),
+        };
+        let start = stamp(0, Event::Start { format: FORMAT, setup: setup.clone() });
+        let (only, lab_commands) = (settings.only.clone(), settings.lab_commands.clone());
+        Ok(Self {
+            settings,
+            online,
+            family: Family::new(root, only, lab_commands, std::process::id()),
+            members: BTreeMap::new(),
+            launch,
+            tally: Tally::new(start.time, setup),
+            unreported_start: Some(start),
+            started: Instant::now(),
+            cpu_at_start: machine::thread_cpu_time(),
+            last_sample: None,
+            ending: None,
+        })
+    }
+
+    /// Reads every thread once, and returns the new lines of the log.
+    pub fn sample(&mut self) -> Vec<Record> {
+        let now = Instant::now();
+        let now_ms = millis(now - self.started);
+        let mut findings = Findings::default();
+        match family::scan() {
+            Ok(entries) => self.follow(&entries, now_ms, &mut findings),
+            Err(_) => findings.sample.incomplete = true,
+        }
+        for (process, member) in &mut self.members {
+            if let Some(judge) = &mut member.judge {
+                let listing = threads::list(*process, self.online.as_ref());
+                judge.observe(&listing, &self.settings.cores, now_ms, &mut findings);
+            }
+        }
+        self.last_sample = Some(now);
+        let Findings { ended, events, mut sample, last_cpus } = findings;
+        sample.last_cpus = last_cpus.into_iter().collect();
+        self.report(now_ms, ended.into_iter().chain(events).chain([Event::Sample(sample)]))
+    }
+
+    /// How long to wait before the next sample.
+    pub fn pause(&self) -> Duration {
+        let left = |last: Instant| self.settings.interval.saturating_sub(last.elapsed());
+        self.last_sample.map_or(Duration::ZERO, left)
+    }
+
+    /// How the target ended, once nothing is left of it. A name can always come back.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    /// The verdict so far.
+    pub fn summary(&self) -> Summary {
+        self.tally.summary()
+    }
+
+    /// Ends the watch and any launched command. Returns the log's last lines and the summary.
+    pub fn finish(mut self, ending: Ending) -> (Vec<Record>, Summary) {
+        let cost = Cost {
+            cpu_ms: millis(machine::thread_cpu_time().saturating_sub(self.cpu_at_start)),
+            peak_memory_kib: machine::peak_memory_kib(),
+        };
+        let records = self.report(millis(self.started.elapsed()), [Event::End { ending, cost }]);
+        (records, self.summary())
+    }
+
+    fn report(&mut self, now_ms: u64, events: impl IntoIterator<Item = Event>) -> Vec<Record> {
+        let start = self.unreported_start.take();
+        let records = start.into_iter().chain(events.into_iter().map(|event| stamp(now_ms, event)));
+        records.inspect(|record| self.tally.add(record)).collect()
+    }
+
+    /// Brings the members up to date with the machine's processes.
+    fn follow(&mut self, entries: &[Entry], now_ms: u64, findings: &mut Findings) {
+        let current = self.family.update(entries, family::arguments);
+        let alive: BTreeSet<Identity> = current.iter().map(|(entry, _)| entry.process).collect();
+        for (process, member) in self.members.extract_if(.., |known, _| !alive.contains(known)) {
+            if let Some(judge) = member.judge {
+                judge.dismiss(findings);
+            }
+            findings.events.push(Event::Exit { pid: process.id });
+        }
+        for (entry, role) in current {
+            self.admit(entry, role, now_ms, findings);
+        }
+        self.ending = match (&mut self.launch, &self.settings.target) {
+            (Some(launch), _) => {
+                launch.guard(alive.iter().map(|process| process.id).collect());
+                // A child that ended during the scan may have left one that the scan missed.
+                let settled = !launch.reap();
+                launch.ending().filter(|_| settled && alive.is_empty())
+            }
+            (None, Target::Pid(_)) => alive.is_empty().then_some(Ending::Exited),
+            (None, _) => None,
+        };
+    }
+
+    fn admit(&mut self, entry: &Entry, role: Role, now_ms: u64, findings: &mut Findings) {
+        let known = self.members.get(&entry.process);
+        if known.is_some_and(|member| member.name == entry.name && member.role == role) {
+            return;
+        }
+        let (pid, name) = (entry.process.id, entry.name.clone());
+        let judge = self.members.remove(&entry.process).and_then(|member| member.judge);
+        let judge = judge.or_else(|| {
+            // A process found later is new, or a wrapper that has only now become the engine.
+            let is_first_sample = self.last_sample.is_none();
+            let age = is_first_sample.then(|| machine::age(entry.process.start_ticks));
+            let grace_left = self.settings.grace.saturating_sub(age.unwrap_or_default());
+            (role == Role::Judged)
+                .then(|| Judge::new(pid, now_ms.saturating_add(millis(grace_left))))
+        });
+        self.members.insert(entry.process, Member { name: name.clone(), judge, role });
+        findings.events.push(Event::Process { pid, parent: entry.parent, name, role });
+    }
+}
+
+fn identify(pid: u32) -> Result<Identity, Error> {
+    let missing = |_| Error::NoSuchProcess(pid);
+    let process = Process::new(pid as i32).map_err(missing)?;
+    match process.status().map(|status| status.tgid as u32) {
+        Ok(owner) if owner != pid => Err(Error::NotAProcess { tid: pid, pid: owner }),
+        _ => Ok(Identity::of(&process.stat().map_err(missing)?)),
+    }
+}
+
+fn stamp(at_ms: u64, event: Event) -> Record {
+    let now = Timestamp::now();
+    Record { time: Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now), at_ms, event }
+}
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
