@@ -3,12 +3,16 @@
 use std::fmt;
 use std::io::{self, BufRead};
 
+use rayon::prelude::*;
 use shakmaty::{Chess, Position};
 
 use crate::pgn::{RawGame, Reader};
 use crate::position::fen;
 use crate::rules::{self, NoMove};
 use crate::text::excerpt;
+
+const BATCH_BYTES: u64 = 2 << 20;
+const BATCH_GAMES: usize = 1024;
 
 /// Something wrong in a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,16 +79,48 @@ pub struct AuditedGame {
     pub findings: Vec<Finding>,
 }
 
-/// Checks the main line of each game of `pgn`, holding one game in memory at a time.
+/// Checks the main line of each game of `pgn`, in order, with a bounded part of it in memory.
+///
+/// One batch of games is replayed on every core while the next is read. An error ends the stream.
 pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<AuditedGame>> + 'a {
+    let mut reader = Reader::new(pgn);
+    let mut batch = read_batch(&mut reader);
     let mut numbers = 1..;
-    Reader::new(pgn).map(move |game| {
-        let game = game?;
-        let Replay { plies, findings, .. } = replay(&game);
+    let batches = std::iter::from_fn(move || {
+        let has_more = batch.last()?.is_ok();
+        let (games, mut checked) = (std::mem::take(&mut batch), Vec::new());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                games
+                    .par_iter()
+                    .map(|game| game.as_ref().ok().map(replay))
+                    .collect_into_vec(&mut checked)
+            });
+            if has_more {
+                batch = read_batch(&mut reader);
+            }
+        });
+        Some(games.into_iter().zip(checked))
+    });
+    batches.flatten().map(move |(game, checked)| {
+        let (game, Replay { plies, findings, .. }) = (game?, checked.unwrap_or_default());
         let is_game = game.has_tags() || plies > 0 || findings.iter().any(Finding::is_violation);
         let number = if is_game { numbers.next() } else { None };
         Ok(AuditedGame { number, line: game.line, plies, findings })
     })
+}
+
+/// The next games, of which only the last can be an error.
+fn read_batch(reader: &mut Reader) -> Vec<io::Result<RawGame>> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    while bytes < BATCH_BYTES
+        && batch.len() < BATCH_GAMES
+        && let Some(game) = reader.next()
+    {
+        bytes += game.as_ref().map_or(BATCH_BYTES, |game| game.bytes.end - game.bytes.start);
+        batch.push(game);
+    }
+    batch
 }
 
 #[derive(Default)]

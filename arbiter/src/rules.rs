@@ -3,7 +3,7 @@
 use shakmaty::san::{San, SanPlus};
 use shakmaty::uci::UciMove;
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Move, MoveList, Position};
+use shakmaty::{Bitboard, Chess, EnPassantMode, Move, MoveList, Position, Role, attacks};
 
 use crate::Ending;
 
@@ -20,9 +20,14 @@ pub fn declines_capture(position: &Chess, played: Move) -> bool {
 
 /// Never false when a capture exists. It spares an audit most of its move generation.
 fn may_capture(position: &Chess) -> bool {
-    let (board, them) = (position.board(), position.them());
-    position.maybe_ep_square().is_some()
-        || position.us().into_iter().any(|square| board.attacks_from(square).intersects(them))
+    let (occupied, them) = (position.board().occupied(), position.them());
+    let mut reach = Bitboard::EMPTY;
+    for role in Role::ALL {
+        for square in position.our(role) {
+            reach |= attacks::attacks(square, role.of(position.turn()), occupied);
+        }
+    }
+    reach.intersects(them) || position.maybe_ep_square().is_some()
 }
 
 pub fn san(position: &Chess, played: Move) -> String {

@@ -122,6 +122,14 @@ fn a_broken_game_is_reported_and_hides_no_later_one() {
 }
 
 #[test]
+fn a_long_file_keeps_its_order() {
+    let pgn = format!("1. e4 *\n{GAME}").repeat(1100);
+    let games = audit(pgn.as_bytes()).map(Result::unwrap);
+    let guilty = games.filter(|game| !game.findings.is_empty()).map(|game| game.number.unwrap());
+    assert!(guilty.eq((2..=2200).step_by(2)));
+}
+
+#[test]
 fn an_endless_line_is_refused() {
     let error = audit(BufReader::new(repeat(b'e'))).next().unwrap().unwrap_err();
     assert_eq!(error.to_string(), "line 1 is longer than 16 MiB");

@@ -6,6 +6,7 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::ops::Range;
 
+use memchr::{memchr, memchr2};
 use shakmaty::Chess;
 
 use crate::StartPosition;
@@ -137,12 +138,10 @@ impl<'a> Reader<'a> {
             if self.at == 0 && starts_game(rest, is_nested, &game) {
                 break;
             }
-            let through = |end: fn(&u8) -> bool| rest.iter().position(end).map(|at| at + 1);
-            let line_length =
-                || through(|byte| matches!(byte, b'\r' | b'\n')).unwrap_or(rest.len());
+            let line_length = || memchr2(b'\r', b'\n', rest).map_or(rest.len(), |at| at + 1);
             self.at += match rest {
                 _ if in_comment => {
-                    let length = through(|&byte| byte == b'}');
+                    let length = memchr(b'}', rest).map(|at| at + 1);
                     in_comment = length.is_none();
                     length.unwrap_or(rest.len())
                 }
