@@ -1,6 +1,6 @@
 //! A match's `summary.json`. Every result is from the first engine's side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
@@ -163,6 +163,9 @@ pub struct Summary {
     pub book: BookSummary,
     /// The cores of each simultaneous game in the latest run, as a list or `none`.
     pub game_cores: Vec<String>,
+    /// Every kind of processor that games were played on, where the system names it.
+    #[serde(default)]
+    pub processors: BTreeSet<String>,
     /// Games won by the first engine.
     pub wins: u32,
     /// Games drawn.

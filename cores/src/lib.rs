@@ -3,7 +3,9 @@
 //! The engine, the arbiter and the monitor all name cores, and none of them may depend on another.
 
 mod pin;
+mod processor;
 mod set;
 
 pub use pin::{PinError, allowed, pin_current_thread, require_allowed};
+pub use processor::processor_name;
 pub use set::{CORE_LIMIT, CoreChoice, CoreSet, ParseCoresError};

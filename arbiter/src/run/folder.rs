@@ -82,6 +82,7 @@ impl Saved {
             engine.name = known.name;
         }
         (planned.warnings, planned.game_cores) = (earlier.warnings, earlier.game_cores);
+        planned.processors = earlier.processors;
         Ok(saved)
     }
 

@@ -17,7 +17,7 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary, MatchError> {
     let first_folder = shards.first().ok_or(MatchError::Settings("no shard to merge".into()))?;
     let first = Summary::load(first_folder)?;
     let mut games = BTreeMap::new();
-    let (mut warnings, mut game_cores) = (Vec::new(), Vec::new());
+    let (mut warnings, mut game_cores, mut processors) = (Vec::new(), Vec::new(), Vec::new());
     for shard in shards {
         let summary = Summary::load(shard)?;
         let same_shard = Settings { shard: first.settings.shard, ..summary.settings.clone() };
@@ -47,6 +47,7 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary, MatchError> {
         }
         warnings.extend(summary.warnings);
         game_cores.extend(summary.game_cores);
+        processors.extend(summary.processors);
     }
 
     let specs = first.engines.each_ref().map(|engine| engine.spec.clone());
@@ -59,6 +60,7 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary, MatchError> {
         .for_each(|(engine, known)| engine.name = known.name);
     let mut tally = Tally::new(whole, games.values().map(|(record, ..)| record));
     tally.set_game_cores(game_cores);
+    tally.add_processors(processors);
     warnings.into_iter().for_each(|warning| tally.warn(warning));
 
     let _lock = FolderLock::acquire(out)?;

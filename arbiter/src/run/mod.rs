@@ -151,6 +151,7 @@ impl Match {
             tally.name_engines(tables[0].engine_names());
         }
         tally.set_game_cores(placement.describe());
+        tally.add_processors(cores::processor_name());
         let mut output = saved.reopen(folder, tally.summary())?;
         observe(tally.summary());
 

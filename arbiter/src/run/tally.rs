@@ -1,6 +1,6 @@
 //! The summary as a function of the games, in the order in which they ended.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::schedule::pair_of;
 use crate::pgn::GameRecord;
@@ -36,6 +36,7 @@ impl Summary {
             settings: settings.clone(),
             book,
             game_cores: Vec::new(),
+            processors: BTreeSet::new(),
             wins: 0,
             draws: 0,
             losses: 0,
@@ -90,6 +91,10 @@ impl Tally {
 
     pub fn set_game_cores(&mut self, cores: Vec<String>) {
         self.summary.game_cores = cores;
+    }
+
+    pub fn add_processors(&mut self, names: impl IntoIterator<Item = String>) {
+        self.summary.processors.extend(names);
     }
 
     pub fn warn(&mut self, warning: String) {
