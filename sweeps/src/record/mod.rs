@@ -8,5 +8,9 @@ pub use run::{Duel, EngineInfo, Gap, GapCause, Machine, Method, PickRule, Run};
 pub use sample::Sample;
 pub use summary::{Estimate, Interval, Point, Summary, Veto, VetoCause};
 
+pub(crate) use run::FILE as RUN_FILE;
+pub(crate) use sample::FILE as SAMPLES_FILE;
+pub(crate) use summary::{FILE as SUMMARY_FILE, KIND};
+
 /// The newest version of the three files.
 pub(crate) const FORMAT: u32 = 1;

@@ -69,6 +69,9 @@ pub struct Method {
     pub confirm_tc: String,
     /// Counts that the pick must meet besides 1 and the nps peak.
     pub rivals: Vec<u32>,
+    /// Whether those games restrict an ordinary chess engine to the legal moves.
+    #[serde(default)]
+    pub root_filter: bool,
 }
 
 /// How the recommended count is chosen.
@@ -162,6 +165,9 @@ pub struct Duel {
     pub elo_interval: Option<Interval>,
     /// Whether the rival is significantly stronger.
     pub rival_wins: bool,
+    /// Games forfeited by an illegal move. With any, the match says nothing about threads.
+    #[serde(default)]
+    pub illegal_games: usize,
     /// The match's folder, inside the sweep's.
     pub folder: String,
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use store::{AppendLog, Error};
 
-use super::FORMAT;
+use super::{FORMAT, Run};
 
 pub(crate) const FILE: &str = "samples.csv";
 
@@ -64,7 +64,11 @@ pub struct Sample {
 impl Sample {
     /// Reads `samples.csv` in `folder`, without a last row that a kill tore.
     pub fn load(folder: &Path) -> Result<Vec<Self>, Error> {
-        read(&folder.join(FILE)).map(|(samples, _)| samples)
+        let path = folder.join(FILE);
+        let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
+        // A finished run has no torn row, though an editor may have dropped its last newline.
+        let finished = Run::load(folder).is_ok_and(|run| run.finished);
+        parse(if finished { &bytes } else { whole_lines(&bytes) }, &path)
     }
 
     /// Nodes per second.
@@ -75,8 +79,12 @@ impl Sample {
     /// Reads the samples in `folder`, and opens their file for more.
     pub(crate) fn reopen(folder: &Path) -> Result<(Vec<Self>, AppendLog), Error> {
         let path = folder.join(FILE);
-        let (samples, whole_bytes) = read(&path)?;
-        Ok((samples, AppendLog::open(&path, whole_bytes)?))
+        let bytes = match fs::read(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read.map_err(Error::io("read", &path))?,
+        };
+        let lines = whole_lines(&bytes);
+        Ok((parse(lines, &path)?, AppendLog::open(&path, lines.len() as u64)?))
     }
 
     pub(crate) fn append_to(&self, log: &mut AppendLog) -> Result<(), Error> {
@@ -87,14 +95,12 @@ impl Sample {
     }
 }
 
-/// The samples, and the length of the lines that hold them.
-fn read(path: &Path) -> Result<(Vec<Sample>, u64), Error> {
-    let bytes = match fs::read(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
-        read => read.map_err(Error::io("read", path))?,
-    };
-    let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-    let mut rows = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(&bytes[..whole]);
+fn whole_lines(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)]
+}
+
+fn parse(bytes: &[u8], path: &Path) -> Result<Vec<Sample>, Error> {
+    let mut rows = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(bytes);
     let mut samples = Vec::new();
     for row in rows.deserialize() {
         let sample: Sample = row.map_err(|cause| Error::damaged(path, cause))?;
@@ -107,5 +113,5 @@ fn read(path: &Path) -> Result<(Vec<Sample>, u64), Error> {
         }
         samples.push(sample);
     }
-    Ok((samples, whole as u64))
+    Ok(samples)
 }

@@ -1,6 +1,6 @@
 //! `summary.json`: the curve and the pick.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,13 @@ impl Summary {
     /// The point of a count, if it was measured.
     pub fn point(&self, threads: u32) -> Option<&Point> {
         self.points.iter().find(|point| point.threads == threads)
+    }
+
+    /// The counts that `--confirm` plays `pick` against.
+    pub(crate) fn rivals(&self, pick: u32) -> BTreeSet<u32> {
+        let usual = [self.point(1).map(|_| 1), self.peak_nps_threads, self.safe_threads];
+        let named = self.method.rivals.iter().copied();
+        usual.into_iter().flatten().chain(named).filter(|&rival| rival != pick).collect()
     }
 }
 

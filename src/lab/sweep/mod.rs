@@ -1,0 +1,115 @@
+//! `slopfish sweep`, and the parts of it that `tune` shares.
+
+mod flags;
+mod results;
+mod table;
+
+use std::io::{Write, stderr, stdout};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use sweeps::{Event, GapCause, Summary, Sweep, VetoCause, threads};
+
+use super::interrupt;
+use super::progress::Progress;
+use crate::Outcome;
+pub use flags::Flags;
+
+/// Measure any UCI engine at a ladder of thread counts, and pick one
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  slopfish sweep --threads 1,2,22 --out runs/few
+  slopfish sweep --engine stockfish --max-memory 2G --out runs/stockfish
+  slopfish sweep --core 0-7 --threads 1-8 --out runs/scaling
+  slopfish sweep --quick --confirm 100 --rivals 22 --out runs/confirmed
+
+An interrupted sweep resumes when the same command is run again.
+Exit code: 0 a count was picked; 1 none, and threads left their cores; 2 could not run; 3 no pick.")]
+pub struct Args {
+    /// The engine and its arguments [default: this program]
+    #[arg(long, value_name = "CMD")]
+    engine: Option<String>,
+    /// The folder for the samples, the summary and the chart
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    flags: Flags,
+    /// In those games, pass the legal captures as searchmoves, for an ordinary chess engine
+    #[arg(long, requires = "confirm", help_heading = flags::CONFIRM_HEADING)]
+    root_filter: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let mut plan = args.flags.plan(args.engine)?;
+    plan.root_filter = args.root_filter;
+    let summary = measure(Sweep::prepare(plan, interrupt::flag()?)?, &args.out)?;
+    draw(&summary, &args.out)?;
+    Ok(outcome(&summary))
+}
+
+/// Runs the sweep in `folder`, and prints what it found.
+pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<Summary> {
+    let introduction = results::introduction(sweep.setting());
+    let method = sweep.setting().method.clone();
+    let mut progress: Option<Progress> = None;
+    let mut playing = None;
+    let summary = sweep.run(folder, |event| match (event, &progress) {
+        (Event::Started { done, total }, _) => {
+            let verb = if done > 0 { "Resuming" } else { "Writing to" };
+            _ = writeln!(stderr(), "{introduction}\n{verb} {}", folder.display());
+            progress = Some(Progress::new(total, done));
+        }
+        (Event::Searched { done, sample }, Some(progress)) => {
+            let (count, nps) = (threads(sample.threads), table::short(sample.nps()));
+            let pass = format!("pass {} of {}", sample.repeat, method.repeats);
+            progress.update(done, &format!("searches, {pass}: {nps} nps at {count}"));
+        }
+        (Event::GaveUp(gap), Some(progress)) => {
+            progress.note(&format!("{} {}: {}", threads(gap.threads), verb(gap.cause), gap.reason));
+        }
+        (Event::Played { rival, pick, games }, _) => {
+            if playing.replace(rival) != Some(rival) {
+                progress = Some(Progress::new(method.confirm_games.into(), games.into()));
+            }
+            let message = format!("games, {} against {pick}", threads(rival));
+            progress.iter().for_each(|progress| progress.update(games.into(), &message));
+        }
+        _ => {}
+    })?;
+    drop(progress);
+    if summary.finished {
+        _ = write!(stdout(), "{}", results::render(&summary));
+    } else {
+        let folder = folder.display();
+        _ = writeln!(stderr(), "Interrupted. {folder} has the samples; the same command resumes.");
+    }
+    Ok(summary)
+}
+
+pub fn draw(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
+    if summary.finished && !summary.points.is_empty() {
+        let again = || format!("the sweep is saved; `slopfish plot {}` draws it", folder.display());
+        plots::write_nps_chart(summary, folder).with_context(again)?;
+        let chart = folder.join("nps.svg");
+        _ = writeln!(stdout(), "Chart: {}, beside nps.png and the data.", chart.display());
+    }
+    Ok(())
+}
+
+pub fn outcome(summary: &Summary) -> Outcome {
+    let mut vetoes = summary.points.iter().flat_map(|point| &point.vetoes);
+    match summary.recommended_threads {
+        _ if !summary.finished => Outcome::Inconclusive,
+        Some(_) => Outcome::Done,
+        None if vetoes.any(|veto| veto.cause == VetoCause::LeftCores) => Outcome::Violation,
+        None => Outcome::Inconclusive,
+    }
+}
+
+fn verb(cause: GapCause) -> &'static str {
+    match cause {
+        GapCause::Skipped => "skipped",
+        GapCause::Failed => "failed",
+    }
+}

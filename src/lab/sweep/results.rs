@@ -1,0 +1,95 @@
+//! What a sweep says before and after it runs.
+
+use std::collections::BTreeMap;
+
+use console::style;
+use sweeps::{Duel, Run, Summary, VetoCause, threads};
+
+use super::table;
+
+pub fn introduction(run: &Run) -> String {
+    let Run { engine, machine, method, .. } = run;
+    let place = match (method.pinned, method.cores.len()) {
+        (false, _) => format!("unpinned (cores {})", method.cores),
+        (true, 1) => format!("on core {}", method.cores),
+        (true, _) => format!("on cores {}", method.cores),
+    };
+    format!(
+        "Sweeping {} {place} of {}\nCounts: {}; positions: {} of {} ms each; repeats: {}",
+        engine.name,
+        machine.processor,
+        method.threads.iter().map(u32::to_string).collect::<Vec<_>>().join(" "),
+        method.positions.len(),
+        method.movetime_ms,
+        method.repeats
+    )
+}
+
+/// The details come first, so that the answer is what stays on the screen.
+pub fn render(summary: &Summary) -> String {
+    let mut lines = Vec::new();
+    if !summary.points.is_empty() {
+        lines.push(format!("\nCounted by the kernel, per search:\n{}", table::counters(summary)));
+        lines.extend(unavailable(summary));
+    }
+    lines.push(format!(
+        "\nMeans with 95% intervals, and the worst overrun:\n{}",
+        table::curve(summary)
+    ));
+    lines.extend(affinity(summary));
+    lines.extend(faults(summary));
+    lines.extend(summary.duels.iter().map(duel));
+    let warning = style("warning:").yellow();
+    lines.extend(summary.warnings.iter().map(|text| format!("{warning} {text}")));
+    let name = |pick: Option<u32>| pick.map_or("none".to_owned(), threads);
+    let (safe, peak) = (name(summary.safe_threads), name(summary.peak_nps_threads));
+    lines.push(format!("\nSafe pick: {safe}. Bare nps peak: {peak}."));
+    lines.push(style(&summary.reason).bold().to_string());
+    lines.join("\n") + "\n"
+}
+
+fn unavailable(summary: &Summary) -> Vec<String> {
+    let mut by_reason = BTreeMap::<&str, Vec<String>>::new();
+    for (column, reason) in &summary.unavailable {
+        by_reason.entry(reason).or_default().push(column.replace('_', " "));
+    }
+    let line =
+        |(reason, names): (_, Vec<_>)| format!("Unavailable: {} ({reason}).", names.join(", "));
+    by_reason.into_iter().map(line).collect()
+}
+
+fn affinity(summary: &Summary) -> Option<String> {
+    let doubts = [VetoCause::LeftCores, VetoCause::Unwatched];
+    let mut vetoes = summary.points.iter().flat_map(|point| &point.vetoes);
+    let most = summary.points.iter().map(|point| point.os_threads).max()?;
+    let checks: u64 = summary.points.iter().map(|point| point.affinity_checks).sum();
+    (summary.method.pinned && !vetoes.any(|veto| doubts.contains(&veto.cause))).then(|| {
+        let cores = &summary.method.cores;
+        format!(
+            "Every thread stayed on core {cores}: {checks} readings of /proc, of up to {}.",
+            threads(most)
+        )
+    })
+}
+
+/// The evidence for the vetoes that the table's own figures do not explain.
+fn faults(summary: &Summary) -> impl Iterator<Item = String> {
+    summary.points.iter().flat_map(|point| {
+        let unexplained = point
+            .vetoes
+            .iter()
+            .filter(|veto| !matches!(veto.cause, VetoCause::Shallower | VetoCause::Overran));
+        unexplained.map(|veto| format!("At {} it {}.", threads(point.threads), veto.reason))
+    })
+}
+
+fn duel(duel: &Duel) -> String {
+    let elo = match duel.elo_interval {
+        Some(range) => {
+            format!("{:+.0} Elo (95%: {:+.0} to {:+.0})", duel.elo, range.low, range.high)
+        }
+        None => format!("a clean sweep, with a 95% bound of {:+.0} Elo", duel.elo),
+    };
+    let (rival, pick) = (threads(duel.threads), threads(duel.against_threads));
+    format!("{rival} against {pick}, {} games: {elo}.", duel.games)
+}

@@ -1,0 +1,204 @@
+//! The pick on synthetic curves.
+
+use super::*;
+use crate::VetoCause;
+use crate::plan::FULL_LADDER;
+use crate::schedule::fake::{clean_search, run_of};
+
+/// A finished sweep of `ladder`, each of whose searches `shape` has adjusted.
+fn sweep(ladder: &[u32], mut shape: impl FnMut(&mut Sample)) -> (Run, Vec<Sample>) {
+    let run = Run { finished: true, ..run_of(ladder) };
+    let mut samples = Vec::new();
+    for repeat in 1..=run.method.repeats {
+        for &threads in ladder {
+            for position in 1..=run.method.positions.len() as u32 {
+                let mut sample = Sample { repeat, position, ..clean_search(threads) };
+                shape(&mut sample);
+                samples.push(sample);
+            }
+        }
+    }
+    (run, samples)
+}
+
+fn summary(ladder: &[u32], shape: impl FnMut(&mut Sample)) -> Summary {
+    let (run, samples) = sweep(ladder, shape);
+    summarise(&run, &samples)
+}
+
+fn speed_up(sample: &mut Sample, factor: f64) {
+    sample.nodes = (sample.nodes as f64 * factor) as u64;
+}
+
+fn vetoes(summary: &Summary, threads: u32) -> Vec<VetoCause> {
+    summary.point(threads).unwrap().vetoes.iter().map(|veto| veto.cause).collect()
+}
+
+fn warns(summary: &Summary, text: &str) -> bool {
+    summary.warnings.iter().any(|warning| warning.contains(text))
+}
+
+fn normal(random: &mut fastrand::Rng) -> f64 {
+    (0..12).map(|_| random.f64()).sum::<f64>() - 6.0
+}
+
+/// In how many of 100 seeds `expected` is picked. Positions differ in speed, the machine drifts,
+/// each process has its own luck (`luck`), and each search its own.
+fn hits(
+    expected: u32,
+    luck: impl Fn(u32, &mut fastrand::Rng) -> f64,
+    curve: fn(u32) -> f64,
+) -> usize {
+    let pick = |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut process, mut drift) = (0.0, 0.0);
+        let noisy = |sample: &mut Sample| {
+            if sample.position == 1 {
+                process = luck(sample.threads, &mut random);
+            }
+            drift += 0.0002;
+            let noise = process + drift + 0.02 * normal(&mut random);
+            let position = 1.0 + 0.2 * f64::from(sample.position);
+            speed_up(sample, curve(sample.threads) * position * noise.exp());
+            sample.depth = Some(12 + sample.position + random.u32(0..2));
+        };
+        summary(&FULL_LADDER, noisy).recommended_threads
+    };
+    (0..100).filter(|&seed| pick(seed) == Some(expected)).count()
+}
+
+#[test]
+fn a_flat_noisy_curve_picks_one() {
+    assert!(hits(1, |_, random| 0.08 * normal(random), |_| 1.0) >= 95);
+}
+
+#[test]
+fn a_flat_curve_picks_one_when_noise_comes_in_bursts() {
+    assert!(hits(1, |_, random| if random.f64() < 0.1 { -0.7 } else { 0.0 }, |_| 1.0) >= 95);
+}
+
+#[test]
+fn a_flat_curve_picks_one_when_large_counts_are_noisier() {
+    let luck = |threads, random: &mut _| normal(random) * if threads > 100 { 0.15 } else { 0.03 };
+    assert!(hits(1, luck, |_| 1.0) >= 95);
+}
+
+#[test]
+fn a_plateau_picks_its_knee() {
+    let hits = hits(8, |_, random| 0.03 * normal(random), |threads| f64::from(threads.min(8)));
+    assert!(hits >= 90, "{hits}");
+}
+
+#[test]
+fn three_percent_is_a_tie_however_precise() {
+    for (gain, expected) in [(1.02, 1), (1.05, 2)] {
+        let summary = summary(&[1, 2], |s| speed_up(s, if s.threads == 2 { gain } else { 1.0 }));
+        assert_eq!(summary.recommended_threads, Some(expected));
+        assert_eq!(summary.peak_nps_threads, Some(2));
+    }
+}
+
+#[test]
+fn one_spoiled_repeat_does_not_move_the_pick() {
+    let spoil =
+        |s: &mut Sample| speed_up(s, if (s.threads, s.repeat) == (1, 2) { 0.4 } else { 1.0 });
+    let summary = summary(&FULL_LADDER, spoil);
+    assert_eq!(summary.recommended_threads, Some(1));
+    assert!(summary.reason.contains("within the noise"), "{}", summary.reason);
+    assert!(warns(&summary, "Outliers: in 5 of 300"));
+}
+
+#[test]
+fn more_nps_at_less_depth_is_vetoed_unless_only_nps_is_asked_for() {
+    let (mut run, samples) = sweep(&[1, 256], |sample| {
+        if sample.threads == 256 {
+            speed_up(sample, 1.2);
+            sample.depth = Some(9 + sample.repeat % 2);
+        }
+    });
+    let safe = summarise(&run, &samples);
+    assert_eq!(
+        safe.reason,
+        "Use 1 thread: it is the only count with no veto, while the bare peak at 256 threads has \
+         20.0% more nps but searched 5.5 plies less deep than 1 thread."
+    );
+    run.method.pick = PickRule::Nps;
+    let bare = summarise(&run, &samples);
+    assert_eq!((bare.recommended_threads, bare.safe_threads), (Some(256), Some(1)));
+}
+
+#[test]
+fn an_overrun_is_excused_only_if_it_is_alone_and_not_the_engines_doing() {
+    let late = |repeats: u32, elapsed_ms: f64, cpu_ms: f64| {
+        summary(&[1], |sample| {
+            if sample.position == 1 && sample.repeat <= repeats {
+                (sample.elapsed_ms, sample.cpu_ms) = (elapsed_ms, Some(cpu_ms));
+            }
+        })
+    };
+    assert_eq!(vetoes(&late(4, 150.0, 150.0), 1), []);
+    assert_eq!(vetoes(&late(1, 400.0, 100.0), 1), []);
+    assert!(warns(&late(1, 400.0, 100.0), "300 ms at 1 thread"));
+    assert_eq!(vetoes(&late(1, 400.0, 390.0), 1), [VetoCause::Overran]);
+    assert_eq!(vetoes(&late(2, 151.0, 100.0), 1), [VetoCause::Overran]);
+    assert_eq!(late(2, 151.0, 100.0).recommended_threads, None);
+}
+
+#[test]
+fn proc_must_confirm_the_threads_and_their_cores() {
+    let summary = summary(&[1, 2, 3, 4], |sample| match sample.threads {
+        // As many as at one thread: the option was ignored.
+        2 => sample.os_threads = 2,
+        3 => sample.stray_threads = u32::from(sample.repeat == 4),
+        4 => (sample.affinity_checks, sample.os_threads) = (0, 0),
+        _ => {}
+    });
+    assert_eq!(vetoes(&summary, 1), []);
+    assert_eq!(vetoes(&summary, 2), [VetoCause::MissingThreads]);
+    assert_eq!(vetoes(&summary, 3), [VetoCause::LeftCores]);
+    assert_eq!(vetoes(&summary, 4), [VetoCause::Unwatched]);
+}
+
+#[test]
+fn searches_that_end_early_are_left_out() {
+    let summary = summary(&[1, 2, 3, 4, 6], |sample| {
+        if (sample.position == 2 && sample.threads > 1) || sample.threads == 6 {
+            (sample.nodes, sample.elapsed_ms) = (50_000, 1.0);
+        }
+    });
+    assert!(summary.points.iter().all(|point| point.nps == 1e6 && point.searches == 16));
+    assert_eq!(summary.gaps[0].threads, 6);
+    assert!(warns(&summary, "36 of 100 searches were left out"));
+}
+
+#[test]
+fn efficiency_is_speed_up_per_core_in_use() {
+    let (mut run, samples) = sweep(&[1, 2, 8], |s| speed_up(s, f64::from(s.threads.min(3))));
+    run.method.cores = "0-3".parse().unwrap();
+    let summary = summarise(&run, &samples);
+    for (threads, speedup, efficiency) in [(2, 2.0, 1.0), (8, 3.0, 0.75)] {
+        let point = summary.point(threads).unwrap();
+        assert!((point.speedup.unwrap().mean - speedup).abs() < 1e-9);
+        assert!((point.efficiency.unwrap().mean - efficiency).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn counters_that_were_not_read_stay_unavailable() {
+    let count = |s: &mut Sample| (s.cycles, s.instructions) = (Some(200), Some(500));
+    let point = &summary(&[1], count).points[0];
+    assert_eq!(point.ipc.unwrap().mean, 2.5);
+    assert_eq!((point.cache_misses, point.migrations), (None, None));
+}
+
+#[test]
+fn a_disturbed_machine_is_named_and_a_quiet_one_is_not() {
+    assert_eq!(summary(&[1, 2], |_| {}).warnings, [""; 0]);
+    let (mut run, samples) =
+        sweep(&[1], |s| (s.busy_share, s.steal_share) = (Some(0.5), Some(0.2)));
+    run.machine.cpu_quota_cores = Some(0.5);
+    let summary = summarise(&run, &samples);
+    for text in ["Core 0 was busy", "20% of the time (steal)", "quota of 0.50"] {
+        assert!(warns(&summary, text), "{:?}", summary.warnings);
+    }
+}

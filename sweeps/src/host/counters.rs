@@ -1,0 +1,150 @@
+//! The kernel's performance counters, over every thread and child of one engine.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::fd::AsRawFd;
+
+use perf_event::events::{Event, Hardware, Software};
+use perf_event::{Builder, CountAndTime, Counter};
+
+use crate::Sample;
+
+type Column = fn(&mut Sample) -> &mut Option<u64>;
+
+const EVENTS: [(&str, Event, Column); 7] = [
+    ("context_switches", Event::Software(Software::CONTEXT_SWITCHES), |s| &mut s.context_switches),
+    ("migrations", Event::Software(Software::CPU_MIGRATIONS), |s| &mut s.migrations),
+    ("page_faults", Event::Software(Software::PAGE_FAULTS), |s| &mut s.page_faults),
+    ("cycles", Event::Hardware(Hardware::CPU_CYCLES), |s| &mut s.cycles),
+    ("instructions", Event::Hardware(Hardware::INSTRUCTIONS), |s| &mut s.instructions),
+    ("cache_misses", Event::Hardware(Hardware::CACHE_MISSES), |s| &mut s.cache_misses),
+    ("branch_misses", Event::Hardware(Hardware::BRANCH_MISSES), |s| &mut s.branch_misses),
+];
+
+#[derive(Default)]
+pub(crate) struct Counters {
+    open: Vec<(Counter, Column)>,
+    /// Twins that are never enabled or inherited. If a child inherited all of a thread's counters,
+    /// the kernel could swap the two sets at a switch, and that child's exec would then use up
+    /// `enable_on_exec` for every later one.
+    anchors: Vec<Counter>,
+    /// Why the others could not be opened, by column.
+    pub unavailable: BTreeMap<String, String>,
+}
+
+pub(crate) struct Reading(Vec<Option<CountAndTime>>);
+
+impl Counters {
+    /// Counters for the programs that the calling thread starts from now on.
+    ///
+    /// Inheritance reaches only tasks created later, so attaching to a running engine would miss
+    /// its first threads. These stay off in the caller, and come on in the child as it execs.
+    pub fn for_next_child() -> Self {
+        let mut counters = Self::default();
+        for (name, event, column) in EVENTS {
+            counters.anchors.extend(open(event.clone(), false));
+            match open(event, true) {
+                Ok(counter) => counters.open.push((counter, column)),
+                Err(cause) => _ = counters.unavailable.insert(name.to_owned(), explain(&cause)),
+            }
+        }
+        counters
+    }
+
+    pub fn read(&mut self) -> Reading {
+        Reading(
+            self.open.iter_mut().map(|(counter, _)| counter.read_count_and_time().ok()).collect(),
+        )
+    }
+
+    /// Writes what was counted since `before` into `sample`.
+    pub fn record_since(&mut self, before: Reading, sample: &mut Sample) {
+        let readings = before.0.into_iter().zip(self.read().0);
+        for ((_, column), (before, after)) in self.open.iter().zip(readings) {
+            *column(sample) = before.zip(after).and_then(|(before, after)| scaled(before, after));
+        }
+    }
+}
+
+fn open(event: Event, for_children: bool) -> io::Result<Counter> {
+    // Switches and migrations happen in the kernel, and read 0 if it is left out.
+    let in_kernel =
+        matches!(event, Event::Software(Software::CONTEXT_SWITCHES | Software::CPU_MIGRATIONS));
+    let mut builder = Builder::new().kind(event);
+    builder.inherit(for_children).enable_on_exec(for_children).exclude_kernel(!in_kernel);
+    let counter = builder.build()?;
+    // SAFETY: the descriptor is open, and F_SETFD touches no memory.
+    match unsafe { libc::fcntl(counter.as_raw_fd(), libc::F_SETFD, libc::FD_CLOEXEC) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(counter),
+    }
+}
+
+fn explain(cause: &io::Error) -> String {
+    match cause.raw_os_error() {
+        Some(libc::ENOENT | libc::ENODEV | libc::EOPNOTSUPP) => {
+            "this machine offers no such counter, as is usual in a virtual one".to_owned()
+        }
+        Some(libc::EACCES | libc::EPERM) => {
+            "not permitted; lower kernel.perf_event_paranoid to 1, or grant CAP_PERFMON".to_owned()
+        }
+        _ => format!("perf_event_open failed: {cause}"),
+    }
+}
+
+/// The count between two readings, scaled up for the time that other counters had the hardware.
+fn scaled(before: CountAndTime, after: CountAndTime) -> Option<u64> {
+    let count = u128::from(after.count.checked_sub(before.count)?);
+    let enabled = u128::from(after.time_enabled.checked_sub(before.time_enabled)?);
+    let running = u128::from(after.time_running.checked_sub(before.time_running)?);
+    (count * enabled).checked_div(running)?.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn differences_are_scaled_and_a_counter_that_never_ran_is_not_zero() {
+        let at =
+            |count, time_enabled, time_running| CountAndTime { count, time_enabled, time_running };
+        assert_eq!(scaled(at(1000, 10, 10), at(1300, 50, 20)), Some(1200));
+        assert_eq!(scaled(at(1000, 10, 10), at(1000, 50, 10)), None);
+    }
+
+    #[test]
+    fn each_counter_counts_the_child_or_says_why_not_and_stays_out_of_it() {
+        let mut counters = Counters::for_next_child();
+        let before = counters.read();
+        let child = Command::new("sh").args(["-c", "sleep 0.01; ls -l /proc/self/fd"]).output();
+        let descriptors = String::from_utf8(child.unwrap().stdout).unwrap();
+        assert!(
+            descriptors.contains("pipe") && !descriptors.contains("perf_event"),
+            "{descriptors}"
+        );
+
+        let mut sample = Sample::default();
+        counters.record_since(before, &mut sample);
+        for (name, _, column) in &EVENTS[..3] {
+            assert_eq!(column(&mut sample).is_none(), counters.unavailable.contains_key(*name));
+        }
+        assert_ne!(sample.context_switches, Some(0));
+        assert_ne!(sample.page_faults, Some(0));
+    }
+
+    #[test]
+    fn an_earlier_child_on_the_same_core_does_not_use_the_counters_up() {
+        cores::pin_current_thread(&cores::allowed().unwrap().iter().take(1).collect()).unwrap();
+        for _ in 0..20 {
+            let (mut counters, mut sample) = (Counters::for_next_child(), Sample::default());
+            Command::new("true").status().unwrap();
+            let before = counters.read();
+            Command::new("true").status().unwrap();
+            counters.record_since(before, &mut sample);
+            let permitted = !counters.unavailable.contains_key("page_faults");
+            assert_eq!(sample.page_faults.is_some_and(|faults| faults > 0), permitted);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! What to sweep, with its defaults and limits.
+
+use std::time::Duration;
+
+use arbiter::{Book, StartPosition, TimeControl};
+use cores::{CoreChoice, CoreSet};
+
+use crate::{Error, Method, PickRule};
+
+pub(crate) const FULL_LADDER: [u32; 15] =
+    [1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 64, 128, 256, 512, 1024];
+const QUICK_LADDER: [u32; 6] = [1, 2, 4, 22, 128, 1024];
+
+const MOST_THREADS: u32 = 65_535;
+const MOST_COUNTS: usize = 256;
+const MOST_POSITIONS: usize = 1000;
+const MOST_REPEATS: u32 = 100;
+const MOST_GAMES: u32 = 100_000;
+const MOVETIME_MS: (u32, u32) = (10, 3_600_000);
+
+/// What to sweep. [`Plan::full`] and [`Plan::quick`] give the defaults.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// A UCI engine and its arguments, quoted as in a shell.
+    pub command: String,
+    /// Options other than `Threads`, set in this order. `Hash` is 64 unless it is among them.
+    pub options: Vec<(String, String)>,
+    /// The counts, in any order.
+    pub threads: Vec<u32>,
+    /// The engine's cores; `None` is the lowest that this process may use.
+    pub cores: Option<CoreChoice>,
+    /// The length of one search.
+    pub movetime_ms: u32,
+    /// How often each count is started afresh.
+    pub repeats: u32,
+    /// What each start searches.
+    pub positions: Vec<StartPosition>,
+    /// Which pick is recommended.
+    pub pick: PickRule,
+    /// Games against each rival; 0 plays none.
+    pub confirm_games: u32,
+    /// The time control of those games.
+    pub confirm_tc: TimeControl,
+    /// Counts that the pick must meet besides 1 and the nps peak. They join the ladder.
+    pub rivals: Vec<u32>,
+    /// Whether those games restrict an ordinary chess engine to the legal moves.
+    pub root_filter: bool,
+    /// The memory that the engine may take; `None` is 80% of what is available.
+    pub max_memory_mib: Option<u64>,
+    /// How long an answer may be overdue before the engine counts as hung.
+    pub timeout: Duration,
+}
+
+impl Plan {
+    /// The full ladder from 1 to 1024.
+    pub fn full(command: impl Into<String>) -> Self {
+        Self {
+            command: command.into(),
+            options: Vec::new(),
+            threads: FULL_LADDER.to_vec(),
+            cores: None,
+            movetime_ms: 250,
+            repeats: 4,
+            positions: Book::parse(include_str!("positions.epd")).positions,
+            pick: PickRule::Safe,
+            confirm_games: 0,
+            confirm_tc: "2+0.02".parse().expect("a valid time control"),
+            rivals: Vec::new(),
+            root_filter: false,
+            max_memory_mib: None,
+            timeout: Duration::from_secs(30),
+        }
+    }
+
+    /// Six counts over the same range, with fewer and shorter searches.
+    pub fn quick(command: impl Into<String>) -> Self {
+        let mut plan = Self::full(command);
+        (plan.threads, plan.movetime_ms, plan.repeats) = (QUICK_LADDER.to_vec(), 200, 3);
+        plan.positions.truncate(3);
+        plan
+    }
+
+    /// The plan as it is recorded, if it is within the limits. `allowed` is this process's mask.
+    pub(crate) fn method(&self, allowed: &CoreSet) -> Result<Method, Error> {
+        let mut threads = [&self.threads[..], &self.rivals].concat();
+        threads.sort_unstable();
+        threads.dedup();
+        for &count in &threads {
+            within("a thread count", count, (1, MOST_THREADS))?;
+        }
+        within("the number of thread counts", threads.len(), (1, MOST_COUNTS))?;
+        within("--movetime", self.movetime_ms, MOVETIME_MS)?;
+        within("--repeats", self.repeats, (1, MOST_REPEATS))?;
+        within("the number of positions", self.positions.len(), (1, MOST_POSITIONS))?;
+        within("--confirm", self.confirm_games, (0, MOST_GAMES))?;
+        within("--timeout in milliseconds", self.timeout.as_millis(), (1, MOVETIME_MS.1.into()))?;
+        if self.option("Threads").is_some() {
+            return Err(Error::Setting("the sweep sets Threads itself; use --threads".into()));
+        }
+        let cores = match &self.cores {
+            None => allowed.iter().take(1).collect(),
+            Some(CoreChoice::Unpinned) => allowed.clone(),
+            Some(CoreChoice::Pinned(cores)) => cores.clone(),
+        };
+        Ok(Method {
+            threads,
+            cores,
+            pinned: self.cores != Some(CoreChoice::Unpinned),
+            movetime_ms: self.movetime_ms,
+            repeats: self.repeats,
+            positions: self.positions.iter().map(StartPosition::to_string).collect(),
+            pick: self.pick,
+            // Games come in pairs, with the colours swapped.
+            confirm_games: self.confirm_games.next_multiple_of(2),
+            confirm_tc: self.confirm_tc.to_string(),
+            rivals: self.rivals.clone(),
+            root_filter: self.root_filter,
+        })
+    }
+
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
+        let set = self.options.iter().rfind(|(option, _)| option.trim().eq_ignore_ascii_case(name));
+        set.map(|(_, value)| value.trim())
+    }
+}
+
+fn within<T: PartialOrd + std::fmt::Display>(
+    what: &str,
+    value: T,
+    (low, high): (T, T),
+) -> Result<(), Error> {
+    if low <= value && value <= high {
+        return Ok(());
+    }
+    Err(Error::Setting(format!("{what} must be from {low} to {high}, not {value}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::fen::Fen;
+    use shakmaty::{CastlingMode, Chess, Position};
+
+    use super::*;
+
+    #[test]
+    fn the_embedded_positions_leave_the_engine_a_free_choice() {
+        let positions = Plan::full("").positions;
+        assert_eq!(positions.len(), 5);
+        for position in positions {
+            let fen: Fen = position.to_string().parse().unwrap();
+            let board: Chess = fen.into_position(CastlingMode::Standard).unwrap();
+            assert!(
+                board.capture_moves().is_empty() && board.legal_moves().len() > 20,
+                "{position}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_ladder_is_sorted_and_the_default_core_is_the_lowest_allowed() {
+        let plan = Plan { threads: vec![22, 1, 22], rivals: vec![4], ..Plan::full("") };
+        let method = plan.method(&"2-3".parse().unwrap()).unwrap();
+        assert_eq!((method.threads, method.cores), (vec![1, 4, 22], CoreSet::single(2)));
+    }
+}

@@ -1,0 +1,77 @@
+//! A sweep from its plan to its summary.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::live::LiveEngine;
+use crate::record::FORMAT;
+use crate::schedule::{self, Folder};
+use crate::{Error, Event, Plan, Run, Summary, host};
+
+/// The default cap, as a share of the memory that is available.
+const MEMORY_PERCENT: u64 = 80;
+
+/// A checked plan, whose engine has been seen to start.
+pub struct Sweep {
+    wanted: Run,
+    engine: LiveEngine,
+    memory_cap_mib: u64,
+}
+
+impl Sweep {
+    /// Checks `plan` and tries its engine. Setting `interrupt` stops the sweep within moments.
+    pub fn prepare(plan: Plan, interrupt: Arc<AtomicBool>) -> Result<Self, Error> {
+        let allowed = cores::allowed()?;
+        let method = plan.method(&allowed)?;
+        cores::require_allowed(&method.cores)?;
+        let memory_cap_mib = memory_cap_mib(&plan)?;
+        let lab_cores = host::cores_apart_from(&method.cores, &allowed);
+        let first_core = method.cores.iter().next().unwrap_or_default();
+        let machine = host::describe(first_core, lab_cores.is_empty());
+        let (engine, info) = LiveEngine::examine(plan, &method, lab_cores, interrupt)?;
+        let started = format!("{:.0}", jiff::Timestamp::now());
+        let wanted =
+            Run { format: FORMAT, started, method, engine: info, machine, ..Run::default() };
+        Ok(Self { wanted, engine, memory_cap_mib })
+    }
+
+    /// The engine, the machine and the method.
+    pub fn setting(&self) -> &Run {
+        &self.wanted
+    }
+
+    /// `runs/NAME-N`: the last one if this sweep can resume there, otherwise the next.
+    /// Where `runs` cannot be written, it is a new temporary folder that is kept.
+    pub fn default_folder(&self, name: &str) -> Result<PathBuf, Error> {
+        let runs = Path::new("runs");
+        if fs::create_dir_all(runs).and_then(|()| tempfile::tempfile_in(runs)).is_ok() {
+            return Ok(Folder::numbered(runs, name, &self.wanted));
+        }
+        let elsewhere = tempfile::Builder::new().prefix(&format!("slopfish-{name}-")).tempdir();
+        Ok(elsewhere.map_err(store::Error::io("write to runs/ or", &std::env::temp_dir()))?.keep())
+    }
+
+    /// Starts or resumes the sweep in `folder`. After an interrupt the summary is not `finished`.
+    pub fn run(mut self, folder: &Path, mut report: impl FnMut(Event)) -> Result<Summary, Error> {
+        let folder = Folder::open(folder, &self.wanted)?;
+        schedule::run(folder, &mut self.engine, self.memory_cap_mib, &mut report)
+    }
+}
+
+fn memory_cap_mib(plan: &Plan) -> Result<u64, Error> {
+    let cap_mib = match (plan.max_memory_mib, host::available_memory_mib()) {
+        (Some(cap_mib), available) => cap_mib.min(available.unwrap_or(cap_mib)),
+        (None, Some(available)) => available * MEMORY_PERCENT / 100,
+        (None, None) => {
+            return Err(Error::Setting("free memory is unknown; pass --max-memory".into()));
+        }
+    };
+    match plan.option("Hash").and_then(|mib| mib.parse::<u64>().ok()) {
+        Some(hash_mib) if hash_mib > cap_mib => Err(Error::Setting(format!(
+            "Hash={hash_mib} alone is over the memory cap of {cap_mib} MiB; lower it, or raise --max-memory"
+        ))),
+        _ => Ok(cap_mib),
+    }
+}
