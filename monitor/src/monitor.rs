@@ -91,6 +91,7 @@ impl Monitor {
             // Only after the launch, or the command would inherit the monitor's mask.
             monitor_cores: machine::step_aside(&settings.cores),
             online_cores: online.clone().unwrap_or_default(),
+            processor: cores::processor_name(),
         };
         let start = stamp(0, Event::Start { format: FORMAT, setup: setup.clone() });
         let (only, lab_commands) = (settings.only.clone(), settings.lab_commands.clone());

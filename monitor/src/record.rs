@@ -109,6 +109,9 @@ pub struct Setup {
     pub monitor_cores: CoreSet,
     /// The cores of the machine.
     pub online_cores: CoreSet,
+    /// The processor, where the system names it.
+    #[serde(default)]
+    pub processor: Option<String>,
 }
 
 /// Whether a process counts for the verdict.
