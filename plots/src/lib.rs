@@ -1,11 +1,20 @@
 //! Charts and reports drawn from saved records. Nothing here measures.
+//!
+//! [`Runs`] reads folders; `outline` chooses their charts; `charts` turns records into figures;
+//! `draw` renders a figure; `report` sets figures and tables in a document.
 
 mod charts;
 mod draw;
+mod outline;
+mod report;
+mod runs;
 mod text;
+
+use std::path::PathBuf;
 
 pub use charts::loss::{EpochLoss, write_loss_chart};
 pub use charts::sweep::nps::write_nps_chart;
+pub use runs::Runs;
 
 /// Why a chart or report could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +23,18 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     Store(#[from] store::Error),
+    /// A file was given in place of a folder.
+    #[error("{} is a file; name the folder that holds the run", .0.display())]
+    NotAFolder(PathBuf),
+    /// A folder has nothing to draw.
+    #[error("found no sweep, match or monitor log in or below {}; name a folder that was given to --out", .0.display())]
+    NoRuns(PathBuf),
+    /// The search found more runs than one report can hold.
+    #[error("found more than {0} runs; name the folders that you want")]
+    TooManyRuns(usize),
+    /// A file of the report's name came from elsewhere.
+    #[error("{} was not written by this command; move it, or pass --out with another folder", .0.display())]
+    NotOurs(PathBuf),
     /// The drawing library refused.
     #[error("cannot draw the chart: {0}")]
     Drawing(String),

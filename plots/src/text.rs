@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use cores::CoreSet;
+
 const LONGEST_NAME: usize = 40;
 
 /// One line of visible text: XML forbids most control characters, and direction overrides would
@@ -27,6 +29,12 @@ pub fn name(text: &str) -> String {
     head.iter().chain(&['…']).chain(tail).collect()
 }
 
+/// Each of `items` once, in order of first appearance.
+pub fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}
+
 pub fn all_differ(names: &[String]) -> bool {
     names.iter().collect::<BTreeSet<_>>().len() == names.len()
 }
@@ -44,11 +52,16 @@ pub fn decimal(value: f64, decimals: usize) -> String {
     if value < 0.0 && !is_zero { format!("−{digits}") } else { digits }
 }
 
+/// How many decimals give `value` that many significant digits.
+pub fn decimals_for(value: f64, digits: i32) -> usize {
+    // The factor counts 9.999 as the 10.0 that it rounds to.
+    let magnitude = (value.abs() * 1.0005).log10().floor();
+    if value.is_normal() { (digits - 1 - magnitude as i32).clamp(0, 9) as usize } else { 0 }
+}
+
 /// To `digits` significant digits, or a whole number if that has more.
 pub fn significant(value: f64, digits: i32) -> String {
-    let magnitude =
-        if value.is_normal() { (value.abs() * 1.0005).log10().floor() as i32 } else { digits };
-    decimal(value, (digits - 1 - magnitude).clamp(0, 9) as usize)
+    decimal(value, decimals_for(value, digits))
 }
 
 /// The power of a thousand in which to state `size`, and its suffix.
@@ -82,6 +95,16 @@ pub fn count(number: impl ToString, noun: &str) -> String {
 /// "512 MiB", "2.5 GiB".
 pub fn memory(mib: f64) -> String {
     if mib < 1024.0 { decimal(mib, 0) + " MiB" } else { decimal(mib / 1024.0, 1) + " GiB" }
+}
+
+/// "core 0", "cores 0-7".
+pub fn cores(cores: &CoreSet) -> String {
+    format!("core{} {cores}", if cores.len() == 1 { "" } else { "s" })
+}
+
+pub fn processors<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    let names = distinct(names.into_iter().cloned());
+    if names.is_empty() { "Processor not recorded".to_owned() } else { names.join(", ") }
 }
 
 /// The day of an RFC 3339 time.

@@ -84,7 +84,7 @@ mod tests {
             validation,
         });
         let figure = figure(&epochs.collect::<Vec<_>>(), "");
-        assert!(!figure.to_svg().unwrap().contains(">\nNaN"));
+        assert!(!figure.to_svg(crate::draw::Fonts::OfThePage).unwrap().contains(">\nNaN"));
         figure.title
     }
 

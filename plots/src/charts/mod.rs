@@ -1,4 +1,6 @@
 //! Each chart is a pure function from records to a figure.
 
+pub mod affinity;
+pub mod elo;
 pub mod loss;
 pub mod sweep;

@@ -6,7 +6,8 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 
 use crate::text;
 
-const TICKS_WANTED: f64 = 5.0;
+const MOST_STEPS: i32 = 8;
+const LEAST_PIXELS_PER_STEP: i32 = 42;
 /// Beyond any measurement, and small enough that differences cannot overflow.
 const LARGEST: f64 = 1e18;
 
@@ -26,16 +27,27 @@ impl Axis {
         let (low, high) = extent(values);
         let margin = (high - low) * 0.08;
         let start = if low == 0.0 { low } else { low - margin };
-        Self::between(title, start, high + margin, 0.0)
+        Self::between(title, start, high + margin, MOST_STEPS, 0.0)
     }
 
     /// From zero to at least `last`, ticked at whole numbers.
     pub fn counting(title: &str, last: f64) -> Self {
-        Self::between(title, 0.0, extent([0.0, last]).1 * 1.03, 1.0)
+        Self::between(title, 0.0, extent([0.0, last]).1 * 1.03, MOST_STEPS, 1.0)
     }
 
-    fn between(title: &str, start: f64, end: f64, least_step: f64) -> Self {
-        let rough = (end - start) / (TICKS_WANTED + 2.0);
+    /// From zero to exactly `last`.
+    pub fn spanning(title: &str, last: f64) -> Self {
+        Self::between(title, 0.0, extent([0.0, last]).1, MOST_STEPS, 0.0)
+    }
+
+    /// A linear axis with no more ticks than fit a panel of `height`.
+    pub fn thinned_for(self, height: i32) -> Self {
+        let steps = (height / LEAST_PIXELS_PER_STEP).min(MOST_STEPS);
+        Self::between(&self.title, self.start, self.end, steps, 0.0)
+    }
+
+    fn between(title: &str, start: f64, end: f64, most_steps: i32, least_step: f64) -> Self {
+        let rough = (end - start) / f64::from(most_steps);
         let power = 10_f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= rough);
         let step = (step.unwrap_or(10.0) * power).max(least_step);
@@ -162,7 +174,7 @@ mod tests {
             assert!(axis.start < axis.end && (axis.end - axis.start).is_finite(), "{values:?}");
             let mut distinct = labels(&axis);
             distinct.dedup();
-            assert!((2..=8).contains(&distinct.len()), "{values:?}: {distinct:?}");
+            assert!((2..=9).contains(&distinct.len()), "{values:?}: {distinct:?}");
             assert_eq!(distinct.len(), axis.ticks.len(), "{values:?}");
         }
     }

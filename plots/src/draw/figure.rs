@@ -40,8 +40,8 @@ pub enum Shape {
     ArrowRight,
     ArrowUp,
     ArrowDown,
-    /// For legends: a piece of line.
-    Stroke,
+    /// Makes the symbol under it hollow.
+    Hole,
     /// For legends: a piece of dashed line.
     Dashes,
 }
@@ -84,7 +84,7 @@ pub struct Panel {
     pub y: Axis,
     pub height: i32,
     pub marks: Vec<Mark>,
-    /// Text to the right of the panel, at these heights.
+    /// Text to the right of the panel, at these heights, from the top down.
     pub side_notes: Vec<(f64, String)>,
 }
 

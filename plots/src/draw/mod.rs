@@ -17,19 +17,20 @@ use std::path::{Path, PathBuf};
 
 pub use axis::Axis;
 pub use figure::{Figure, Mark, Panel, Shape, Symbol, palette};
+pub use svg::{Fonts, font_faces};
 
 use crate::Error;
 
 impl Figure {
-    pub fn to_svg(&self) -> Result<String, Error> {
-        svg::render(&page::Page::lay_out(self), &self.title)
+    pub fn to_svg(&self, fonts: Fonts) -> Result<String, Error> {
+        svg::render(&page::Page::lay_out(self), &self.title, fonts)
     }
 
     /// Writes `<stem>.svg` and `<stem>.png` into `folder`, each atomically.
     pub fn save(&self, folder: &Path, stem: &str) -> Result<[PathBuf; 2], Error> {
         fs::create_dir_all(folder).map_err(store::Error::io("create", folder))?;
         let paths = ["svg", "png"].map(|extension| folder.join(format!("{stem}.{extension}")));
-        store::write_atomically(&paths[0], self.to_svg()?)?;
+        store::write_atomically(&paths[0], self.to_svg(Fonts::Embedded)?)?;
         store::write_atomically(&paths[1], png::render(&page::Page::lay_out(self))?)?;
         Ok(paths)
     }

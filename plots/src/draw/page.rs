@@ -14,7 +14,7 @@ const TEXT_WIDTH: i32 = WIDTH - 2 * MARGIN;
 const WIDEST_ROW_LABEL: i32 = 600;
 const WIDEST_SIDE_NOTE: i32 = 560;
 const GAP: i32 = 24;
-const LEGEND_SYMBOL_WIDTH: i32 = 56;
+const LEGEND_SYMBOL_WIDTH: i32 = 58;
 
 pub struct Page<'a> {
     figure: &'a Figure,

@@ -78,8 +78,10 @@ pub fn draw<B: DrawingBackend>(
             }
         }
     }
-    panel.side_notes.iter().try_for_each(|(y, note)| {
-        let (_, y) = chart.backend_coord(&(x.at(1.0), *y));
+    let mut least_y = i32::MIN;
+    panel.side_notes.iter().try_for_each(|(height, note)| {
+        let y = chart.backend_coord(&(x.at(1.0), *height)).1.max(least_y);
+        least_y = y + Font::BODY.line_height();
         pen.text(note, (frame.right + 24, y), Font::BODY, palette::INK)
     })
 }
@@ -95,7 +97,7 @@ fn draw_mark<B: DrawingBackend>(
         (Mark::Line(_, colour), [_, _, ..]) => pen.line(&path, *colour, 4)?,
         (Mark::Dashed(_, colour), _) => pen.dashed(&path, *colour)?,
         (Mark::Band(_, colour), [_, _, _, ..]) => pen.polygon(&path, colour.mix(0.18))?,
-        (Mark::Interval(.., colour), &[from, to]) if from != to => {
+        (Mark::Interval(.., colour), &[from, to]) if is_longer_than_a_symbol(from, to) => {
             pen.line(&path, *colour, 3)?;
             let (right, down) = if from.0 == to.0 { (INTERVAL_CAP, 0) } else { (0, INTERVAL_CAP) };
             for (x, y) in [from, to] {
@@ -116,6 +118,11 @@ fn draw_mark<B: DrawingBackend>(
         _ => path.clear(),
     }
     Ok(points_along(&path, 8.0))
+}
+
+/// The caps of a shorter interval would only deform the symbol that hides it.
+fn is_longer_than_a_symbol(from: Pixel, to: Pixel) -> bool {
+    from.0.abs_diff(to.0) + from.1.abs_diff(to.1) > 16
 }
 
 /// The place around `anchor`, inside `frame`, that covers least; the nearer of equals.

@@ -60,17 +60,20 @@ impl<B: DrawingBackend> Pen<B> {
                 self.line(&around(&path), colour, 3)
             }
             Shape::Square => filled(&[(-8, -8), (8, -8), (8, 8), (-8, 8)]),
-            Shape::Diamond => filled(&[(0, -11), (11, 0), (0, 11), (-11, 0)]),
-            Shape::Triangle | Shape::ArrowUp => filled(&[(0, -12), (11, 8), (-11, 8)]),
-            Shape::Wedge | Shape::ArrowDown => filled(&[(0, 12), (11, -8), (-11, -8)]),
-            Shape::ArrowLeft => filled(&[(-12, 0), (8, 11), (8, -11)]),
-            Shape::ArrowRight => filled(&[(12, 0), (-8, 11), (-8, -11)]),
+            Shape::Diamond => filled(&[(0, -12), (12, 0), (0, 12), (-12, 0)]),
+            Shape::Triangle => filled(&[(0, -14), (12, 8), (-12, 8)]),
+            Shape::Wedge => filled(&[(0, 14), (12, -8), (-12, -8)]),
+            Shape::Hole => circle(5, WHITE.filled()),
+            Shape::ArrowUp => filled(&[(0, -17), (11, 3), (-11, 3)]),
+            Shape::ArrowDown => filled(&[(0, 17), (11, -3), (-11, -3)]),
+            Shape::ArrowLeft => filled(&[(-17, 0), (3, 11), (3, -11)]),
+            Shape::ArrowRight => filled(&[(17, 0), (-3, 11), (-3, -11)]),
             Shape::Cross => {
                 self.line(&around(&[(-9, -9), (9, 9)]), colour, 4)?;
                 self.line(&around(&[(-9, 9), (9, -9)]), colour, 4)
             }
             Shape::Dash => self.line(&around(&[(-10, 0), (10, 0)]), colour, 6),
-            Shape::Stroke => self.line(&around(&[(-16, 0), (16, 0)]), colour, 4),
+
             Shape::Dashes => self.dashed(&around(&[(-15, 0), (16, 0)]), colour),
         }
     }

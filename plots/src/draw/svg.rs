@@ -12,7 +12,14 @@ const BASIC_SYMBOLS: &str = "±·×–’…−≤≥";
 const REGULAR_BASIC: &[u8] = include_bytes!("../../fonts/roboto-regular-basic.woff2");
 const BOLD_BASIC: &[u8] = include_bytes!("../../fonts/roboto-bold-basic.woff2");
 
-pub fn render(page: &Page, title: &str) -> Result<String, Error> {
+#[derive(Clone, Copy)]
+pub enum Fonts {
+    Embedded,
+    /// For a chart inside an HTML page that holds [`font_faces`].
+    OfThePage,
+}
+
+pub fn render(page: &Page, title: &str, fonts: Fonts) -> Result<String, Error> {
     let (width, height) = page.size();
     let mut drawn = String::new();
     page.draw(SVGBackend::with_string(&mut drawn, (width, height)))?;
@@ -21,7 +28,25 @@ pub fn render(page: &Page, title: &str) -> Result<String, Error> {
     let body =
         body.replace(&format!(" font-family=\"{FAMILY}\""), "").replace(" opacity=\"1\"", "");
 
-    let is_basic = body.chars().all(|letter| letter.is_ascii() || BASIC_SYMBOLS.contains(letter));
+    let style = match fonts {
+        Fonts::Embedded => format!("<style>\n{}</style>\n", font_faces(&body)),
+        Fonts::OfThePage => String::new(),
+    };
+    Ok(format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
+         viewBox=\"0 0 {width} {height}\" role=\"img\" font-family=\"{FAMILY}\" \
+         stroke-linejoin=\"round\" text-rendering=\"geometricPrecision\">\n\
+         <title>{}</title>\n{style}{body}",
+        width / 2,
+        height / 2,
+        text::escape_markup(title),
+    ))
+}
+
+/// CSS that embeds the smallest fonts that cover `content`.
+pub fn font_faces(content: &str) -> String {
+    let is_basic =
+        content.chars().all(|letter| letter.is_ascii() || BASIC_SYMBOLS.contains(letter));
     let (kind, regular, bold) = if is_basic {
         ("woff2", REGULAR_BASIC, BOLD_BASIC)
     } else {
@@ -31,14 +56,5 @@ pub fn render(page: &Page, title: &str) -> Result<String, Error> {
         let source = format!("url(data:font/{kind};base64,{})", BASE64_STANDARD.encode(font));
         format!("@font-face{{font-family:'Slopfish Roboto';font-weight:{weight};src:{source}}}\n")
     });
-    Ok(format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
-         viewBox=\"0 0 {width} {height}\" role=\"img\" font-family=\"{FAMILY}\" \
-         stroke-linejoin=\"round\" text-rendering=\"geometricPrecision\">\n\
-         <title>{}</title>\n<style>\n{}</style>\n{body}",
-        width / 2,
-        height / 2,
-        text::escape_markup(title),
-        faces.concat(),
-    ))
+    faces.concat()
 }

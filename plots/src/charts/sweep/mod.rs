@@ -19,7 +19,7 @@ const SKIPPED: Symbol = Symbol(Shape::Dash, palette::MUTED);
 /// One figure of a thread count; `None` where it is unavailable.
 type Metric<'a> = &'a dyn Fn(&Point) -> Option<Estimate>;
 
-fn nps(point: &Point) -> Option<Estimate> {
+pub fn nps(point: &Point) -> Option<Estimate> {
     Some(Estimate { mean: point.nps, interval: point.nps_interval })
 }
 
@@ -32,7 +32,7 @@ fn thread_axis<'a>(sweeps: impl IntoIterator<Item = &'a Summary>) -> Axis {
 }
 
 /// A line with intervals, broken where a count is missing, and a ring around the pick.
-fn curve(sweep: &Summary, metric: Metric, eligible: Symbol, vetoed: Symbol) -> Vec<Mark> {
+fn curve(sweep: &Summary, metric: Metric, eligible: Symbol, vetoed: &[Symbol]) -> Vec<Mark> {
     let known: Vec<_> = sweep.points.iter().filter_map(|p| Some((p, metric(p)?))).collect();
     let place = |(point, value): &(&Point, Estimate)| (f64::from(point.threads), value.mean);
     let unbroken = |a: &(&Point, _), b: &(&Point, _)| {
@@ -41,10 +41,11 @@ fn curve(sweep: &Summary, metric: Metric, eligible: Symbol, vetoed: Symbol) -> V
     let stretches = known.chunk_by(unbroken).map(|stretch| stretch.iter().map(place).collect());
     let mut marks: Vec<_> = stretches.map(|stretch| Mark::Line(stretch, eligible.1)).collect();
     for measured @ (point, value) in &known {
-        let symbol = if point.vetoes.is_empty() { eligible } else { vetoed };
+        let symbols = if point.vetoes.is_empty() { &[eligible] } else { vetoed };
+        let Symbol(_, colour) = symbols[0];
         let (x, y) = place(measured);
-        marks.extend(value.interval.map(|to| Mark::Interval((x, to.low), (x, to.high), symbol.1)));
-        marks.push(Mark::Symbol((x, y), symbol));
+        marks.extend(value.interval.map(|to| Mark::Interval((x, to.low), (x, to.high), colour)));
+        marks.extend(symbols.iter().map(|&symbol| Mark::Symbol((x, y), symbol)));
         if sweep.recommended_threads == Some(point.threads) {
             marks.push(Mark::Symbol((x, y), PICK));
         }
@@ -52,21 +53,32 @@ fn curve(sweep: &Summary, metric: Metric, eligible: Symbol, vetoed: Symbol) -> V
     marks
 }
 
-/// A panel that starts at zero, so that noise does not look like a trend.
+/// A panel that holds zero, so that noise does not look like a trend.
 fn panel_from_zero(title: &str, height: i32, marks: Vec<Mark>) -> Panel {
-    let heights = marks.iter().flat_map(Mark::points).map(|(_, y)| y.max(0.0));
-    Panel::new(Axis::linear(title, heights.chain([0.0])), height, marks)
+    let heights = || marks.iter().flat_map(Mark::points).map(|(_, y)| y);
+    let top = heights().fold(0.0, f64::max);
+    // A floor just below zero keeps low symbols clear of the tick labels.
+    let floor = if heights().any(|y| y < top * 0.06) { -top * 1e-3 } else { 0.0 };
+    let y = Axis::linear(title, [floor, top * 1.07]).thinned_for(height);
+    Panel::new(y, height, marks)
 }
 
-/// The curve of one sweep, with its failed and skipped counts along the bottom.
+/// The curve of one sweep. Failed and skipped counts are shaded columns.
 fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under: &[Mark]) -> Panel {
-    let marks = [under, &curve(sweep, metric, ELIGIBLE, VETOED)].concat();
+    let marks = [under, &curve(sweep, metric, ELIGIBLE, &[VETOED])].concat();
     let mut panel = panel_from_zero(title, height, marks);
-    let above_axis = panel.y.at(22.0 / f64::from(height));
-    panel.marks.extend(sweep.gaps.iter().map(|gap| {
+    let [bottom, middle, top] = [0.0, 0.5, 1.0].map(|share| panel.y.at(share));
+    let x = thread_axis([sweep]);
+    let half_width = x.at(0.012) / x.at(0.0);
+    for gap in &sweep.gaps {
+        let count = f64::from(gap.threads);
+        let (left, right) = (count / half_width, count * half_width);
+        let column = vec![(left, bottom), (right, bottom), (right, top), (left, top)];
         let symbol = if gap.cause == GapCause::Failed { FAILED } else { SKIPPED };
-        Mark::Symbol((f64::from(gap.threads), above_axis), symbol)
-    }));
+        panel
+            .marks
+            .extend([Mark::Band(column, palette::FAINT), Mark::Symbol((count, middle), symbol)]);
+    }
     if sweep.points.iter().all(|point| metric(point).is_none()) {
         panel.y.title += ": unavailable";
         panel.y.ticks.clear();
@@ -108,29 +120,34 @@ fn subtitle(sweep: &Summary) -> String {
     format!("{}. Means with 95% intervals.{state}", subject(sweep))
 }
 
-/// The machine and the method, in one line.
-pub fn setting(sweep: &Summary) -> String {
-    let (machine, method) = (&sweep.machine, &sweep.method);
-    let pinning = if method.pinned { "pinned to core" } else { "not pinned, free on core" };
-    let searches = format!(
-        "{} × {} × {} ms",
-        text::count(method.positions.len(), "position"),
-        text::count(method.repeats, "repeat"),
-        method.movetime_ms,
-    );
+/// "6 positions × 3 repeats × 500 ms".
+pub fn searches(sweep: &Summary) -> String {
+    let positions = text::count(sweep.method.positions.len(), "position");
+    let repeats = text::count(sweep.method.repeats, "repeat");
+    format!("{positions} × {repeats} × {} ms", sweep.method.movetime_ms)
+}
+
+/// The machine, then `how` it was used, in one line.
+pub fn caption(sweep: &Summary, how: String) -> String {
+    caption_parts(sweep, how).join(" · ")
+}
+
+fn caption_parts(sweep: &Summary, how: String) -> Vec<String> {
+    let (machine, cores) = (&sweep.machine, &sweep.method.cores);
+    let pinning = if sweep.method.pinned { "pinned to" } else { "unpinned on" };
     let hash = sweep.engine.options.iter().find(|(name, _)| name.eq_ignore_ascii_case("hash"));
     let parts = [
         Some(machine.processor.clone()),
         machine.virtualisation.as_ref().map(|name| format!("virtualised ({name})")),
         machine.kernel.as_ref().map(|release| format!("Linux {release}")),
-        Some(format!(
-            "{pinning}{} {}",
-            if method.cores.len() == 1 { "" } else { "s" },
-            method.cores
-        )),
+        Some(format!("{pinning} {}", text::cores(cores))),
         hash.map(|(_, size)| format!("Hash {size}")),
-        Some(searches),
+        Some(how),
         Some(text::day(&sweep.started).to_owned()),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    parts.into_iter().flatten().collect()
+}
+
+fn setting(sweep: &Summary) -> String {
+    caption(sweep, searches(sweep))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use sweeps::{GapCause, PickRule, Point, Summary};
 
 use super::{legend, nps, setting, subtitle, sweep_panel, thread_axis, threads};
-use crate::draw::{Axis, Figure, Mark, Shape, Symbol, palette};
+use crate::draw::{Figure, Mark, Shape, Symbol, palette};
 use crate::{Error, text};
 
 const PEAK: Symbol = Symbol(Shape::Frame, palette::INK);
@@ -18,10 +18,6 @@ pub fn write_nps_chart(sweep: &Summary, folder: &Path) -> Result<(), Error> {
 
 pub fn figure(sweep: &Summary) -> Figure {
     let mut panel = sweep_panel(sweep, &nps, "Nodes per second", 620, &[]);
-    if !sweep.points.is_empty() {
-        let room_for_callouts = panel.y.at(1.08);
-        panel.y = Axis::linear(&panel.y.title, [0.0, room_for_callouts]);
-    }
     let safe = sweep.safe_threads.filter(|&safe| Some(safe) != sweep.recommended_threads);
     let roles = [
         (sweep.recommended_threads, "pick", None),

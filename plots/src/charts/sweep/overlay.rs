@@ -2,7 +2,9 @@
 
 use sweeps::{Point, Summary};
 
-use super::{Metric, PICK, curve, nps, panel_from_zero, setting, thread_axis, threads};
+use super::{
+    Metric, PICK, caption_parts, curve, nps, panel_from_zero, searches, thread_axis, threads,
+};
 use crate::draw::{Figure, Shape, Symbol, palette};
 use crate::text;
 
@@ -12,7 +14,7 @@ const SERIES: [Symbol; 6] = [
     Symbol(Shape::Triangle, palette::PURPLE),
     Symbol(Shape::Diamond, palette::ORANGE),
     Symbol(Shape::Wedge, palette::SKY),
-    Symbol(Shape::Cross, palette::INK),
+    Symbol(Shape::Dot, palette::INK),
 ];
 /// More curves could not be told apart.
 pub const MOST_SWEEPS: usize = SERIES.len();
@@ -23,7 +25,9 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
     let marks = |metric: Metric| {
         let series = sweeps.iter().zip(SERIES);
         series
-            .flat_map(|((_, sweep), own)| curve(sweep, metric, own, Symbol(Shape::Hollow, own.1)))
+            .flat_map(|((_, sweep), own)| {
+                curve(sweep, metric, own, &[own, Symbol(Shape::Hole, own.1)])
+            })
             .collect()
     };
     let mut panels = vec![panel_from_zero("Nodes per second", 480, marks(&nps))];
@@ -34,15 +38,9 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
 
     let mut legend: Vec<_> = SERIES.into_iter().zip(names.clone()).collect();
     if sweeps.iter().flat_map(|(_, sweep)| &sweep.points).any(|point| !point.vetoes.is_empty()) {
-        legend.push((Symbol(Shape::Hollow, palette::MUTED), "Vetoed".to_owned()));
+        legend.push((Symbol(Shape::Hollow, palette::MUTED), "Hollow: vetoed".to_owned()));
     }
     legend.push((PICK, "Pick".to_owned()));
-    let mut caption: Vec<_> = sweeps.iter().map(|(_, sweep)| setting(sweep)).collect();
-    caption.dedup();
-    if caption.len() > 1 {
-        let each = names.iter().zip(sweeps);
-        caption = each.map(|(name, (_, sweep))| format!("{name}: {}", setting(sweep))).collect();
-    }
     let summaries = || sweeps.iter().map(|&(_, sweep)| sweep);
     let has_gaps = summaries().any(|sweep| !sweep.gaps.is_empty());
     let gaps = if has_gaps { " A curve breaks where a count failed or was skipped." } else { "" };
@@ -52,8 +50,25 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
         legend,
         x: thread_axis(summaries()),
         panels,
-        caption,
+        caption: caption(&names, summaries()),
     }
+}
+
+/// What is particular to each sweep, then what they have in common.
+fn caption<'a>(names: &[String], sweeps: impl Iterator<Item = &'a Summary>) -> Vec<String> {
+    let each: Vec<_> = sweeps.map(|sweep| caption_parts(sweep, searches(sweep))).collect();
+    let joined = |parts: &[String], common: bool| {
+        let chosen =
+            parts.iter().filter(|part| each.iter().all(|all| all.contains(part)) == common);
+        chosen.cloned().collect::<Vec<_>>().join(" · ")
+    };
+    let own = names.iter().zip(&each).map(|(name, parts)| (name, joined(parts, false)));
+    let own = own.filter(|(_, own)| !own.is_empty()).map(|(name, own)| format!("{name}: {own}"));
+    let mut lines: Vec<_> = own.collect();
+    let common = each.first().map(|parts| joined(parts, true)).filter(|line| !line.is_empty());
+    let lead = if lines.is_empty() { "" } else { "All: " };
+    lines.extend(common.map(|line| format!("{lead}{line}")));
+    lines
 }
 
 /// The first of engine, processor, both, and folder that tells the sweeps apart.

@@ -1,0 +1,174 @@
+//! The affinity timeline. It shows totals, and a row only for the first offenders, so that 1024
+//! threads read as easily as one.
+
+mod timeline;
+
+use std::collections::HashMap;
+
+use monitor::{Offence, Summary, Target, Verdict};
+pub use timeline::Timeline;
+
+use self::timeline::Column;
+use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
+use crate::text;
+
+const MOST_ROWS: usize = 10;
+const ROW_HEIGHT: i32 = 44;
+const PINNED: Symbol = Symbol(Shape::Square, palette::SKY);
+const IN_GRACE: Symbol = Symbol(Shape::Square, palette::MUTED);
+const OFFENDING: Symbol = Symbol(Shape::Square, palette::VERMILION);
+const ELSEWHERE: Symbol = Symbol(Shape::Square, palette::FAINT);
+
+pub fn figure(timeline: &Timeline) -> Figure {
+    let watch = &timeline.summary;
+    let (unit, unit_ms) = time_unit(watch.duration_ms);
+    let mut panels = vec![totals(timeline, unit_ms), last_cores(timeline, unit_ms)];
+    panels.extend((!watch.offences.is_empty()).then(|| offenders(watch, unit_ms)));
+    let entries = [
+        (PINNED, format!("Pinned to {}", text::cores(&watch.setup.cores))),
+        (IN_GRACE, "Not yet pinned, within its grace".to_owned()),
+        (OFFENDING, "In violation".to_owned()),
+        (ELSEWHERE, "Last ran elsewhere, which alone is no violation".to_owned()),
+    ];
+    let is_used = |symbol: Symbol| {
+        let mut marks = panels.iter().flat_map(|panel| &panel.marks);
+        marks.any(|mark| matches!(mark, Mark::Block(.., colour) if *colour == symbol.1))
+    };
+    let legend = entries.into_iter().filter(|entry| is_used(entry.0)).collect();
+    let state = if watch.ending.is_some() { "" } else { " The watch is unfinished." };
+    Figure {
+        title: finding(watch),
+        subtitle: format!(
+            "Watching {}. Each column shows its worst sample; a blank means that no thread was seen.{state}",
+            text::name(&target(watch))
+        ),
+        legend,
+        x: Axis::spanning(&format!("Time ({unit})"), watch.duration_ms.max(1) as f64 / unit_ms),
+        panels,
+        caption: vec![caption(watch)],
+    }
+}
+
+fn time_unit(duration_ms: u64) -> (&'static str, f64) {
+    match duration_ms / 60_000 {
+        0..5 => ("seconds", 1e3),
+        5..180 => ("minutes", 60e3),
+        _ => ("hours", 3600e3),
+    }
+}
+
+pub fn duration(ms: u64) -> String {
+    let (unit, unit_ms) = time_unit(ms);
+    if ms < 1000 { format!("{ms} ms") } else { format!("{:.1} {unit}", ms as f64 / unit_ms) }
+}
+
+pub fn target(watch: &Summary) -> String {
+    match &watch.setup.target {
+        Target::Pid(pid) => format!("process {pid}"),
+        Target::Name(name) => name.clone(),
+        Target::Command(words) => words.join(" "),
+        _ => "a program".to_owned(),
+    }
+}
+
+pub fn finding(watch: &Summary) -> String {
+    let (reason, length) = (&watch.reason, duration(watch.duration_ms));
+    match watch.verdict {
+        Verdict::Pass => format!("Pass: {reason} in a watch of {length}"),
+        Verdict::Violation => {
+            let first_ms = watch.offences.iter().map(|offence| offence.stray.since_ms).min();
+            format!(
+                "Violation: {reason}, first seen {} into the watch",
+                duration(first_ms.unwrap_or(0))
+            )
+        }
+        Verdict::Inconclusive => format!("Inconclusive: {reason}"),
+    }
+}
+
+fn caption(watch: &Summary) -> String {
+    format!(
+        "{} · {} online · {}, planned every {} ms, longest gap {} · grace {} · {}",
+        text::processors(&watch.setup.processor),
+        text::count(watch.setup.online_cores.len(), "core"),
+        text::count(watch.samples, "sample"),
+        watch.setup.interval_ms,
+        duration(watch.longest_gap_ms),
+        duration(watch.setup.grace_ms),
+        text::day(&watch.started.to_string()),
+    )
+}
+
+/// Layers from the tallest to the shortest. Offenders lie on the axis, where even one is visible.
+fn totals(timeline: &Timeline, unit_ms: f64) -> Panel {
+    let layers: [(Symbol, fn(&Column) -> usize); 3] = [
+        (
+            PINNED,
+            |c| if c.threads > c.offending.saturating_add(c.in_grace) { c.threads } else { 0 },
+        ),
+        (IN_GRACE, |c| if c.in_grace > 0 { c.offending.saturating_add(c.in_grace) } else { 0 }),
+        (OFFENDING, |c| c.offending),
+    ];
+    let most = timeline.summary.most_threads as f64;
+    let blocks = layers.into_iter().flat_map(|(Symbol(_, colour), height)| {
+        let stretches = timeline.stretches(height).into_iter().filter(|stretch| stretch.1 > 0);
+        stretches.map(move |([from, to], threads)| {
+            let visible = (threads as f64).max(most * 0.02);
+            Mark::Block((from / unit_ms, 0.0), (to / unit_ms, visible), colour)
+        })
+    });
+    let title = format!("Threads (at most {most} at once)");
+    Panel::new(Axis::counting(&title, most), 360, blocks.collect())
+}
+
+fn bar(row: usize, [from, to]: [f64; 2], unit_ms: f64, Symbol(_, colour): Symbol) -> Mark {
+    Mark::Block((from / unit_ms, row as f64 - 0.3), (to / unit_ms, row as f64 + 0.3), colour)
+}
+
+fn last_cores(timeline: &Timeline, unit_ms: f64) -> Panel {
+    let mut marks = Vec::new();
+    for (row, symbol) in [PINNED, ELSEWHERE].into_iter().enumerate() {
+        let stretches = timeline.stretches(|column| [column.ran_inside, column.ran_outside][row]);
+        let busy = stretches.into_iter().filter(|stretch| stretch.1);
+        marks.extend(busy.map(|(ends, _)| bar(row, ends, unit_ms, symbol)));
+    }
+    let labels = [text::cores(&timeline.summary.setup.cores), "any other".to_owned()];
+    Panel::new(Axis::rows("Where threads last ran", labels), 2 * ROW_HEIGHT, marks)
+}
+
+fn offenders(watch: &Summary, unit_ms: f64) -> Panel {
+    let name =
+        |offence: &Offence| format!("{} ({})", text::name(&offence.stray.name), offence.stray.tid);
+    let mut labels = text::distinct(watch.offences.iter().map(name));
+    let own_rows = if labels.len() > MOST_ROWS { MOST_ROWS - 1 } else { MOST_ROWS };
+    let row_of: HashMap<String, usize> = labels.iter().cloned().zip(0..own_rows).collect();
+    if labels.len() > MOST_ROWS {
+        let others = labels.split_off(own_rows).len();
+        labels.push(format!("{others} more threads"));
+    }
+
+    let mut spans: Vec<(usize, u64, u64)> = (watch.offences.iter())
+        .map(|offence| {
+            let (row, from) =
+                (row_of.get(&name(offence)).unwrap_or(&own_rows), offence.stray.since_ms);
+            (*row, from, from.saturating_add(offence.duration_ms))
+        })
+        .collect();
+    spans.sort_unstable();
+    // Joining what touches keeps a thousand offences from becoming a thousand rectangles.
+    spans.dedup_by(|next, kept| {
+        let touches = next.0 == kept.0 && next.1 <= kept.2.saturating_add(watch.duration_ms / 1000);
+        if touches {
+            kept.2 = kept.2.max(next.2);
+        }
+        touches
+    });
+    let bars =
+        spans.iter().map(|&(row, from, to)| bar(row, [from as f64, to as f64], unit_ms, OFFENDING));
+    let title = match watch.unlisted_offences {
+        0 => "Threads in violation".to_owned(),
+        _ => format!("Threads in violation (the first {} offences)", watch.offences.len()),
+    };
+    let height = ROW_HEIGHT * labels.len() as i32;
+    Panel::new(Axis::rows(&title, labels), height, bars.collect())
+}

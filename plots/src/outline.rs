@@ -1,0 +1,143 @@
+//! Decides which charts a set of runs gets, and what their files are called.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::charts::{affinity, elo, sweep};
+use crate::draw::Figure;
+use crate::runs::{Record, Run};
+use crate::{Error, Runs, text};
+
+const LONGEST_PREFIX: usize = 80;
+
+#[derive(Clone)]
+pub struct Chart {
+    /// Its file name, less the extension, in the run's own folder.
+    pub stem: &'static str,
+    /// Its file name in a folder that it shares with the charts of other runs.
+    pub unique_stem: String,
+    pub figure: Figure,
+}
+
+pub enum Subject<'a> {
+    Sweeps,
+    /// The group's name and its matches.
+    Matches(&'a str, Vec<(&'a str, &'a arbiter::Summary)>),
+    Run(&'a Run),
+}
+
+pub struct Part<'a> {
+    pub subject: Subject<'a>,
+    pub charts: Vec<Chart>,
+}
+
+impl Runs {
+    /// Writes every chart as SVG and PNG, and tells `written` of each pair with its title.
+    ///
+    /// Without `out`, a run's charts go into its own folder, and comparisons into the one folder
+    /// that was searched, or the current one if there were several.
+    pub fn write_charts(
+        &self,
+        out: Option<&Path>,
+        mut written: impl FnMut(&[PathBuf; 2], &str),
+    ) -> Result<(), Error> {
+        for Part { subject, charts } in self.outline() {
+            for chart in charts {
+                let files = match (&subject, out) {
+                    (Subject::Run(run), None) => chart.figure.save(&run.folder, chart.stem),
+                    _ => chart.figure.save(out.unwrap_or(&self.home), &chart.unique_stem),
+                };
+                written(&files?, &text::clean(&chart.figure.title));
+            }
+        }
+        Ok(())
+    }
+
+    /// Comparisons first, then each run.
+    pub(crate) fn outline(&self) -> Vec<Part<'_>> {
+        let mut namer = Namer::default();
+        let mut parts = Vec::new();
+        let sweeps = self.runs.iter().filter_map(|run| match &run.record {
+            Record::Sweep(summary) => Some((run.name.as_str(), &**summary)),
+            _ => None,
+        });
+        let sweeps: Vec<_> = sweeps.collect();
+        if sweeps.len() > 1 {
+            let figures = evenly(&sweeps, sweep::overlay::MOST_SWEEPS).map(sweep::overlay::figure);
+            let charts = figures.map(|figure| namer.chart("", "nps-compared", figure)).collect();
+            parts.push(Part { subject: Subject::Sweeps, charts });
+        }
+        let mut groups = BTreeSet::new();
+        for group in self.runs.iter().map(|run| &run.group).filter(|&group| groups.insert(group)) {
+            let matches = self.matches_in(group);
+            if matches.len() > 1 {
+                let rows = evenly(&matches, elo::rows::MOST_MATCHES).map(elo::rows::figure);
+                let games: Vec<_> = matches.iter().map(|&(_, game)| game).collect();
+                let by_threads = elo::by_threads::from_matches(&games);
+                let figures = rows.map(|figure| ("elo", figure));
+                let figures = figures.chain(by_threads.map(|figure| ("elo-by-threads", figure)));
+                let charts =
+                    figures.map(|(stem, figure)| namer.chart(group, stem, figure)).collect();
+                parts.push(Part { subject: Subject::Matches(group, matches), charts });
+            }
+        }
+        for run in &self.runs {
+            let prefix = if self.runs.len() > 1 { run.name.as_str() } else { "" };
+            let figures = self.figures_of(run).into_iter();
+            let charts =
+                figures.filter_map(|(stem, figure)| Some(namer.chart(prefix, stem, figure?)));
+            parts.push(Part { subject: Subject::Run(run), charts: charts.collect() });
+        }
+        parts
+    }
+
+    fn matches_in(&self, group: &str) -> Vec<(&str, &arbiter::Summary)> {
+        let matches = self.runs.iter().filter_map(|run| match &run.record {
+            Record::Match(game) if run.group == group => Some((run.name.as_str(), &**game)),
+            _ => None,
+        });
+        matches.collect()
+    }
+
+    fn figures_of(&self, run: &Run) -> Vec<(&'static str, Option<Figure>)> {
+        match &run.record {
+            Record::Sweep(summary) => vec![
+                ("nps", Some(sweep::nps::figure(summary))),
+                ("panels", Some(sweep::panels::figure(summary))),
+                ("scaling", sweep::scaling::figure(summary)),
+                ("elo-by-threads", elo::by_threads::from_sweep(summary)),
+            ],
+            Record::Match(game) => {
+                let alone = Some(self.matches_in(&run.group)).filter(|matches| matches.len() == 1);
+                let elo = alone.map(|only| elo::rows::figure(&only));
+                vec![("elo", elo), ("sprt", elo::sprt::figure(game))]
+            }
+            Record::Watch(timeline) => vec![("affinity", Some(affinity::figure(timeline)))],
+        }
+    }
+}
+
+/// As few pieces as `most` allows, of about equal size.
+fn evenly<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
+    let pieces = items.len().div_ceil(most);
+    (0..pieces).map(move |n| &items[n * items.len() / pieces..(n + 1) * items.len() / pieces])
+}
+
+/// Makes file names that differ, and that need no quoting in a shell or a link.
+#[derive(Default)]
+struct Namer(BTreeSet<String>);
+
+impl Namer {
+    fn chart(&mut self, prefix: &str, stem: &'static str, figure: Figure) -> Chart {
+        let words = prefix.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let prefix: String =
+            words.filter(|word| !word.is_empty()).map(|word| format!("{word}-")).collect();
+        let end = prefix[prefix.len().saturating_sub(LONGEST_PREFIX)..].trim_start_matches('-');
+        let plain = end.to_ascii_lowercase() + stem;
+        let mut names =
+            [plain.clone()].into_iter().chain((2..).map(|n: u32| format!("{plain}-{n}")));
+        let unique_stem =
+            names.find(|name| self.0.insert(name.clone())).expect("numbers do not run out");
+        Chart { stem, unique_stem, figure }
+    }
+}

@@ -1,0 +1,99 @@
+//! A watch's evidence and settings.
+
+use monitor::{Cause, Role, Summary};
+
+use super::document::{Block, Table};
+use crate::charts::affinity::{duration, target};
+use crate::text;
+
+const MOST_OFFENCES: usize = 20;
+const METHOD: &str = "Each sample reads, from /proc, every thread’s allowed mask and the CPU that \
+    it last ran on. A mask that allows another core is a violation even while the thread sleeps. \
+    A last CPU from before the pin is not. What happens wholly between two samples can be missed.";
+
+pub fn details(watch: &Summary) -> Vec<Block> {
+    let setup = &watch.setup;
+    let programs = watch.programs.iter().map(|program| {
+        let role = if program.role == Role::Judged { "" } else { ", not judged" };
+        format!("{} ({}{role})", program.name, program.processes)
+    });
+    let grace = match watch.graced_processes {
+        0 => "unused".to_owned(),
+        users => format!(
+            "used by {users} of the processes, for at most {}",
+            duration(watch.longest_grace_ms)
+        ),
+    };
+    let cost = watch.cost.map(|cost| format!("{} of processor time", duration(cost.cpu_ms)));
+    let mut blocks = vec![Block::facts([
+        ("Watched", target(watch)),
+        ("Processes", programs.collect::<Vec<_>>().join(", ")),
+        ("Expected on", text::cores(&setup.cores)),
+        (
+            "Threads",
+            format!(
+                "{} seen pinned, {} in violation",
+                watch.confirmed_threads, watch.offending_threads
+            ),
+        ),
+        (
+            "Samples",
+            format!(
+                "{} ({} incomplete), planned every {} ms",
+                watch.samples, watch.incomplete_samples, setup.interval_ms
+            ),
+        ),
+        ("Longest gap", duration(watch.longest_gap_ms)),
+        ("Start-up grace", format!("{}, {grace}", duration(setup.grace_ms))),
+        (
+            "Monitor’s cost",
+            format!(
+                "{}, on {}",
+                cost.unwrap_or("unavailable".to_owned()),
+                text::cores(&setup.monitor_cores)
+            ),
+        ),
+        (
+            "Machine",
+            format!(
+                "{}, {} online",
+                text::processors(&setup.processor),
+                text::cores(&setup.online_cores)
+            ),
+        ),
+        ("Started", format!("{:.0}", watch.started)),
+    ])];
+    blocks.push(Block::Paragraph(METHOD.to_owned()));
+    if !watch.offences.is_empty() {
+        blocks.extend(offences(watch));
+    }
+    blocks
+}
+
+fn offences(watch: &Summary) -> Vec<Block> {
+    let rows = watch.offences.iter().take(MOST_OFFENCES).map(|offence| {
+        let stray = &offence.stray;
+        let evidence = match stray.cause {
+            Cause::Mask => format!("allowed on {}", text::cores(&stray.allowed)),
+            _ => format!("ran on core {}", stray.last_cpu),
+        };
+        let (since, length) = (duration(stray.since_ms), duration(offence.duration_ms));
+        vec![
+            offence.program.clone(),
+            stray.name.clone(),
+            stray.tid.to_string(),
+            since,
+            length,
+            evidence,
+        ]
+    });
+    let table = Table::block(
+        &["Program", "Thread", "Id", "From", "For", "Evidence"],
+        &[0, 1, 5],
+        rows.collect(),
+    );
+    let mut blocks = vec![Block::Subsection("Offences".to_owned()), table];
+    let more = watch.offences.len().saturating_sub(MOST_OFFENCES) as u64 + watch.unlisted_offences;
+    blocks.extend((more > 0).then(|| Block::Paragraph(format!("The log holds {more} more."))));
+    blocks
+}

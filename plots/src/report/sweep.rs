@@ -1,0 +1,170 @@
+//! A sweep's tables, machine and method.
+
+use sweeps::{Estimate, GapCause, PickRule, Point, Summary};
+
+use super::document::{Block, Table};
+use crate::charts::elo::Rating;
+use crate::charts::sweep::{nps, searches, threads};
+use crate::text;
+
+const UNAVAILABLE: &str = "unavailable";
+const METHOD: &str = "nps is the engine’s final node count over the sweep’s own clock. Warm-up is \
+    discarded, and repeats are interleaved across the counts, so that drift favours none. A count \
+    is vetoed if it failed, did not start that many threads, left its cores, overran the move time \
+    by more than 50 ms, or searched significantly less deep than one thread. The safe pick is the \
+    smallest count without a veto whose nps is within 3% of the best such count’s, or not \
+    significantly below it.";
+
+type Counter = (&'static str, fn(&Point) -> Option<Estimate>);
+
+const COUNTERS: [Counter; 9] = [
+    ("Context switches", |point| point.context_switches),
+    ("Run-queue wait (ms)", |point| point.run_queue_wait_ms),
+    ("Migrations", |point| point.migrations),
+    ("Page faults", |point| point.page_faults),
+    ("Cycles", |point| point.cycles),
+    ("Instructions", |point| point.instructions),
+    ("IPC", |point| point.ipc),
+    ("Cache misses", |point| point.cache_misses),
+    ("Branch misses", |point| point.branch_misses),
+];
+
+pub fn details(sweep: &Summary) -> Vec<Block> {
+    let mut blocks = Block::titled_list("Warnings", sweep.warnings.clone());
+    blocks.extend([
+        Block::Subsection("Thread counts".to_owned()),
+        Block::Paragraph("Means per search, ± half the width of the 95% interval.".to_owned()),
+        counts(sweep),
+    ]);
+    blocks.extend(counters(sweep));
+    if !sweep.duels.is_empty() {
+        let rows = sweep.duels.iter().map(|duel| {
+            let pairing = format!("{} against {}", threads(duel.threads), duel.against_threads);
+            let elo = Rating::from(duel).describe();
+            vec![pairing, duel.games.to_string(), duel.illegal_games.to_string(), elo]
+        });
+        blocks.push(Block::Subsection(format!("Matches at {}", sweep.method.confirm_tc)));
+        blocks.push(Table::block(
+            &["Pairing", "Games", "Lost by an illegal move", "Elo (95%)"],
+            &[0],
+            rows.collect(),
+        ));
+    }
+    blocks.extend([
+        Block::Subsection("Machine".to_owned()),
+        machine(sweep),
+        Block::Subsection("Method".to_owned()),
+        method(sweep),
+        Block::Paragraph(METHOD.to_owned()),
+    ]);
+    blocks
+}
+
+/// The mean and half the interval's width, in the same unit and to `decimals`, or to three digits.
+fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
+    let Some(Estimate { mean, interval }) = value else { return UNAVAILABLE.to_owned() };
+    let (unit, suffix) = text::si_unit(mean.abs());
+    let decimals = decimals.unwrap_or(text::decimals_for(mean / unit, 3).min(2));
+    let show = |value: f64| text::decimal(value / unit, decimals) + suffix;
+    let spread = interval.map(|to| format!(" ± {}", show((to.high - to.low) / 2.0)));
+    show(mean) + &spread.unwrap_or_default()
+}
+
+fn counts(sweep: &Summary) -> Block {
+    let measured = sweep.points.iter().map(|point| {
+        let cells = vec![
+            estimate(nps(point), None),
+            estimate(point.speedup, Some(2)),
+            estimate(point.depth, Some(1)),
+            text::decimal(point.worst_overrun_ms, 1),
+            point.memory_mib.map_or(UNAVAILABLE.to_owned(), |mib| text::memory(mib.mean)),
+        ];
+        (point.threads, cells, status(sweep, point))
+    });
+    let missing = sweep.gaps.iter().map(|gap| {
+        let cause = if gap.cause == GapCause::Failed { "failed" } else { "skipped" };
+        (gap.threads, vec!["–".to_owned(); 5], format!("{cause}: {}", gap.reason))
+    });
+    let mut rows: Vec<_> = measured.chain(missing).collect();
+    rows.sort_by_key(|row| row.0);
+    let rows = rows
+        .into_iter()
+        .map(|(count, cells, status)| [vec![count.to_string()], cells, vec![status]].concat());
+    let headings =
+        ["Threads", "nps", "Speed-up", "Depth (plies)", "Worst overrun (ms)", "Memory", "Status"];
+    Table::block(&headings, &[6], rows.collect())
+}
+
+fn status(sweep: &Summary, point: &Point) -> String {
+    let safe = sweep.safe_threads.filter(|&safe| Some(safe) != sweep.recommended_threads);
+    let roles = [
+        (sweep.recommended_threads, "pick"),
+        (safe, "safe pick"),
+        (sweep.peak_nps_threads, "nps peak"),
+    ];
+    let roles =
+        roles.iter().filter(|role| role.0 == Some(point.threads)).map(|role| role.1.to_owned());
+    let vetoes = point.vetoes.iter().map(|veto| format!("vetoed: {}", veto.reason));
+    roles.chain(vetoes).collect::<Vec<_>>().join("; ")
+}
+
+fn counters(sweep: &Summary) -> Vec<Block> {
+    let was_read = |counter: &&Counter| sweep.points.iter().any(|point| counter.1(point).is_some());
+    let read: Vec<_> = COUNTERS.iter().filter(was_read).collect();
+    let mut blocks = Vec::new();
+    // Five columns of figures are as many as fit a page.
+    for columns in read.chunks(5) {
+        let headings: Vec<_> = ["Threads"].into_iter().chain(columns.iter().map(|c| c.0)).collect();
+        let rows = sweep.points.iter().map(|point| {
+            let cells = columns.iter().map(|counter| estimate(counter.1(point), None));
+            [point.threads.to_string()].into_iter().chain(cells).collect()
+        });
+        blocks.push(Table::block(&headings, &[], rows.collect()));
+    }
+    for reason in text::distinct(sweep.unavailable.values().cloned()) {
+        let names = sweep.unavailable.iter().filter(|(_, own)| **own == reason);
+        let names: Vec<_> = names.map(|(name, _)| name.replace('_', " ")).collect();
+        blocks.push(Block::Paragraph(format!("Unavailable ({}): {reason}", names.join(", "))));
+    }
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Subsection("Counters".to_owned()));
+    }
+    blocks
+}
+
+fn machine(sweep: &Summary) -> Block {
+    let machine = &sweep.machine;
+    let or =
+        |value: &Option<String>, otherwise: &str| value.clone().unwrap_or(otherwise.to_owned());
+    let physical = machine.physical_cores.map(|cores| format!(", {cores} physical"));
+    let caches = (!machine.caches.is_empty()).then(|| machine.caches.join(", "));
+    Block::facts([
+        ("Processor", machine.processor.clone()),
+        ("Cores", format!("{} logical{}", machine.logical_cores, or(&physical, ""))),
+        ("Caches", or(&caches, UNAVAILABLE)),
+        ("Memory", text::memory(machine.memory_mib as f64)),
+        ("System", or(&machine.system, UNAVAILABLE)),
+        ("Kernel", or(&machine.kernel, UNAVAILABLE)),
+        ("Governor", or(&machine.governor, UNAVAILABLE)),
+        ("Virtualisation", or(&machine.virtualisation, "none detected")),
+        ("CPU quota", or(&machine.cpu_quota_cores.map(|cores| text::count(cores, "core")), "none")),
+    ])
+}
+
+fn method(sweep: &Summary) -> Block {
+    let (engine, method) = (&sweep.engine, &sweep.method);
+    let pinning = if method.pinned { "pinned" } else { "not pinned" };
+    let sharing =
+        if sweep.machine.lab_shares_cores { ", shared with the sweep itself" } else { "" };
+    let rule = if method.pick == PickRule::Safe { "safe" } else { "bare nps peak" };
+    Block::facts([
+        ("Engine", engine.name.clone()),
+        ("Command", engine.command.join(" ")),
+        ("Options", super::options(&engine.options)),
+        ("SHA-256", engine.sha256.clone().unwrap_or(UNAVAILABLE.to_owned())),
+        ("Engine’s cores", format!("{} ({pinning}{sharing})", method.cores)),
+        ("Searches per count", searches(sweep)),
+        ("Pick rule", rule.to_owned()),
+        ("Started", sweep.started.clone()),
+    ])
+}

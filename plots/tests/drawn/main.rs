@@ -1,0 +1,9 @@
+//! Saves made-up records, draws them through the public interface, and reads the output back.
+
+mod affinity;
+mod elo;
+mod folders;
+mod records;
+mod report;
+mod svg;
+mod sweep;
