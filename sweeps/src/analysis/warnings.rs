@@ -6,7 +6,7 @@ use statrs::statistics::{Data, Median, Statistics};
 
 use super::veto::OVERRUN_LIMIT_MS;
 use super::{ended_early, threads};
-use crate::{Point, Run, Sample, Summary, VetoCause};
+use crate::{GapCause, Point, Run, Sample, Summary, VetoCause};
 
 const BUSY_SHARE: f64 = 0.10;
 const STEAL_SHARE: f64 = 0.05;
@@ -33,6 +33,7 @@ pub(super) fn warnings(
         excused_overruns(points),
         no_baseline(points),
         few_repeats(run),
+        cut_short(run, summary),
         all_vetoed(summary),
         unplayed_rivals(summary),
         illegal_games(run),
@@ -154,6 +155,16 @@ fn few_repeats(run: &Run) -> Option<String> {
              Raise --repeats before you rely on the pick."
         )
     })
+}
+
+fn cut_short(run: &Run, summary: &Summary) -> Option<String> {
+    let mut skipped = run.gaps.iter().filter(|gap| gap.cause == GapCause::Skipped);
+    let gap = skipped.find(|gap| summary.point(gap.threads).is_some())?;
+    Some(format!(
+        "The later repeats of {} were skipped: it {}. Lower Hash, or raise --max-memory.",
+        threads(gap.threads),
+        gap.reason
+    ))
 }
 
 fn all_vetoed(summary: &Summary) -> Option<String> {

@@ -44,6 +44,14 @@ fn a_count_that_would_not_fit_is_never_started() {
 }
 
 #[test]
+fn a_count_that_proves_too_large_is_not_started_again() {
+    let (folder, mut fake) = (tempdir().unwrap(), FakeExecutor::default());
+    let summary = sweep(folder.path(), &run_of(&[1, 2]), &mut fake, 110);
+    assert_eq!(fake.launches, [1]);
+    assert!(summary.warnings[0].contains("later repeats of 1 thread"), "{:?}", summary.warnings);
+}
+
+#[test]
 fn a_large_count_that_fits_is_reached_by_probes() {
     let (folder, mut fake) = (tempdir().unwrap(), FakeExecutor::default());
     let summary = sweep(folder.path(), &run_of(&[1024]), &mut fake, 23_000);
