@@ -1,0 +1,94 @@
+//! The watch so far, on standard error.
+
+use std::io::{Write, stderr};
+use std::time::{Duration, Instant};
+
+use console::style;
+use indicatif::{ProgressBar, ProgressStyle};
+use monitor::{Event, Monitor, Record, Sample, Summary, Verdict};
+
+use super::verdict::{headline, offence_lines, programs, seconds, target};
+
+const SHOWN_OFFENCES: usize = 5;
+
+pub struct View {
+    /// Without a panel, plain lines.
+    panel: Option<ProgressBar>,
+    /// Without an interval, silence.
+    interval: Option<Duration>,
+    last_shown: Option<Instant>,
+}
+
+impl View {
+    pub fn panel() -> Self {
+        let style = ProgressStyle::with_template("{msg}").expect("a valid template");
+        let panel = Some(ProgressBar::no_length().with_style(style));
+        Self { panel, interval: Some(Duration::from_millis(250)), last_shown: None }
+    }
+
+    pub fn lines() -> Self {
+        Self { panel: None, interval: Some(Duration::from_secs(5)), last_shown: None }
+    }
+
+    pub fn quiet() -> Self {
+        Self { panel: None, interval: None, last_shown: None }
+    }
+
+    pub fn update(&mut self, monitor: &Monitor, records: &[Record]) {
+        let is_due = |interval| self.last_shown.is_none_or(|at| at.elapsed() >= interval);
+        let latest = records.last().filter(|_| self.interval.is_some_and(is_due));
+        let Some(Event::Sample(sample)) = latest.map(|record| &record.event) else { return };
+        self.last_shown = Some(Instant::now());
+        let summary = monitor.summary();
+        match &self.panel {
+            Some(panel) => panel.set_message(panel_lines(&summary, sample).join("\n")),
+            None => _ = writeln!(stderr(), "{}: {}", seconds(summary.duration_ms), census(sample)),
+        }
+    }
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        self.panel.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+fn census(sample: &Sample) -> String {
+    let Sample { threads, pinned, in_grace, offending, .. } = sample;
+    match threads {
+        0 => "waiting for a process to judge".to_owned(),
+        _ => format!(
+            "threads {threads}, pinned {pinned}, starting {in_grace}, offending {offending}"
+        ),
+    }
+}
+
+fn panel_lines(summary: &Summary, sample: &Sample) -> Vec<String> {
+    let so_far = style(headline(summary)).for_stderr().bold();
+    let so_far = match summary.verdict {
+        Verdict::Pass => so_far.green(),
+        Verdict::Violation => so_far.red(),
+        Verdict::Inconclusive => so_far.yellow(),
+    };
+    let last_cpus: Vec<String> =
+        sample.last_cpus.iter().map(|(cpu, threads)| format!("{threads} on core {cpu}")).collect();
+    let mut lines = vec![
+        format!(
+            "Watching  {} on core {}; Ctrl-C ends the watch",
+            target(summary),
+            summary.setup.cores
+        ),
+        format!("Now       {}", census(sample)),
+        format!("Last ran  {}", last_cpus.join(", ")),
+        format!("Judged    {}", programs(summary, |p| p.role == monitor::Role::Judged)),
+        format!(
+            "Samples   {} in {}, longest gap {} ms",
+            summary.samples,
+            seconds(summary.duration_ms),
+            summary.longest_gap_ms
+        ),
+        format!("So far    {so_far}"),
+    ];
+    lines.extend(offence_lines(summary).into_iter().rev().take(SHOWN_OFFENCES).rev());
+    lines
+}

@@ -1,0 +1,153 @@
+//! A summary in words. Names are quoted and escaped: a process chooses its own.
+
+use std::path::Path;
+
+use monitor::{Cause, Ending, Offence, Program, Role, Summary, Target, Verdict};
+
+/// With a log to turn to, a flood of offences need not bury the verdict.
+const SHOWN_BESIDE_A_LOG: usize = 40;
+
+pub fn describe(summary: &Summary, log: Option<&Path>) -> String {
+    let mut lines = vec![headline(summary)];
+    let offences = offence_lines(summary);
+    let shown = if log.is_some() { SHOWN_BESIDE_A_LOG } else { offences.len() };
+    let is_cut = offences.len() > shown || summary.unlisted_offences > 0;
+    lines.extend(offences.into_iter().take(shown));
+    lines.extend(is_cut.then(|| "  ... and more, which only a log lists".to_owned()));
+
+    let mut row = |label: &str, text: String| {
+        lines.extend((!text.is_empty()).then(|| format!("{label:<12}{text}")));
+    };
+    row("Watched", span(summary));
+    row("Judged", programs(summary, |program| program.role == Role::Judged));
+    row("Not judged", programs(summary, |program| program.role != Role::Judged));
+    row("Unconfirmed", programs(summary, |program| program.unconfirmed > 0));
+    row("Samples", samples(summary));
+    row("Grace", grace(summary));
+    row("Own cost", cost(summary));
+    row("Log", log.map_or("none kept; pass --out DIR".into(), |log| log.display().to_string()));
+    if summary.setup.cores == summary.setup.online_cores {
+        row("Note", "these are all of the machine's cores, so no thread could fail".to_owned());
+    }
+    row("Hint", hint(summary).unwrap_or_default());
+    lines.join("\n")
+}
+
+pub fn headline(summary: &Summary) -> String {
+    let word = match summary.verdict {
+        Verdict::Pass => "PASS",
+        Verdict::Violation => "VIOLATION",
+        Verdict::Inconclusive => "INCONCLUSIVE",
+    };
+    format!("{word}: {}", summary.reason)
+}
+
+pub fn seconds(ms: u64) -> String {
+    format!("{:.2} s", ms as f64 / 1000.0)
+}
+
+pub fn target(summary: &Summary) -> String {
+    match &summary.setup.target {
+        Target::Pid(pid) => format!("pid {pid}"),
+        Target::Name(name) => format!("name {name:?}"),
+        Target::Command(words) => format!("command {:?}", words.join(" ")),
+        other => format!("{other:?}"),
+    }
+}
+
+pub fn programs(summary: &Summary, keep: impl Fn(&Program) -> bool) -> String {
+    let kept = summary.programs.iter().filter(|program| keep(program));
+    let names = kept.map(|program| {
+        let lab = if program.role == Role::Lab { " (a lab command)" } else { "" };
+        match program.processes {
+            1 => format!("{:?}{lab}", program.name),
+            count => format!("{count} x {:?}{lab}", program.name),
+        }
+    });
+    names.collect::<Vec<_>>().join(", ")
+}
+
+/// One line for each run of threads that offended together.
+pub fn offence_lines(summary: &Summary) -> Vec<String> {
+    let key = |o: &Offence| (o.stray.pid, o.stray.since_ms, o.duration_ms, o.stray.cause);
+    let together = |a: &Offence, b: &Offence| {
+        key(a) == key(b) && a.stray.allowed == b.stray.allowed && a.stray.cause == Cause::Mask
+    };
+    let line = |group: &[Offence]| {
+        let Offence { stray, program, duration_ms, .. } = &group[0];
+        let threads = match group {
+            [_] => format!("thread {} {:?}", stray.tid, stray.name),
+            _ => format!("threads {}", tid_ranges(group)),
+        };
+        let evidence = match stray.cause {
+            Cause::Mask => format!("allowed on {}", stray.allowed),
+            _ => format!("ran on core {} between samples", stray.last_cpu),
+        };
+        let (since, lasted) = (seconds(stray.since_ms), seconds(*duration_ms));
+        format!("  {program:?} pid {}, {threads}: {evidence}, from {since} for {lasted}", stray.pid)
+    };
+    summary.offences.chunk_by(together).map(line).collect()
+}
+
+fn tid_ranges(group: &[Offence]) -> String {
+    let runs = group.chunk_by(|a, b| a.stray.tid.checked_add(1) == Some(b.stray.tid));
+    let ranges = runs.map(|run| match run {
+        [first, .., last] => format!("{}-{}", first.stray.tid, last.stray.tid),
+        _ => run[0].stray.tid.to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(",")
+}
+
+fn span(summary: &Summary) -> String {
+    let ending = match summary.ending {
+        None => "where the log breaks off; nothing later is known".to_owned(),
+        Some(Ending::Duration) => "as asked".to_owned(),
+        Some(Ending::Exited) => "until it ended".to_owned(),
+        Some(Ending::CommandFailed(code)) => format!("until it failed with exit code {code}"),
+        Some(_) => "until stopped".to_owned(),
+    };
+    let lasted = seconds(summary.duration_ms);
+    format!("{} from {:.3} for {lasted}, {ending}", target(summary), summary.started)
+}
+
+fn samples(summary: &Summary) -> String {
+    let Summary { samples, incomplete_samples, longest_gap_ms, most_threads, .. } = summary;
+    format!(
+        "{samples} ({incomplete_samples} incomplete), longest gap {longest_gap_ms} ms, \
+         most threads at once {most_threads}"
+    )
+}
+
+fn grace(summary: &Summary) -> String {
+    let allowed = format!("{} ms for a new process to pin itself", summary.setup.grace_ms);
+    match summary.graced_processes {
+        0 => format!("{allowed}; none was excused"),
+        count => format!("{allowed}; {count} used it, for up to {} ms", summary.longest_grace_ms),
+    }
+}
+
+fn cost(summary: &Summary) -> String {
+    let Some(cost) = summary.cost else { return "unavailable".to_owned() };
+    let percent = 100.0 * cost.cpu_ms as f64 / summary.duration_ms.max(1) as f64;
+    let memory = cost.peak_memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0));
+    let own = &summary.setup.monitor_cores;
+    let is_apart = own.without(&summary.setup.cores) == *own;
+    let place = if is_apart { "" } else { ", which it shared with the engine" };
+    let memory = memory.as_deref().unwrap_or("unavailable");
+    format!("{percent:.1}% of one core, memory {memory}, on core {own}{place}")
+}
+
+fn hint(summary: &Summary) -> Option<String> {
+    let is_suspect = |program: &Program| program.offending + program.unconfirmed > 0;
+    let has_suspect_parent = summary.programs.iter().any(|p| is_suspect(p) && p.has_children);
+    let pinned = programs(summary, |p| p.role == Role::Judged && !is_suspect(p));
+    if has_suspect_parent && !pinned.is_empty() && summary.setup.only.is_empty() {
+        Some(format!(
+            "{pinned} stayed pinned; to judge an engine without its wrappers, pass --only NAME"
+        ))
+    } else if summary.most_threads == 0 {
+        Some("nothing ran under that name, or not for long enough; `ps -e` shows names".to_owned())
+    } else {
+        None
+    }
+}
