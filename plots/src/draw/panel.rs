@@ -125,27 +125,24 @@ fn is_longer_than_a_symbol(from: Pixel, to: Pixel) -> bool {
     from.0.abs_diff(to.0) + from.1.abs_diff(to.1) > 16
 }
 
-/// The place around `anchor`, inside `frame`, that covers least; the nearer of equals.
+/// The place beside `anchor`, inside `frame`, that covers least; the first of equals.
 fn clearest_place(anchor: Pixel, width: i32, frame: Frame, inked: &[Pixel]) -> Frame {
     let height = Font::STRONG.em + 4;
-    let candidates = [1, 2, 3].into_iter().flat_map(|step| {
-        let distance = CALLOUT_DISTANCE * step;
-        let (above, below) = (-distance - height, distance);
-        let (centred, from, up_to) = (-width / 2, -16, 16 - width);
-        let level = -height / 2;
-        [above, below]
-            .into_iter()
-            .flat_map(move |down| [(centred, down), (from, down), (up_to, down)])
-            .chain([(CALLOUT_DISTANCE, level), (-CALLOUT_DISTANCE - width, level)])
-    });
-    let frames = candidates.map(|(right, down)| {
+    let across = [-width / 2, -16, 16 - width, 24, -24 - width];
+    let above_or_below = [CALLOUT_DISTANCE, CALLOUT_DISTANCE + height]
+        .into_iter()
+        .flat_map(|distance| [-distance - height, distance])
+        .flat_map(|down| across.map(|right| (right, down)));
+    let level = [CALLOUT_DISTANCE, -CALLOUT_DISTANCE - width].map(|right| (right, -height / 2));
+    let frames = above_or_below.chain(level).map(|(right, down)| {
         let left = (anchor.0 + right).min(frame.right - width).max(frame.left + 16);
         let top = (anchor.1 + down).min(frame.bottom - height - 8).max(frame.top);
         Frame { left, right: left + width, top, bottom: top + height }
     });
-    let covered = |place: &Frame| {
-        let ink = inked.iter().filter(|&&point| place.holds(point, 12)).count();
-        ink + 100 * usize::from(place.holds(anchor, CALLOUT_DISTANCE - 8))
+    let cost = |place: &Frame| {
+        let ink = inked.iter().filter(|&&point| place.holds(point, 10)).count();
+        let is_far = !place.holds(anchor, CALLOUT_DISTANCE);
+        ink + 3 * usize::from(is_far) + 100 * usize::from(place.holds(anchor, CALLOUT_DISTANCE - 8))
     };
-    frames.min_by_key(covered).expect("there are candidates")
+    frames.min_by_key(cost).expect("there are candidates")
 }

@@ -33,7 +33,7 @@ pub fn details(sweep: &Summary) -> Vec<Block> {
     let mut blocks = Block::titled_list("Warnings", sweep.warnings.clone());
     blocks.extend([
         Block::Subsection("Thread counts".to_owned()),
-        Block::Paragraph("Means per search, ± half the width of the 95% interval.".to_owned()),
+        Block::Paragraph("Means per search, with 95% intervals in brackets.".to_owned()),
         counts(sweep),
     ]);
     blocks.extend(counters(sweep));
@@ -60,13 +60,13 @@ pub fn details(sweep: &Summary) -> Vec<Block> {
     blocks
 }
 
-/// The mean and half the interval's width, in the same unit and to `decimals`, or to three digits.
+/// The mean and its interval, in one unit and to `decimals`, or to three digits.
 fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
     let Some(Estimate { mean, interval }) = value else { return UNAVAILABLE.to_owned() };
     let (unit, suffix) = text::si_unit(mean.abs());
     let decimals = decimals.unwrap_or(text::decimals_for(mean / unit, 3).min(2));
     let show = |value: f64| text::decimal(value / unit, decimals) + suffix;
-    let spread = interval.map(|to| format!(" ± {}", show((to.high - to.low) / 2.0)));
+    let spread = interval.map(|to| format!(" ({}–{})", show(to.low), show(to.high)));
     show(mean) + &spread.unwrap_or_default()
 }
 
@@ -112,8 +112,8 @@ fn counters(sweep: &Summary) -> Vec<Block> {
     let was_read = |counter: &&Counter| sweep.points.iter().any(|point| counter.1(point).is_some());
     let read: Vec<_> = COUNTERS.iter().filter(was_read).collect();
     let mut blocks = Vec::new();
-    // Five columns of figures are as many as fit a page.
-    for columns in read.chunks(5) {
+    // Four columns of figures are as many as fit a page.
+    for columns in read.chunks(4) {
         let headings: Vec<_> = ["Threads"].into_iter().chain(columns.iter().map(|c| c.0)).collect();
         let rows = sweep.points.iter().map(|point| {
             let cells = columns.iter().map(|counter| estimate(counter.1(point), None));

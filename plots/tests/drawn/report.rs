@@ -22,9 +22,12 @@ fn the_page_holds_everything_loads_nothing_and_keeps_text_as_text() {
     let page = hostile_report().read("report.html");
     assert_eq!(page.matches("<svg ").count(), 3);
     assert_eq!(page.matches("@font-face").count(), 2);
-    for wanted in
-        [PROCESSOR, "<h3>Method</h3>", "1.00M ± 0.05M", "Unavailable (cycles): no counters here"]
-    {
+    for wanted in [
+        PROCESSOR,
+        "<h3>Method</h3>",
+        "1.00M (0.95M–1.05M)",
+        "Unavailable (cycles): no counters here",
+    ] {
         assert!(page.contains(wanted), "{wanted}");
     }
     assert!(page.contains("<h1>&lt;b&gt;&amp;&quot;|*x*` Жар魚[a](b)</h1>"));
@@ -54,7 +57,7 @@ fn the_markdown_links_its_charts_and_keeps_text_as_text() {
     }
     assert_eq!(charts, 3);
     assert!(runs_of_text.contains(&format!("failed: {HOSTILE_AS_SHOWN}")), "a table cell is whole");
-    assert!(runs_of_text.iter().any(|text| text == "1.00M ± 0.05M"));
+    assert!(runs_of_text.iter().any(|text| text == "1.00M (0.95M–1.05M)"));
 }
 
 #[test]

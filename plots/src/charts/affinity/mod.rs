@@ -5,14 +5,14 @@ mod timeline;
 
 use std::collections::HashMap;
 
-use monitor::{Offence, Summary, Target, Verdict};
+use monitor::{Offence, Role, Summary, Target, Verdict};
 pub use timeline::Timeline;
 
 use self::timeline::Column;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
 use crate::text;
 
-const MOST_ROWS: usize = 10;
+const MOST_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 44;
 const PINNED: Symbol = Symbol(Shape::Square, palette::SKY);
 const IN_GRACE: Symbol = Symbol(Shape::Square, palette::MUTED);
@@ -40,7 +40,7 @@ pub fn figure(timeline: &Timeline) -> Figure {
         title: finding(watch),
         subtitle: format!(
             "Watching {}. Each column shows its worst sample; a blank means that no thread was seen.{state}",
-            text::name(&target(watch))
+            watched(watch)
         ),
         legend,
         x: Axis::spanning(&format!("Time ({unit})"), watch.duration_ms.max(1) as f64 / unit_ms),
@@ -68,6 +68,17 @@ pub fn target(watch: &Summary) -> String {
         Target::Name(name) => name.clone(),
         Target::Command(words) => words.join(" "),
         _ => "a program".to_owned(),
+    }
+}
+
+/// The programs that were judged or, if there were none, what was looked for.
+fn watched(watch: &Summary) -> String {
+    let judged = watch.programs.iter().filter(|program| program.role == Role::Judged);
+    let names: Vec<_> = judged.map(|program| text::name(&program.name)).collect();
+    match names.len() {
+        0 => text::name(&target(watch)),
+        1..=MOST_ROWS => names.join(", "),
+        many => format!("{many} programs"),
     }
 }
 
@@ -118,7 +129,7 @@ fn totals(timeline: &Timeline, unit_ms: f64) -> Panel {
         })
     });
     let title = format!("Threads (at most {most} at once)");
-    Panel::new(Axis::counting(&title, most), 360, blocks.collect())
+    Panel::new(Axis::counting(&title, most * 1.1), 360, blocks.collect())
 }
 
 fn bar(row: usize, [from, to]: [f64; 2], unit_ms: f64, Symbol(_, colour): Symbol) -> Mark {

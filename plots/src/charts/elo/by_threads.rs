@@ -2,7 +2,7 @@
 
 use super::{Rating, STRONGER, WEAKER, elo_axis, legend, setting};
 use crate::charts::sweep::{self, threads};
-use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
+use crate::draw::{Figure, Mark, Panel, Shape, Symbol, palette};
 use crate::text;
 
 const ARROWS: [Shape; 2] = [Shape::ArrowDown, Shape::ArrowUp];
@@ -63,7 +63,7 @@ fn figure(subject: &str, reference: u32, mut rivals: Vec<Rival>, setting: String
     rivals.sort_by_key(|rival| rival.threads);
     let ratings: Vec<_> = rivals.iter().map(|rival| rival.rating).collect();
     let counts = rivals.iter().map(|rival| rival.threads).chain([reference]);
-    let x = Axis::log2("Threads (log scale)", counts.map(f64::from));
+    let x = sweep::axis_of(counts);
     let y = elo_axis(&format!("Elo against {}", threads(reference)), &ratings);
     let mut marks = vec![
         Mark::Dashed(vec![(x.at(0.0), 0.0), (x.at(1.0), 0.0)], palette::MUTED),

@@ -23,12 +23,13 @@ pub fn nps(point: &Point) -> Option<Estimate> {
     Some(Estimate { mean: point.nps, interval: point.nps_interval })
 }
 
-fn thread_axis<'a>(sweeps: impl IntoIterator<Item = &'a Summary>) -> Axis {
-    let counts = sweeps.into_iter().flat_map(|sweep| {
-        let measured = sweep.points.iter().map(|point| point.threads);
-        measured.chain(sweep.gaps.iter().map(|gap| gap.threads))
-    });
+pub fn axis_of(counts: impl Iterator<Item = u32>) -> Axis {
     Axis::log2("Threads (log scale)", counts.map(f64::from))
+}
+
+fn thread_axis(sweep: &Summary) -> Axis {
+    let measured = sweep.points.iter().map(|point| point.threads);
+    axis_of(measured.chain(sweep.gaps.iter().map(|gap| gap.threads)))
 }
 
 /// A line with intervals, broken where a count is missing, and a ring around the pick.
@@ -68,7 +69,7 @@ fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under:
     let marks = [under, &curve(sweep, metric, ELIGIBLE, &[VETOED])].concat();
     let mut panel = panel_from_zero(title, height, marks);
     let [bottom, middle, top] = [0.0, 0.5, 1.0].map(|share| panel.y.at(share));
-    let x = thread_axis([sweep]);
+    let x = thread_axis(sweep);
     let half_width = x.at(0.012) / x.at(0.0);
     for gap in &sweep.gaps {
         let count = f64::from(gap.threads);
@@ -117,7 +118,15 @@ pub fn subject(sweep: &Summary) -> String {
 
 fn subtitle(sweep: &Summary) -> String {
     let state = if sweep.finished { "" } else { " The sweep is unfinished." };
-    format!("{}. Means with 95% intervals.{state}", subject(sweep))
+    format!("{}. {}{state}", subject(sweep), statistic(sweep.points.iter()))
+}
+
+fn statistic<'a>(mut points: impl Iterator<Item = &'a Point>) -> &'static str {
+    if points.any(|point| point.nps_interval.is_some()) {
+        "Means with 95% intervals."
+    } else {
+        "Too few searches for intervals."
+    }
 }
 
 /// "6 positions × 3 repeats × 500 ms".

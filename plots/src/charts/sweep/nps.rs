@@ -42,7 +42,7 @@ pub fn figure(sweep: &Summary) -> Figure {
         title: title(sweep),
         subtitle: subtitle(sweep),
         legend: legend(&panels, &[(SAFE_PICK, "Safe pick"), (PEAK, "Bare nps peak")]),
-        x: thread_axis([sweep]),
+        x: thread_axis(sweep),
         panels,
         caption: vec![exclusions(sweep), setting(sweep)],
     }

@@ -3,7 +3,7 @@
 use sweeps::{Point, Summary};
 
 use super::{
-    Metric, PICK, caption_parts, curve, nps, panel_from_zero, searches, thread_axis, threads,
+    Metric, PICK, axis_of, caption_parts, curve, nps, panel_from_zero, searches, statistic, threads,
 };
 use crate::draw::{Figure, Shape, Symbol, palette};
 use crate::text;
@@ -36,19 +36,23 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
         panels.push(panel_from_zero("Multiple of its own nps at 1 thread", 320, relative));
     }
 
-    let mut legend: Vec<_> = SERIES.into_iter().zip(names.clone()).collect();
+    let labels = names.iter().zip(sweeps).map(|(name, (_, sweep))| {
+        format!("{name}{}", if sweep.finished { "" } else { " (unfinished)" })
+    });
+    let mut legend: Vec<_> = SERIES.into_iter().zip(labels).collect();
     if sweeps.iter().flat_map(|(_, sweep)| &sweep.points).any(|point| !point.vetoes.is_empty()) {
         legend.push((Symbol(Shape::Hollow, palette::MUTED), "Hollow: vetoed".to_owned()));
     }
     legend.push((PICK, "Pick".to_owned()));
     let summaries = || sweeps.iter().map(|&(_, sweep)| sweep);
+    let points = || summaries().flat_map(|sweep| &sweep.points);
     let has_gaps = summaries().any(|sweep| !sweep.gaps.is_empty());
     let gaps = if has_gaps { " A curve breaks where a count failed or was skipped." } else { "" };
     Figure {
         title: title(&names, summaries()),
-        subtitle: format!("Means with 95% intervals.{gaps}"),
+        subtitle: format!("{}{gaps}", statistic(points())),
         legend,
-        x: thread_axis(summaries()),
+        x: axis_of(points().map(|point| point.threads)),
         panels,
         caption: caption(&names, summaries()),
     }

@@ -27,7 +27,7 @@ pub fn figure(sweep: &Summary) -> Figure {
         title: title(sweep),
         subtitle: subtitle(sweep),
         legend: legend(&panels, &[(WORST, "Worst overrun")]),
-        x: thread_axis([sweep]),
+        x: thread_axis(sweep),
         panels,
         caption: vec![setting(sweep)],
     }

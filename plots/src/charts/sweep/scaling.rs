@@ -36,7 +36,7 @@ pub fn figure(sweep: &Summary) -> Option<Figure> {
         ),
         subtitle: subtitle(sweep),
         legend: legend(&panels, &[(IDEAL, "Ideal")]),
-        x: thread_axis([sweep]),
+        x: thread_axis(sweep),
         panels,
         caption: vec![setting(sweep)],
     })
