@@ -10,10 +10,10 @@ use crate::text;
 const UNAVAILABLE: &str = "unavailable";
 const METHOD: &str = "nps is the engine’s final node count over the sweep’s own clock. Warm-up is \
     discarded, and repeats are interleaved across the counts, so that drift favours none. A count \
-    is vetoed if it failed, did not start that many threads, left its cores, overran the move time \
-    by more than 50 ms, or searched significantly less deep than one thread. The safe pick is the \
-    smallest count without a veto whose nps is within 3% of the best such count’s, or not \
-    significantly below it.";
+    is vetoed if it failed, did not start that many threads, was not seen to stay on its cores, \
+    overran the move time by more than 50 ms, or searched significantly less deep than one thread. \
+    The safe pick is the smallest count without a veto whose nps is within 3% of the best such \
+    count’s, or not significantly below it.";
 
 type Counter = (&'static str, fn(&Point) -> Option<Estimate>);
 
@@ -43,7 +43,8 @@ pub fn details(sweep: &Summary) -> Vec<Block> {
             let elo = Rating::from(duel).describe();
             vec![pairing, duel.games.to_string(), duel.illegal_games.to_string(), elo]
         });
-        blocks.push(Block::Subsection(format!("Matches at {}", sweep.method.confirm_tc)));
+        let filter = if sweep.method.root_filter { ", with the root filter" } else { "" };
+        blocks.push(Block::Subsection(format!("Matches at {}{filter}", sweep.method.confirm_tc)));
         blocks.push(Table::block(
             &["Pairing", "Games", "Lost by an illegal move", "Elo (95%)"],
             &[0],
