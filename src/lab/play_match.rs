@@ -19,7 +19,8 @@ use crate::Outcome;
 const EXAMPLES: &str = "Examples:
   slopfish match --engine cmd=slopfish option.Threads=22 name=22 --engine cmd=slopfish \\
       option.Threads=1 name=1 --games 100 --tc 5+0.05 --out runs/threads
-  slopfish match --engine cmd=./new --engine cmd=./old --nodes 5000 --sprt elo0=0 elo1=5 --out runs/patch
+  slopfish match --engine cmd=./new --engine cmd=./old --nodes 5000 --sprt elo0=0 elo1=5 \\
+      --out runs/patch
   slopfish match --merge runs/shard-1 runs/shard-2 --out runs/whole
 
 The same command resumes an interrupted match.
