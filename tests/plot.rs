@@ -22,11 +22,22 @@ fn expect(code: i32, folder: &Path, words: &str) -> (String, String) {
     (stdout, stderr)
 }
 
-/// A folder with a sweep of this engine in `runs/sweep`.
+const ENGINE: &str = r#"
+while read -r word rest; do
+  case $word in
+    uci) printf 'id name Scripted\noption name Threads type spin default 1 min 1 max 2\nuciok\n' ;;
+    isready) echo readyok ;;
+    go) sleep 0.02; printf 'info depth 3 nodes 5000\nbestmove e2e4\n' ;;
+    quit) exit ;;
+  esac
+done"#;
+
+/// A folder with a sweep in `runs/sweep`.
 fn swept() -> TempDir {
     let folder = TempDir::new().unwrap();
-    let sweep = "sweep --threads 1,2 --core none --movetime 10 --repeats 1 --out runs/sweep";
-    let status = slopfish(folder.path(), sweep).output().unwrap().status;
+    fs::write(folder.path().join("engine.sh"), ENGINE).unwrap();
+    let sweep = "sweep --threads 1,2 --movetime 20 --repeats 1 --out runs/sweep --engine";
+    let status = slopfish(folder.path(), sweep).arg("sh engine.sh").output().unwrap().status;
     // On a loaded machine every count can be vetoed, which is inconclusive.
     assert!(matches!(status.code(), Some(0 | 3)), "{status}");
     folder

@@ -3,16 +3,23 @@
 use std::sync::LazyLock;
 
 use ab_glyph::{Font as _, FontRef};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use plotters_backend::text_anchor::{HPos, VPos};
+use plotters_backend::{BackendCoord, BackendTextStyle, FontStyle};
 
 use crate::text;
 
-/// Where a viewer ignores embedded fonts, the others are close in width.
+/// The others are close to the first in width.
 pub const FAMILY: &str = "Slopfish Roboto,Roboto,Helvetica,Arial,sans-serif";
 /// plotters gives a font's size as this many times its em.
 pub const SIZE_PER_EM: f64 = 1.24;
 
-pub const REGULAR_TTF: &[u8] = include_bytes!("../../fonts/roboto-regular.ttf");
-pub const BOLD_TTF: &[u8] = include_bytes!("../../fonts/roboto-bold.ttf");
+const REGULAR_TTF: &[u8] = include_bytes!("../../fonts/roboto-regular.ttf");
+const BOLD_TTF: &[u8] = include_bytes!("../../fonts/roboto-bold.ttf");
+const REGULAR_BASIC: &[u8] = include_bytes!("../../fonts/roboto-regular-basic.woff2");
+const BOLD_BASIC: &[u8] = include_bytes!("../../fonts/roboto-bold-basic.woff2");
+/// What the basic fonts cover beyond ASCII.
+const BASIC_SYMBOLS: &str = "±·×–’…−≤≥";
 
 static FACES: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
     [REGULAR_TTF, BOLD_TTF].map(|ttf| FontRef::try_from_slice(ttf).expect("a valid embedded font"))
@@ -29,6 +36,27 @@ impl Font {
     pub const BODY: Self = Self { em: 26, is_bold: false };
     pub const STRONG: Self = Self { em: 26, is_bold: true };
     pub const CAPTION: Self = Self { em: 23, is_bold: false };
+
+    /// The font of `style`, and where plotters' SVG back end starts the baseline of `line`.
+    pub fn and_origin(
+        line: &str,
+        style: &impl BackendTextStyle,
+        (x, y): BackendCoord,
+    ) -> (Self, BackendCoord) {
+        let em = (style.size() / SIZE_PER_EM).round();
+        let font = Self { em: em as i32, is_bold: matches!(style.style(), FontStyle::Bold) };
+        let before = match style.anchor().h_pos {
+            HPos::Left => 0,
+            HPos::Center => font.width(line) / 2,
+            HPos::Right => font.width(line),
+        };
+        let ems_to_baseline = match style.anchor().v_pos {
+            VPos::Top => 0.76,
+            VPos::Center => 0.26,
+            VPos::Bottom => -0.26,
+        };
+        (font, (x - before, y + (ems_to_baseline * em).round() as i32))
+    }
 
     pub fn face(self) -> &'static FontRef<'static> {
         &FACES[usize::from(self.is_bold)]
@@ -87,6 +115,22 @@ impl Font {
         lines.extend((!rest.is_empty()).then(|| self.fit(rest, width)));
         lines
     }
+}
+
+/// CSS that embeds the smallest fonts that cover `content`.
+pub fn font_faces(content: &str) -> String {
+    let is_basic =
+        content.chars().all(|letter| letter.is_ascii() || BASIC_SYMBOLS.contains(letter));
+    let (kind, regular, bold) = if is_basic {
+        ("woff2", REGULAR_BASIC, BOLD_BASIC)
+    } else {
+        ("ttf", REGULAR_TTF, BOLD_TTF)
+    };
+    let faces = [("normal", regular), ("bold", bold)].map(|(weight, font)| {
+        let source = format!("url(data:font/{kind};base64,{})", BASE64_STANDARD.encode(font));
+        format!("@font-face{{font-family:'Slopfish Roboto';font-weight:{weight};src:{source}}}\n")
+    });
+    faces.concat()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 mod axis;
 mod figure;
 mod font;
+mod lettering;
 mod page;
 mod panel;
 mod pen;
@@ -17,7 +18,8 @@ use std::path::{Path, PathBuf};
 
 pub use axis::Axis;
 pub use figure::{Figure, Mark, Panel, Shape, Symbol, palette};
-pub use svg::{Fonts, font_faces};
+pub use font::font_faces;
+pub use svg::Fonts;
 
 use crate::Error;
 
@@ -30,7 +32,7 @@ impl Figure {
     pub fn save(&self, folder: &Path, stem: &str) -> Result<[PathBuf; 2], Error> {
         fs::create_dir_all(folder).map_err(store::Error::io("create", folder))?;
         let paths = ["svg", "png"].map(|extension| folder.join(format!("{stem}.{extension}")));
-        store::write_atomically(&paths[0], self.to_svg(Fonts::Embedded)?)?;
+        store::write_atomically(&paths[0], self.to_svg(Fonts::Outlined)?)?;
         store::write_atomically(&paths[1], png::render(&page::Page::lay_out(self))?)?;
         Ok(paths)
     }

@@ -1,18 +1,17 @@
 //! Anti-aliasing for plotters' bitmap back end, whose own wide lines are jagged and whose text
-//! ignores side bearings. Text lands where the SVG back end puts it.
+//! ignores side bearings.
 
 use std::f32::consts::TAU;
 
 use ab_glyph::{Font as _, Point, ScaleFont as _, point};
 use ab_glyph_rasterizer::Rasterizer;
 use plotters::prelude::BitMapBackend;
-use plotters_backend::text_anchor::{HPos, VPos};
+
 use plotters_backend::{
     BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
-    FontStyle,
 };
 
-use super::font::{Font, SIZE_PER_EM};
+use super::font::Font;
 
 /// Few enough that a whole chart fits a palette, which makes its PNG small.
 const COVERAGE_LEVELS: f32 = 12.0;
@@ -138,19 +137,8 @@ impl DrawingBackend for Smooth<'_> {
     }
 
     fn draw_text<S: BackendTextStyle>(&mut self, line: &str, style: &S, at: BackendCoord) -> Drawn {
-        let em = (style.size() / SIZE_PER_EM).round();
-        let font = Font { em: em as i32, is_bold: matches!(style.style(), FontStyle::Bold) };
-        let before = match style.anchor().h_pos {
-            HPos::Left => 0,
-            HPos::Center => font.width(line) / 2,
-            HPos::Right => font.width(line),
-        };
-        let ems_to_baseline = match style.anchor().v_pos {
-            VPos::Top => 0.76,
-            VPos::Center => 0.26,
-            VPos::Bottom => -0.26,
-        };
-        let mut position = exact((at.0 - before, at.1 + (ems_to_baseline * em).round() as i32));
+        let (font, origin) = Font::and_origin(line, style, at);
+        let mut position = exact(origin);
         let face = font.face().as_scaled(font.pixels_per_unit() * font.face().height_unscaled());
         let colour = style.color();
         for character in line.chars() {

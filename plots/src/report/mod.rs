@@ -43,7 +43,7 @@ impl Runs {
         for block in &blocks {
             if let Block::Chart(chart) = block {
                 let path = charts.join(format!("{}.svg", chart.unique_stem));
-                store::write_atomically(&path, chart.figure.to_svg(Fonts::Embedded)?)?;
+                store::write_atomically(&path, chart.figure.to_svg(Fonts::Outlined)?)?;
             }
         }
 

@@ -67,6 +67,7 @@ fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
     let (unit, suffix) = text::si_unit(mean.abs());
     let decimals = decimals.unwrap_or(text::decimals_for(mean / unit, 3).min(2));
     let show = |value: f64| text::decimal(value / unit, decimals) + suffix;
+    let interval = interval.filter(|to| to.low < to.high);
     let spread = interval.map(|to| format!(" ({}–{})", show(to.low), show(to.high)));
     show(mean) + &spread.unwrap_or_default()
 }

@@ -21,7 +21,7 @@ fn hostile_report() -> Scratch {
 fn the_page_holds_everything_loads_nothing_and_keeps_text_as_text() {
     let page = hostile_report().read("report.html");
     assert_eq!(page.matches("<svg ").count(), 3);
-    assert_eq!(page.matches("@font-face").count(), 2);
+    assert_eq!(page.matches("src:url(data:font/ttf;").count(), 2, "Cyrillic needs the full font");
     for wanted in [
         PROCESSOR,
         "<h3>Method</h3>",

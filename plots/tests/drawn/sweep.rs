@@ -150,10 +150,17 @@ fn odd_names_and_numbers_leave_a_clean_layout() {
 }
 
 #[test]
-fn an_svg_embeds_the_smallest_font_that_covers_it() {
-    let [plain, cyrillic] = ["Fish", "Рыба"].map(|name| nps_chart(sweep(name, &MISLEADING)).source);
-    assert!(plain.contains("url(data:font/woff2;base64,") && plain.len() < 30_000);
-    assert!(cyrillic.contains("url(data:font/ttf;base64,"));
+fn an_svg_outlines_its_text_unless_the_font_lacks_a_letter() {
+    for (name, visible_lines) in [("Рыба", 0), ("魚", 1)] {
+        let chart = nps_chart(sweep(name, &MISLEADING));
+        let count = |markup: &str| chart.source.matches(markup).count();
+        let hidden = count("<text fill-opacity=\"0\"");
+        assert_eq!((count("<g fill="), chart.texts.len()), (hidden, hidden + visible_lines));
+        let outlined = chart.texts.iter().filter(|text| !text.words.contains('魚'));
+        let letters: usize = outlined.map(|text| text.words.replace(' ', "").chars().count()).sum();
+        assert_eq!(count("<use "), letters);
+        assert!(chart.says(name) && chart.source.len() < 50_000);
+    }
 }
 
 #[test]
