@@ -112,7 +112,8 @@ fn caption(watch: &Summary) -> String {
 
 /// Layers from the tallest to the shortest. Offenders lie on the axis, where even one is visible.
 fn totals(timeline: &Timeline, unit_ms: f64) -> Panel {
-    let layers: [(Symbol, fn(&Column) -> usize); 3] = [
+    type Height = fn(&Column) -> usize;
+    let layers: [(Symbol, Height); 3] = [
         (
             PINNED,
             |c| if c.threads > c.offending.saturating_add(c.in_grace) { c.threads } else { 0 },
