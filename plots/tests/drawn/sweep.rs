@@ -32,7 +32,11 @@ fn the_curve_marks_the_pick_the_peak_and_the_vetoes_where_the_axes_say() {
 
 #[test]
 fn the_title_follows_the_data() {
-    let cases: [(&[_], _); 5] = [
+    let cases: [(&[_], _); 6] = [
+        (
+            &[(1, 1e6, false), (2, 1.2e6, false)],
+            "Use 1 thread: the 20% higher peak at 2 threads is within the noise",
+        ),
         (&[], "No thread count was measured"),
         (&[(22, 5e5, false)], "Only 22 threads measured: 500k nodes per second"),
         (

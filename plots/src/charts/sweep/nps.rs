@@ -8,6 +8,8 @@ use super::{legend, nps, setting, subtitle, sweep_panel, thread_axis, threads};
 use crate::draw::{Figure, Mark, Shape, Symbol, palette};
 use crate::{Error, text};
 
+/// The safe pick passes over a larger lead than this only when it is not significant.
+const SLIGHT_LEAD: f64 = 0.05;
 const PEAK: Symbol = Symbol(Shape::Frame, palette::INK);
 const SAFE_PICK: Symbol = Symbol(Shape::Ring, palette::PURPLE);
 
@@ -71,6 +73,11 @@ fn title(sweep: &Summary) -> String {
         format!("Speed peaks at {at_peak}, but that count is vetoed ({})", veto_labels(peak))
     } else if pick.threads == peak.threads || !lead.is_finite() || lead < 0.0005 {
         format!("{advice}: no other count beats its {speed} nodes per second")
+    } else if peak.vetoes.is_empty() && lead > SLIGHT_LEAD {
+        format!(
+            "{advice}: the {} higher peak at {at_peak} is within the noise",
+            text::percent(lead)
+        )
     } else if peak.vetoes.is_empty() {
         format!("{advice}: the nps peak, at {at_peak}, is only {} higher", text::percent(lead))
     } else {
