@@ -1,8 +1,11 @@
 //! The engine and, as its subcommands, the lab.
 
+mod bench;
 #[cfg(feature = "lab")]
 mod lab;
+mod play;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -18,18 +21,45 @@ pub enum Outcome {
     Inconclusive = 3,
 }
 
+/// A forced-capture chess engine for one core, and the lab that picks its thread count
+///
+/// With no command it is the engine. It speaks UCI or XBoard, whichever the first line of input is.
 #[derive(Parser)]
-#[command(version, about)]
+#[command(name = "slopfish", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:
+  slopfish                  play on core 0, with the tuned thread count
+  slopfish --core 2 --threads 4
+  slopfish bench
+
+Exit codes: 0 done or passed; 1 the check found a violation; 2 bad usage, bad input or could not
+run; 3 inconclusive.")]
 struct Cli {
+    #[command(flatten)]
+    play: play::Args,
     #[command(subcommand)]
-    command: lab::Command,
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Bench(bench::Args),
+    #[cfg(feature = "lab")]
+    #[command(flatten)]
+    Lab(Box<lab::Command>),
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => play::run(cli.play),
+        Some(Command::Bench(args)) => bench::run(args),
+        #[cfg(feature = "lab")]
+        Some(Command::Lab(command)) => command.run(),
+    };
+    match outcome {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) => {
-            eprintln!("error: {error:#}");
+            _ = writeln!(io::stderr(), "error: {error:#}");
             ExitCode::from(2)
         }
     }

@@ -1,1 +1,31 @@
 //! A forced-capture chess engine: board, search, NNUE, UCI and XBoard.
+//!
+//! The game is ordinary chess, except that a legal capture must be played.
+
+pub mod bench;
+mod board;
+mod engine;
+pub mod nnue;
+mod pinning;
+mod protocol;
+mod score;
+mod search;
+mod simd;
+pub mod tuning;
+
+pub use board::{
+    Bitboard, CaptureTest, Color, Ending, FenError, Game, Move, MoveError, MoveList, Piece,
+    Position, Role, SetupError, Square,
+};
+pub use engine::SettingError;
+pub use pinning::pin_process;
+pub use protocol::serve;
+pub use score::Score;
+pub use search::{Choice, OutOfMemory, Searcher, ThreadCount, TreeShape};
+pub use simd::Backend;
+
+/// Internals that the benchmarks need. They may change in any release.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::search::{Bound, Entry, Table};
+}

@@ -1,6 +1,7 @@
 //! The lab: one file per subcommand.
 
 mod audit;
+mod datagen;
 mod interrupt;
 mod monitor;
 mod openings;
@@ -23,6 +24,7 @@ pub enum Command {
     Openings(openings::Args),
     Plot(plot::Args),
     Report(report::Args),
+    Datagen(datagen::Args),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Self::Openings(args) => openings::run(args),
             Self::Plot(args) => plot::run(args),
             Self::Report(args) => report::run(args),
+            Self::Datagen(args) => datagen::run(args),
         }
     }
 }

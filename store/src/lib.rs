@@ -1,8 +1,7 @@
 //! Files that survive a kill: atomic replacement, append-only logs and versioned JSON.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -60,9 +59,9 @@ impl Error {
 pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
     let replace = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
-        // As for any new file, the umask narrows this.
-        let ordinary = Permissions::from_mode(0o666);
-        let mut draft = tempfile::Builder::new().permissions(ordinary).tempfile_in(folder)?;
+        // Created like any other file, where a temporary one would be private to its owner.
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
         draft.write_all(content.as_ref())?;
         draft.as_file().sync_data()?;
         draft.persist(path)?;

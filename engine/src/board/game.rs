@@ -1,0 +1,106 @@
+//! A position with the moves that led to it.
+
+use super::{Color, Move, Position, Square};
+
+/// Why a text is not a legal move.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum MoveError {
+    #[error("not a move in coordinate notation, such as e2e4 or e7e8q")]
+    Malformed,
+    #[error("a capture is compulsory: {captures}")]
+    DeclinesCapture { captures: String },
+    #[error("not a legal move in this position")]
+    Illegal,
+}
+
+/// How the rules end a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Ending {
+    Checkmate { winner: Color },
+    Stalemate,
+    Repetition,
+    FiftyMoves,
+    InsufficientMaterial,
+}
+
+impl Position {
+    /// The legal move that `text` names in coordinate notation.
+    pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        let text = text.to_ascii_lowercase();
+        let named = |candidate: &Move| candidate.to_string() == text;
+        let legal = self.legal_moves();
+        let names_square = |at: usize| text.get(at..at + 2).and_then(Square::parse).is_some();
+        if let Some(found) = legal.iter().copied().find(named) {
+            Ok(found)
+        } else if self.chess_moves().iter().any(named) {
+            let captures: Vec<String> = legal.iter().map(Move::to_string).collect();
+            Err(MoveError::DeclinesCapture { captures: captures.join(" ") })
+        } else if text.len() <= 5 && names_square(0) && names_square(2) {
+            Err(MoveError::Illegal)
+        } else {
+            Err(MoveError::Malformed)
+        }
+    }
+}
+
+/// A position with the positions before it, which repetition and undoing need.
+#[derive(Clone, Debug, Default)]
+pub struct Game {
+    earlier: Vec<Position>,
+    current: Position,
+}
+
+impl Game {
+    /// A game that starts at `position`.
+    pub fn new(position: Position) -> Self {
+        Self { earlier: Vec::new(), current: position }
+    }
+
+    /// The position on the board.
+    pub fn position(&self) -> &Position {
+        &self.current
+    }
+
+    /// Plays one of the position's legal moves.
+    pub fn play(&mut self, legal_move: Move) {
+        let next = self.current.play(legal_move);
+        self.earlier.push(std::mem::replace(&mut self.current, next));
+    }
+
+    /// Takes back the last move, if there is one.
+    pub(crate) fn undo(&mut self) {
+        if let Some(previous) = self.earlier.pop() {
+            self.current = previous;
+        }
+    }
+
+    pub(crate) fn plies(&self) -> usize {
+        self.earlier.len()
+    }
+
+    /// The keys of the earlier positions that can still recur, oldest first.
+    pub(crate) fn repeatable_keys(&self) -> impl Iterator<Item = u64> {
+        let first = self.earlier.len().saturating_sub(self.current.halfmove_clock());
+        self.earlier[first..].iter().map(Position::key)
+    }
+
+    /// How the game has ended, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        let position = &self.current;
+        if position.legal_moves().is_empty() {
+            let mate = Ending::Checkmate { winner: !position.turn() };
+            Some(if position.in_check() { mate } else { Ending::Stalemate })
+        } else if position.lacks_mating_material() {
+            Some(Ending::InsufficientMaterial)
+        } else if position.fifty_moves_passed() {
+            Some(Ending::FiftyMoves)
+        } else {
+            let earlier_visits =
+                self.repeatable_keys().filter(|&key| key == position.key()).count();
+            (earlier_visits >= 2).then_some(Ending::Repetition)
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The evaluation: a quantised network, (768 → width) × 2 → 1, with squared clipped ReLU.
+//!
+//! The network is trained only on positions without a compulsory capture or a check, and is only
+//! asked about those.
+
+mod accumulator;
+pub mod inputs;
+mod network;
+
+pub use accumulator::Accumulators;
+pub use network::{
+    ACTIVATION_ONE, MAX_OUTPUT_WEIGHT, Network, NetworkError, OUTPUT_ONE, SCORE_SCALE, Shape,
+};

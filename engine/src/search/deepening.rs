@@ -1,0 +1,162 @@
+//! The root: iterative deepening with aspiration windows.
+
+use std::cmp::Reverse;
+
+use super::node::{Effort, Window};
+use super::picker::Picker;
+use super::pruning::late_move_reduction;
+use super::worker::Worker;
+use super::{Bound, Entry, Line, Report, tunables};
+use crate::board::Move;
+use crate::score::{MAX_PLY, Score};
+use crate::simd::Isa;
+
+const MAX_DEPTH: i32 = MAX_PLY as i32 - 8;
+
+struct RootMove {
+    played: Move,
+    /// Its score is minus infinity unless the move was once the best in the latest pass.
+    line: Line,
+    nodes: u64,
+}
+
+impl<I: Isa> Worker<'_, I> {
+    /// Searches ever deeper, until the job is halted.
+    pub fn deepen(&mut self) {
+        let job = self.job;
+        if job.is_halted() {
+            return;
+        }
+        let mut moves = self.ordered_root_moves();
+        let last_depth = job.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
+        // The root's accumulator is the base for all the others.
+        let evaluation = self.evaluate(&job.root);
+        self.frames[0].evaluation =
+            (!job.root.must_capture() && !job.root.in_check()).then_some(evaluation);
+        while !moves.is_empty() && self.root_depth < last_depth {
+            // Lazy SMP: skip what another thread has finished, and let odd threads run a ply ahead.
+            let completed = job.completed_depth();
+            let lead = i32::from(completed > 0 && self.index % 2 == 1);
+            self.root_depth = (completed + 1 + lead).min(last_depth);
+            self.selective_depth = 0;
+            let previous: Vec<Score> =
+                moves[..job.lines_wanted].iter().map(|root| root.line.score).collect();
+            for (rank, expected) in previous.into_iter().enumerate() {
+                self.aspirate(&mut moves[rank..], expected);
+                if job.is_halted() {
+                    return;
+                }
+            }
+            moves[..job.lines_wanted].sort_by_key(|root| Reverse(root.line.score));
+            self.publish(&moves);
+        }
+        job.finish();
+    }
+
+    fn ordered_root_moves(&self) -> Vec<RootMove> {
+        let root = &self.job.root;
+        let mut picker =
+            Picker::new(self.table.probe(root.key(), 0).map_or(Move::NONE, |entry| entry.best));
+        if root.must_capture() {
+            picker.add_captures(root, self.history);
+        } else {
+            picker.add_quiets();
+        }
+        let context = self.quiet_context(root, 0);
+        std::iter::from_fn(|| picker.next(root, self.history, &context))
+            .filter(|legal| self.job.root_moves.contains(legal))
+            .map(|played| RootMove {
+                played,
+                line: Line { score: -Score::INFINITE, moves: Vec::new() },
+                nodes: 0,
+            })
+            .collect()
+    }
+
+    fn publish(&self, moves: &[RootMove]) {
+        let best = &moves[0];
+        let entry = Entry {
+            best: best.played,
+            score: best.line.score,
+            depth: self.root_depth,
+            bound: Bound::Exact,
+        };
+        // A score among only some of the legal moves is not the position's.
+        if self.job.limits.root_moves.is_empty() {
+            self.table.store(self.job.root.key(), 0, entry);
+        }
+        let iteration = Report {
+            depth: self.root_depth,
+            selective_depth: self.selective_depth.max(best.line.moves.len()),
+            lines: moves[..self.job.lines_wanted].iter().map(|root| root.line.clone()).collect(),
+            ..Report::default()
+        };
+        self.job.complete(iteration, best.nodes as f64 / self.nodes.max(1) as f64);
+    }
+
+    /// Brings the best of `moves` to the front, searching a window around `expected` that widens
+    /// until the score falls inside it.
+    fn aspirate(&mut self, moves: &mut [RootMove], expected: Score) {
+        let mut width = tunables::aspiration_window() + expected.0.abs() / 16;
+        let mut window = Window { alpha: -Score::INFINITE, beta: Score::INFINITE };
+        if self.root_depth >= 4 && !expected.is_mate() {
+            window = Window { alpha: expected - width, beta: expected + width };
+        }
+        let mut depth = self.root_depth;
+        loop {
+            let score = self.search_root(moves, window, depth);
+            if self.job.is_halted() {
+                return;
+            }
+            moves.sort_by_key(|root| Reverse(root.line.score));
+            width += width / 2;
+            if score <= window.alpha {
+                window.alpha = (score - width).max(-Score::INFINITE);
+                depth = self.root_depth;
+            } else if score >= window.beta {
+                window.beta = (score + width).min(Score::INFINITE);
+                // The move is good enough already; finding out how good can be cheaper.
+                depth = (depth - i32::from(!score.is_mate())).max(self.root_depth - 2);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn search_root(&mut self, moves: &mut [RootMove], mut window: Window, depth: i32) -> Score {
+        let job = self.job;
+        moves.iter_mut().for_each(|root| root.line.score = -Score::INFINITE);
+        let mut best = -Score::INFINITE;
+        for (searched, root) in (0..).zip(moves) {
+            let nodes_before = self.nodes;
+            let mut child = job.root.clone();
+            self.make(&job.root, &mut child, root.played, 0);
+            let plain = !root.played.is_capture() && !child.must_capture() && !child.in_check();
+            let reduction =
+                (late_move_reduction(depth, searched) / 1024 - 2 + i32::from(plain)).max(0);
+            let effort =
+                Effort { depth: depth - 1, reduction: (searched > 0).then_some(reduction) };
+            let score = self.search_child::<true>(&child, window, effort, 1, false);
+            self.unmake();
+            root.nodes += self.nodes - nodes_before;
+            if job.is_halted() {
+                break;
+            }
+
+            best = best.max(score);
+            if score > window.alpha {
+                window.alpha = score;
+                self.extend_line(0, root.played);
+                root.line.score = score;
+                self.line(0).clone_into(&mut root.line.moves);
+                if job.lines_wanted == 1 {
+                    job.improve(self.root_depth, &root.line);
+                }
+                if score >= window.beta {
+                    break;
+                }
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,109 @@
+//! What earlier nodes learned about moves and about the evaluation's errors.
+//!
+//! All threads share one set, so a thread costs little memory and, on one core, little cache.
+//! An update lost to a race is harmless.
+
+use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
+
+use crate::board::{Bitboard, Move, Piece, Position};
+
+const MOVE_LIMIT: i32 = 16_384;
+const CORRECTION_LIMIT: i32 = 1024;
+const CORRECTION_SLOTS: usize = 8192;
+/// The number of [`Landing`]s, and one more for "no move".
+const LANDINGS: usize = Piece::COUNT * 64 + 1;
+
+#[derive(Default)]
+pub struct Counter(AtomicI16);
+
+impl Counter {
+    #[inline(always)]
+    pub fn get(&self) -> i32 {
+        i32::from(self.0.load(Relaxed))
+    }
+
+    /// Adds `bonus`, less so the closer the counter is to its limit.
+    #[inline(always)]
+    fn nudge(&self, bonus: i32, limit: i32) {
+        let old = self.get();
+        self.0.store((old + bonus - old * bonus.abs() / limit) as i16, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn reward(&self, bonus: i32) {
+        self.nudge(bonus, MOVE_LIMIT);
+    }
+
+    /// Moves a correction towards the `error` that a search of `depth` found.
+    #[inline(always)]
+    pub fn correct(&self, error: i32, depth: i32) {
+        let bonus = (error * depth / 8).clamp(-CORRECTION_LIMIT / 4, CORRECTION_LIMIT / 4);
+        self.nudge(bonus, CORRECTION_LIMIT);
+    }
+}
+
+/// A piece arriving on a square.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Landing(u16);
+
+impl Landing {
+    pub const NONE: Self = Self(LANDINGS as u16 - 1);
+
+    #[inline(always)]
+    pub fn of(position: &Position, played: Move) -> Self {
+        let piece = Piece { color: position.turn(), role: position.role_on(played.from()) };
+        Self((piece.index() * 64 + played.to().index()) as u16)
+    }
+}
+
+pub struct History {
+    quiet: Box<[Counter]>,
+    capture: Box<[Counter]>,
+    continuation: Box<[Counter]>,
+    correction: Box<[Counter]>,
+}
+
+impl History {
+    pub fn new() -> Self {
+        let counters = |count| (0..count).map(|_| Counter::default()).collect();
+        Self {
+            quiet: counters(2 * 4 * 4096),
+            capture: counters(LANDINGS * 6),
+            continuation: counters(LANDINGS * LANDINGS),
+            correction: counters(2 * CORRECTION_SLOTS),
+        }
+    }
+
+    pub fn clear(&self) {
+        for table in [&self.quiet, &self.capture, &self.continuation, &self.correction] {
+            table.iter().for_each(|counter| counter.0.store(0, Relaxed));
+        }
+    }
+
+    /// Kept apart by whether the move leaves or enters an attack, since entering one is an offer.
+    #[inline(always)]
+    pub fn quiet(&self, position: &Position, threats: Bitboard, quiet: Move) -> &Counter {
+        let context = position.turn() as usize * 4
+            + usize::from(threats.contains(quiet.from())) * 2
+            + usize::from(threats.contains(quiet.to()));
+        &self.quiet[context * 4096 + usize::from(quiet.bits() & 4095)]
+    }
+
+    #[inline(always)]
+    pub fn capture(&self, position: &Position, capture: Move) -> &Counter {
+        let landing = usize::from(Landing::of(position, capture).0);
+        &self.capture[landing * 6 + position.role_on(capture.to()) as usize]
+    }
+
+    #[inline(always)]
+    pub fn continuation(&self, earlier: Landing, next: Landing) -> &Counter {
+        &self.continuation[usize::from(earlier.0) * LANDINGS + usize::from(next.0)]
+    }
+
+    /// How far searches have lately ended from the evaluation, with these pawns.
+    #[inline(always)]
+    pub fn correction(&self, position: &Position) -> &Counter {
+        &self.correction
+            [position.pawn_key() as usize % CORRECTION_SLOTS * 2 + position.turn() as usize]
+    }
+}

@@ -1,0 +1,334 @@
+//! The principal variation search of one node below the root.
+
+use arrayvec::ArrayVec;
+
+use super::picker::{Picker, QuietContext, is_forced};
+use super::pruning::{Extension, Prune};
+use super::worker::Worker;
+use super::{Bound, Entry, tunables};
+use crate::board::{Move, Position};
+use crate::score::Score;
+use crate::simd::Isa;
+
+/// The scores that matter to the caller: above `alpha` and below `beta`.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub alpha: Score,
+    pub beta: Score,
+}
+
+impl Window {
+    /// Asks only whether the score reaches `beta`.
+    #[inline(always)]
+    pub fn below(beta: Score) -> Self {
+        Self { alpha: beta - 1, beta }
+    }
+
+    /// The same window, for the opponent.
+    #[inline(always)]
+    pub fn flipped(self) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha }
+    }
+}
+
+/// A node whose moves are about to be searched.
+pub struct Node<'a> {
+    pub position: &'a Position,
+    pub window: Window,
+    pub depth: i32,
+    pub ply: usize,
+    /// Whether the node is expected to fail high.
+    pub cut: bool,
+    pub entry: Option<Entry>,
+    pub excluded: Move,
+    pub evaluation: Option<Score>,
+    /// Whether the evaluation is higher than at the mover's previous turn.
+    pub improving: bool,
+}
+
+/// The best that a node's moves achieved.
+pub struct Best {
+    pub score: Score,
+    /// [`Move::NONE`] unless it beat alpha.
+    pub played: Move,
+}
+
+impl Best {
+    #[inline(always)]
+    pub fn entry(&self, beta: Score, depth: i32) -> Entry {
+        let bound = if self.score >= beta {
+            Bound::Lower
+        } else if self.played == Move::NONE {
+            Bound::Upper
+        } else {
+            Bound::Exact
+        };
+        Entry { best: self.played, score: self.score, depth, bound }
+    }
+}
+
+/// How deep to search one move.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub depth: i32,
+    /// The plies by which a first look is shortened. `None` for the node's first move.
+    pub reduction: Option<i32>,
+}
+
+impl<I: Isa> Worker<'_, I> {
+    /// The score of `position`, exact inside `window`. `PV` nodes keep the best line.
+    #[inline(always)]
+    pub fn search<const PV: bool>(
+        &mut self,
+        position: &Position,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        if depth <= 0 {
+            return self.quiesce::<PV>(position, window, ply, true);
+        }
+        self.search_node::<PV>(position, window, depth, ply, cut)
+    }
+
+    #[inline]
+    fn search_node<const PV: bool>(
+        &mut self,
+        position: &Position,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        self.isa.enter(
+            #[inline(always)]
+            move || {
+                if PV {
+                    self.clear_line(ply);
+                }
+                if let Some(score) = self.trivial_score(position, ply) {
+                    return score;
+                }
+                // No line from here can beat a mate that is already nearer the root.
+                let alpha = window.alpha.max(Score::mated_at(ply));
+                let beta = window.beta.min(-Score::mated_at(ply + 1));
+                if alpha >= beta {
+                    return alpha;
+                }
+
+                let excluded = self.frames[ply].excluded;
+                let entry = if excluded == Move::NONE {
+                    self.table.probe(position.key(), ply)
+                } else {
+                    None
+                };
+                // The key omits the fifty-move count, so near that draw a stored score may be wrong.
+                if let Some(entry) = entry
+                    && !PV
+                    && entry.depth >= depth
+                    && entry.settles(beta)
+                    && position.halfmove_clock() < 90
+                {
+                    return entry.score;
+                }
+
+                let window = Window { alpha, beta };
+                let mut node = Node {
+                    position,
+                    window,
+                    depth,
+                    ply,
+                    cut,
+                    entry,
+                    excluded,
+                    evaluation: None,
+                    improving: false,
+                };
+                self.assess(&mut node);
+                if !PV
+                    && excluded == Move::NONE
+                    && let Some(score) = self.prune_node(&node)
+                {
+                    return score;
+                }
+                // Without a hash move the ordering is poor; a shallower search finds one for next time.
+                if (PV || cut)
+                    && depth >= 4
+                    && !is_forced(position)
+                    && excluded == Move::NONE
+                    && node.hash_move() == Move::NONE
+                {
+                    node.depth -= 1;
+                }
+
+                let best = self.search_moves::<PV>(&node);
+                if excluded == Move::NONE && !self.job.is_halted() {
+                    self.record(&node, &best);
+                }
+                best.score
+            },
+        )
+    }
+
+    /// Evaluates the node, unless a check or a compulsory capture makes that meaningless.
+    #[inline(always)]
+    fn assess(&mut self, node: &mut Node) {
+        if node.excluded == Move::NONE {
+            let calm = !is_forced(node.position) && !node.position.in_check();
+            self.frames[node.ply].evaluation =
+                if calm { Some(self.evaluate(node.position)) } else { None };
+        }
+        node.evaluation = self.frames[node.ply].evaluation;
+        let earlier = |ago| self.frames[node.ply.checked_sub(ago)?].evaluation;
+        node.improving = node.evaluation > earlier(2).or(earlier(4));
+        self.frames[node.ply + 1].killer = Move::NONE;
+    }
+
+    #[inline(always)]
+    fn search_moves<const PV: bool>(&mut self, node: &Node) -> Best {
+        let (position, ply, mut window) = (node.position, node.ply, node.window);
+        let mut picker = Picker::new(node.hash_move());
+        let captures =
+            if position.must_capture() { picker.add_captures(position, self.history) } else { 0 };
+        let mut context = QuietContext::UNUSED;
+        if !is_forced(position) {
+            context = self.quiet_context(position, ply);
+            picker.add_quiets();
+        }
+        let single_reply = is_forced(position) && captures == 1;
+
+        let mut best = Best { score: -Score::INFINITE, played: Move::NONE };
+        let mut failures = ArrayVec::<Move, 32>::new();
+        let (mut searched, mut quiets_dropped) = (0, false);
+        while let Some(candidate) = picker.next(position, self.history, &context) {
+            if candidate == node.excluded {
+                continue;
+            }
+            if !best.score.is_loss() {
+                match self.prune_move(node, &context, window.alpha, candidate, searched) {
+                    Prune::No => {}
+                    Prune::ThisMove => continue,
+                    Prune::PlainQuiets => {
+                        if !std::mem::replace(&mut quiets_dropped, true) {
+                            picker.drop_plain_quiets(&context, tunables::spare_offers() != 0);
+                        }
+                        continue;
+                    }
+                }
+            }
+            let extension = match self.extension::<PV>(node, candidate, single_reply) {
+                Extension::Plies(plies) => plies,
+                Extension::SeveralFailHigh(score) => return Best { score, played: Move::NONE },
+            };
+
+            let mut child = position.clone();
+            self.make(position, &mut child, candidate, ply);
+            let reduction = (searched > 0)
+                .then(|| self.reduction::<PV>(node, &context, candidate, &child, searched));
+            let effort = Effort { depth: node.depth - 1 + extension, reduction };
+            let score = self.search_child::<PV>(&child, window, effort, ply + 1, node.cut);
+            self.unmake();
+            searched += 1;
+            if self.job.is_halted() {
+                return Best { score: Score::DRAW, played: Move::NONE };
+            }
+
+            best.score = best.score.max(score);
+            if score > window.alpha {
+                (best.played, window.alpha) = (candidate, score);
+                if PV {
+                    self.extend_line(ply, candidate);
+                }
+                if score >= window.beta {
+                    if !single_reply {
+                        self.learn(node, &context, candidate, &failures);
+                    }
+                    break;
+                }
+            } else {
+                _ = failures.try_push(candidate);
+            }
+        }
+        if searched == 0 {
+            best.score = node.score_without_moves();
+        }
+        best
+    }
+
+    /// The score of a move, from its parent's side. Later moves are expected to be worse, so each
+    /// first gets a short search with a null window, and more only if it surprises.
+    #[inline(always)]
+    pub fn search_child<const PV: bool>(
+        &mut self,
+        child: &Position,
+        window: Window,
+        effort: Effort,
+        ply: usize,
+        parent_cut: bool,
+    ) -> Score {
+        let depth = effort.depth;
+        let Some(reduction) = effort.reduction else {
+            return -self.search::<PV>(child, window.flipped(), depth, ply, !PV && !parent_cut);
+        };
+        let scout = Window::below(-window.alpha);
+        let reduced = (depth - reduction).max(1).min(depth);
+        let mut score =
+            -self.search::<false>(child, scout, reduced, ply, reduced < depth || !parent_cut);
+        if score > window.alpha && reduced < depth {
+            score = -self.search::<false>(child, scout, depth, ply, !parent_cut);
+        }
+        if PV && score > window.alpha {
+            score = -self.search::<true>(child, window.flipped(), depth, ply, false);
+        }
+        score
+    }
+
+    /// Rewards the move that failed high, at the cost of those tried before it.
+    #[inline(always)]
+    fn learn(&mut self, node: &Node, context: &QuietContext, success: Move, failures: &[Move]) {
+        let bonus = (200 * node.depth - 50).min(2000);
+        for (played, bonus) in
+            failures.iter().map(|&failed| (failed, -bonus)).chain([(success, bonus)])
+        {
+            if played.is_capture() {
+                self.history.capture(node.position, played).reward(bonus);
+            } else {
+                context.reward(self.history, node.position, played, bonus);
+            }
+        }
+        if !success.is_capture() {
+            self.frames[node.ply].killer = success;
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, node: &Node, best: &Best) {
+        let entry = best.entry(node.window.beta, node.depth);
+        self.table.store(node.position.key(), node.ply, entry);
+        if let Some(evaluation) = node.evaluation
+            && entry.settles(evaluation)
+            && !best.score.is_mate()
+        {
+            self.history.correction(node.position).correct(best.score.0 - evaluation.0, node.depth);
+        }
+    }
+}
+
+impl Node<'_> {
+    #[inline(always)]
+    pub fn hash_move(&self) -> Move {
+        self.entry.map_or(Move::NONE, |entry| entry.best)
+    }
+
+    #[inline(always)]
+    fn score_without_moves(&self) -> Score {
+        if self.excluded != Move::NONE {
+            self.window.alpha
+        } else if self.position.in_check() {
+            Score::mated_at(self.ply)
+        } else {
+            Score::DRAW
+        }
+    }
+}

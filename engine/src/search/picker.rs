@@ -1,0 +1,214 @@
+//! Hands out a node's legal moves, most promising first, generating them only when needed.
+
+use arrayvec::ArrayVec;
+
+use super::history::{History, Landing};
+use super::tunables;
+use crate::board::{Bitboard, MOVE_CAPACITY, Move, Position, Role};
+
+const FIRST: i32 = 1 << 21;
+const QUEEN_PROMOTION: i32 = 1 << 17;
+const KILLER: i32 = 1 << 15;
+
+/// Whether the search treats a capture as compulsory in `position`, below the root.
+#[inline(always)]
+pub fn is_forced(position: &Position) -> bool {
+    position.must_capture() && tunables::ablate_rule_below_root() == 0
+}
+
+/// The material that `played` nets on its target square.
+#[inline(always)]
+pub fn exchange(position: &Position, played: Move) -> i32 {
+    if tunables::ablate_exchange() == 0 {
+        position.forced_exchange(played)
+    } else {
+        position.optional_exchange(played)
+    }
+}
+
+/// What orders the quiet moves of one node.
+#[derive(Clone, Copy)]
+pub struct QuietContext {
+    pub threats: Bitboard,
+    pub killer: Move,
+    /// The moves one and two plies ago.
+    pub recent: [Landing; 2],
+}
+
+impl QuietContext {
+    /// For a node with no quiet moves.
+    pub const UNUSED: Self =
+        Self { threats: Bitboard::EMPTY, killer: Move::NONE, recent: [Landing::NONE; 2] };
+
+    /// Whether `quiet` puts a piece where the opponent must take it.
+    #[inline(always)]
+    pub fn is_offer(&self, quiet: Move) -> bool {
+        self.threats.contains(quiet.to())
+    }
+
+    #[inline(always)]
+    pub fn history(&self, history: &History, position: &Position, quiet: Move) -> i32 {
+        let landing = Landing::of(position, quiet);
+        history.quiet(position, self.threats, quiet).get()
+            + tunables::continuation_history()
+                * (history.continuation(self.recent[0], landing).get()
+                    + history.continuation(self.recent[1], landing).get())
+    }
+
+    #[inline(always)]
+    pub fn reward(&self, history: &History, position: &Position, quiet: Move, bonus: i32) {
+        history.quiet(position, self.threats, quiet).reward(bonus);
+        for earlier in self.recent {
+            history.continuation(earlier, Landing::of(position, quiet)).reward(bonus);
+        }
+    }
+}
+
+/// A move in the low 16 bits with its priority above, so that one maximum finds the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ranked(i32);
+
+impl Ranked {
+    #[inline(always)]
+    fn new(priority: i32, ranked: Move) -> Self {
+        Self((priority >> 7 << 16) | i32::from(ranked.bits()))
+    }
+
+    #[inline(always)]
+    fn played(self) -> Move {
+        Move::from_bits(self.0 as u16)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    HashMove,
+    GenerateQuiets,
+    Listed,
+}
+
+pub struct Picker {
+    stage: Stage,
+    hash_move: Move,
+    list: ArrayVec<Ranked, MOVE_CAPACITY>,
+}
+
+impl Picker {
+    /// A picker with nothing in it yet. It is large, so it is filled in place.
+    #[inline(always)]
+    pub fn new(hash_move: Move) -> Self {
+        Self { stage: Stage::Listed, hash_move, list: ArrayVec::new() }
+    }
+
+    /// Adds the legal captures, and returns their number. The hash move counts only if it is one.
+    #[inline(always)]
+    pub fn add_captures(&mut self, position: &Position, history: &History) -> usize {
+        position.for_each_capture(
+            #[inline(always)]
+            |capture| self.list.push(Ranked::new(0, capture)),
+        );
+        if self.list.len() > 1 {
+            for slot in &mut self.list {
+                let capture = slot.played();
+                let priority = if capture == self.hash_move {
+                    FIRST
+                } else {
+                    let material =
+                        exchange(position, capture) + position.role_on(capture.to()).value() / 4;
+                    4 * material * tunables::exchange_ordering()
+                        + history.capture(position, capture).get()
+                };
+                *slot = Ranked::new(priority, capture);
+            }
+        }
+        self.list.len()
+    }
+
+    /// Adds the quiet moves. They are generated only if the hash move does not settle the node.
+    #[inline(always)]
+    pub fn add_quiets(&mut self) {
+        self.stage = Stage::HashMove;
+    }
+
+    /// Adds the quiet moves that win material by force: queening, and perhaps offers.
+    #[inline(always)]
+    pub fn add_winning_quiets(&mut self, position: &Position, with_offers: bool) {
+        let threats = position.threats();
+        position.for_each_quiet(
+            threats,
+            #[inline(always)]
+            |quiet| {
+                let offer = with_offers && threats.contains(quiet.to());
+                if quiet.promotion().map_or(offer, |role| role == Role::Queen) {
+                    let gain = exchange(position, quiet);
+                    if gain > 0 {
+                        self.list.push(Ranked::new(gain * 128, quiet));
+                    }
+                }
+            },
+        );
+    }
+
+    /// Drops the quiet moves that remain, except for offers if `keep_offers`.
+    #[inline(always)]
+    pub fn drop_plain_quiets(&mut self, context: &QuietContext, keep_offers: bool) {
+        self.list.retain(|ranked| {
+            ranked.played().is_capture() || keep_offers && context.is_offer(ranked.played())
+        });
+    }
+
+    #[inline(always)]
+    pub fn next(
+        &mut self,
+        position: &Position,
+        history: &History,
+        context: &QuietContext,
+    ) -> Option<Move> {
+        if self.stage == Stage::HashMove {
+            self.stage = Stage::GenerateQuiets;
+            if position.is_legal_quiet(self.hash_move, context.threats) {
+                return Some(self.hash_move);
+            }
+        }
+        if self.stage == Stage::GenerateQuiets {
+            self.stage = Stage::Listed;
+            self.generate_quiets(position, history, context);
+        }
+        self.next_listed()
+    }
+
+    #[inline(always)]
+    pub fn next_listed(&mut self) -> Option<Move> {
+        let (mut best_index, mut best) = (0, *self.list.first()?);
+        for (index, &ranked) in self.list.iter().enumerate().skip(1) {
+            (best_index, best) =
+                std::hint::select_unpredictable(ranked > best, (index, ranked), (best_index, best));
+        }
+        self.list.swap_remove(best_index);
+        Some(best.played())
+    }
+
+    #[inline(always)]
+    fn generate_quiets(&mut self, position: &Position, history: &History, context: &QuietContext) {
+        let first = self.list.len();
+        position.for_each_quiet(
+            context.threats,
+            #[inline(always)]
+            |quiet| {
+                if quiet != self.hash_move {
+                    self.list.push(Ranked::new(0, quiet));
+                }
+            },
+        );
+        for slot in &mut self.list[first..] {
+            let quiet = slot.played();
+            let mut priority = context.history(history, position, quiet);
+            priority += KILLER * i32::from(quiet == context.killer);
+            priority += QUEEN_PROMOTION * i32::from(quiet.promotion() == Some(Role::Queen));
+            if context.is_offer(quiet) {
+                priority += exchange(position, quiet) * tunables::exchange_ordering();
+            }
+            *slot = Ranked::new(priority, quiet);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Where the search looks less deep, or deeper.
+//!
+//! Chess prunes on the evaluation because the mover can usually keep what it has. With a capture due
+//! it cannot, so such a node has no evaluation, and nothing here that needs one applies.
+
+use super::history::Landing;
+use super::node::{Node, Window};
+use super::picker::{QuietContext, exchange};
+use super::worker::Worker;
+use super::{Bound, tunables};
+use crate::board::{Move, Position};
+use crate::score::Score;
+use crate::simd::Isa;
+
+/// Reductions are summed in this many parts of a ply.
+const PLY: i32 = 1024;
+
+pub enum Prune {
+    No,
+    ThisMove,
+    /// This move, and every later quiet move that is not an offer.
+    PlainQuiets,
+}
+
+pub enum Extension {
+    Plies(i32),
+    /// The node fails high even without its best move.
+    SeveralFailHigh(Score),
+}
+
+impl<I: Isa> Worker<'_, I> {
+    /// The score of a node so good that its moves need no search.
+    #[inline(always)]
+    pub fn prune_node(&mut self, node: &Node) -> Option<Score> {
+        let beta = node.window.beta;
+        if beta.is_mate() {
+            return None;
+        }
+        let Some(evaluation) = node.evaluation else {
+            let ablated = tunables::ablate_null_move() != 0 && !node.position.in_check();
+            return if ablated {
+                let evaluation = self.evaluate(node.position);
+                self.null_move(node, evaluation)
+            } else {
+                None
+            };
+        };
+        let searched =
+            node.entry.filter(|entry| entry.settles(evaluation) && !entry.score.is_mate());
+        let estimate = searched.map_or(evaluation, |entry| entry.score);
+
+        // Reverse futility: the opponent is unlikely to win back this much in the plies left.
+        let margin =
+            tunables::reverse_futility_margin() * (2 * node.depth - i32::from(node.improving)) / 2;
+        if node.depth <= tunables::reverse_futility_depth() && estimate - margin >= beta {
+            return Some(Score((estimate.0 + beta.0) / 2));
+        }
+        self.null_move(node, estimate)
+    }
+
+    /// If even passing fails high, some move will. With only pawns, zugzwang is too common.
+    #[inline(always)]
+    fn null_move(&mut self, node: &Node, estimate: Score) -> Option<Score> {
+        let beta = node.window.beta;
+        if node.depth < tunables::null_move_min_depth()
+            || estimate < beta
+            || self.frames[node.ply - 1].landing == Landing::NONE
+            || !node.position.mover_has_pieces()
+        {
+            return None;
+        }
+        let reduction =
+            tunables::null_move_reduction() + node.depth / 4 + ((estimate.0 - beta.0) / 250).min(3);
+        self.leave(node.position, Landing::NONE, node.ply);
+        let (passed, window) = (node.position.pass(), node.window.flipped());
+        let score =
+            -self.search::<false>(&passed, window, node.depth - reduction, node.ply + 1, !node.cut);
+        (score >= beta).then_some(if score.is_mate() { beta } else { score })
+    }
+
+    /// Whether to skip a move, once `searched` others have shown that the node is not lost.
+    #[inline(always)]
+    pub fn prune_move(
+        &self,
+        node: &Node,
+        context: &QuietContext,
+        alpha: Score,
+        candidate: Move,
+        searched: i32,
+    ) -> Prune {
+        let Some(evaluation) = node.evaluation else { return Prune::No };
+        if candidate.is_capture() || candidate.promotion().is_some() {
+            return Prune::No;
+        }
+        let depth = node.depth;
+        let likely_depth = (depth - late_move_reduction(depth, searched) / PLY).max(0);
+        if context.is_offer(candidate) {
+            if exchange(node.position, candidate) < -tunables::losing_offer_margin() * depth {
+                return Prune::ThisMove;
+            }
+            // Offers are this game's tactics, and the evaluation cannot foresee them.
+            if tunables::spare_offers() != 0 {
+                return Prune::No;
+            }
+        }
+        let late = searched
+            >= (tunables::late_move_base() + depth * depth) / (2 - i32::from(node.improving));
+        let futile = likely_depth <= tunables::futility_depth()
+            && evaluation + tunables::futility_base() + tunables::futility_margin() * likely_depth
+                <= alpha;
+        if late || futile { Prune::PlainQuiets } else { Prune::No }
+    }
+
+    #[inline(always)]
+    pub fn extension<const PV: bool>(
+        &mut self,
+        node: &Node,
+        candidate: Move,
+        single_reply: bool,
+    ) -> Extension {
+        // A lone capture is no choice, and captures run out, so it can be free.
+        if single_reply {
+            return Extension::Plies(tunables::extend_single_replies());
+        }
+        let Some(entry) = node.entry.filter(|entry| {
+            node.depth >= tunables::singular_min_depth()
+                && entry.best == candidate
+                && entry.bound != Bound::Upper
+                && entry.depth >= node.depth - 3
+                && !entry.score.is_mate()
+                && (node.ply as i32) < 2 * self.root_depth
+        }) else {
+            return Extension::Plies(0);
+        };
+
+        // Singular extension: if no other move comes close, much depends on this one.
+        let threshold = entry.score - tunables::singular_margin() * node.depth;
+        self.frames[node.ply].excluded = candidate;
+        let rival = self.search::<false>(
+            node.position,
+            Window::below(threshold),
+            (node.depth / 2).max(1),
+            node.ply,
+            node.cut,
+        );
+        self.frames[node.ply].excluded = Move::NONE;
+        if rival < threshold {
+            Extension::Plies(1)
+        } else if !PV && threshold >= node.window.beta {
+            Extension::SeveralFailHigh(threshold)
+        } else {
+            Extension::Plies(-i32::from(entry.score >= node.window.beta))
+        }
+    }
+
+    /// The plies by which the first look at a later move is shortened.
+    #[inline(always)]
+    pub fn reduction<const PV: bool>(
+        &self,
+        node: &Node,
+        context: &QuietContext,
+        played: Move,
+        child: &Position,
+        searched: i32,
+    ) -> i32 {
+        if node.depth < 2 {
+            return 0;
+        }
+        let mut reduction = late_move_reduction(node.depth, searched);
+        reduction += tunables::cut_node_reduction() * i32::from(node.cut);
+        reduction -= PLY * i32::from(PV) + PLY * i32::from(child.in_check());
+        if played.is_capture() {
+            reduction -= tunables::capture_relief();
+            reduction -= self.history.capture(node.position, played).get()
+                / tunables::history_per_reduction();
+        } else {
+            reduction += PLY / 2 * i32::from(!node.improving);
+            reduction -= tunables::offer_relief() * i32::from(child.must_capture());
+            reduction -= context.history(self.history, node.position, played)
+                / tunables::history_per_reduction();
+        }
+        (reduction / PLY).max(0)
+    }
+}
+
+/// In 1024ths of a ply, for the move that follows `searched` others.
+#[inline(always)]
+pub fn late_move_reduction(depth: i32, searched: i32) -> i32 {
+    /// 64 × log2(n), as a line through each doubling. In integers, every platform searches alike.
+    const LOG2: [i32; 64] = {
+        let (mut logarithms, mut n) = ([0; 64], 1i32);
+        while n < 64 {
+            logarithms[n as usize] = 64 * (n.ilog2() as i32 - 1) + (n << 6 >> n.ilog2());
+            n += 1;
+        }
+        logarithms
+    };
+    let product = LOG2[depth.clamp(0, 63) as usize] * LOG2[(searched + 1).clamp(0, 63) as usize];
+    tunables::reduction_base() + tunables::reduction_growth() * product / 8192
+}

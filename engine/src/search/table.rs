@@ -1,0 +1,201 @@
+//! The transposition table, shared without locks: an entry is one atomic word, so it cannot tear.
+
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+
+use memmap2::MmapMut;
+
+use crate::board::Move;
+use crate::score::Score;
+
+/// How an entry's score relates to the true one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Bound {
+    Upper = 1,
+    Lower = 2,
+    Exact = 3,
+}
+
+/// What a search learned about a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Entry {
+    /// It may come from another position with a similar key, so check it before playing it.
+    pub best: Move,
+    pub score: Score,
+    pub depth: i32,
+    pub bound: Bound,
+}
+
+impl Entry {
+    /// Whether the true score is known to lie on the same side of `threshold` as the stored one.
+    #[inline(always)]
+    pub(super) fn settles(&self, threshold: Score) -> bool {
+        self.bound != if self.score >= threshold { Bound::Upper } else { Bound::Lower }
+    }
+}
+
+/// An entry as stored. From the lowest bit: 16 of key, 16 of move, 16 of score, 8 of depth,
+/// 2 of bound (0 when empty) and 6 of age.
+#[derive(Clone, Copy)]
+struct Word(u64);
+
+impl Word {
+    #[inline(always)]
+    fn holds(self, key: u64) -> bool {
+        self.0 as u16 == key as u16 && self.bound_bits() != 0
+    }
+
+    #[inline(always)]
+    fn best(self) -> Move {
+        Move::from_bits((self.0 >> 16) as u16)
+    }
+
+    #[inline(always)]
+    fn depth(self) -> i32 {
+        i32::from((self.0 >> 48) as u8)
+    }
+
+    #[inline(always)]
+    fn bound_bits(self) -> u64 {
+        self.0 >> 56 & 3
+    }
+
+    #[inline(always)]
+    fn searches_ago(self, age: u8) -> i32 {
+        i32::from(age.wrapping_sub((self.0 >> 58) as u8) & 63)
+    }
+}
+
+type Bucket = [AtomicU64; 4];
+
+/// The system has no room for what was asked.
+#[derive(Debug, thiserror::Error)]
+#[error("not enough memory for {0}")]
+pub struct OutOfMemory(pub(crate) String);
+
+/// The transposition table.
+pub struct Table {
+    memory: MmapMut,
+    age: AtomicU8,
+}
+
+impl Table {
+    /// An empty table. All its pages are touched, so that no search pays for them.
+    pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
+        let refused = || OutOfMemory(format!("a table of {mebibytes} MiB"));
+        // The kernel may grant more than it has, and kill the process when the pages are touched.
+        if available_mebibytes().is_some_and(|available| mebibytes > available) {
+            return Err(refused());
+        }
+        let bytes = mebibytes.max(1).checked_mul(1 << 20).ok_or_else(refused)?;
+        let memory = MmapMut::map_anon(bytes).map_err(|_| refused())?;
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        let table = Self { memory, age: AtomicU8::new(0) };
+        table.clear();
+        Ok(table)
+    }
+
+    #[inline(always)]
+    fn buckets(&self) -> &[Bucket] {
+        let count = self.memory.len() / size_of::<Bucket>();
+        // SAFETY: the mapping is writable, page-aligned and lives as long as `self`; any bits are a
+        // valid `AtomicU64`; and it is never accessed except through these atomics.
+        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), count) }
+    }
+
+    #[inline(always)]
+    pub(super) fn bucket(&self, key: u64) -> &Bucket {
+        let buckets = self.buckets();
+        &buckets[((u128::from(key) * buckets.len() as u128) >> 64) as usize]
+    }
+
+    pub(super) fn clear(&self) {
+        self.buckets().iter().flatten().for_each(|slot| slot.store(0, Relaxed));
+        self.age.store(0, Relaxed);
+    }
+
+    pub(super) fn begin_search(&self) {
+        self.age.fetch_add(1, Relaxed);
+    }
+
+    /// The entry for `key`, with a mate counted from `ply`.
+    #[inline(always)]
+    pub fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
+        let mut words = self.bucket(key).iter().map(|slot| Word(slot.load(Relaxed)));
+        words.find(|word| word.holds(key)).map(|word| Entry {
+            best: word.best(),
+            score: Score(i32::from((word.0 >> 32) as i16)).closer_to_mate(-(ply as i32)),
+            depth: word.depth(),
+            bound: match word.bound_bits() {
+                1 => Bound::Upper,
+                2 => Bound::Lower,
+                _ => Bound::Exact,
+            },
+        })
+    }
+
+    /// Records `entry`, unless this search already knows much more about the position.
+    #[inline(always)]
+    pub fn store(&self, key: u64, ply: usize, mut entry: Entry) {
+        let (bucket, age) = (self.bucket(key), self.age.load(Relaxed));
+        let (mut chosen, mut least_worth) = (0, i32::MAX);
+        for (index, slot) in bucket.iter().enumerate() {
+            let word = Word(slot.load(Relaxed));
+            if word.holds(key) {
+                let far_deeper = word.depth() > entry.depth + 3 && word.searches_ago(age) == 0;
+                if far_deeper && entry.bound != Bound::Exact {
+                    return;
+                }
+                if entry.best == Move::NONE {
+                    entry.best = word.best();
+                }
+                chosen = index;
+                break;
+            }
+            let worth = word.depth() + i32::from(word.0 != 0) - 4 * word.searches_ago(age);
+            if worth < least_worth {
+                (chosen, least_worth) = (index, worth);
+            }
+        }
+        let word = u64::from(key as u16)
+            | u64::from(entry.best.bits()) << 16
+            | u64::from(entry.score.closer_to_mate(ply as i32).0 as u16) << 32
+            | u64::from(entry.depth as u8) << 48
+            | (entry.bound as u64) << 56
+            | u64::from(age) << 58;
+        bucket[chosen].store(word, Relaxed);
+    }
+
+    /// How many of a sample of 1000 entries this search wrote.
+    pub(super) fn permille_full(&self) -> usize {
+        let age = self.age.load(Relaxed);
+        let sample =
+            self.buckets().iter().flatten().take(1000).map(|slot| Word(slot.load(Relaxed)));
+        sample.filter(|word| word.bound_bits() != 0 && word.searches_ago(age) == 0).count()
+    }
+}
+
+fn available_mebibytes() -> Option<usize> {
+    let meminfo = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes =
+        meminfo.split_whitespace().skip_while(|&word| word != "MemAvailable:").nth(1)?;
+    Some(kibibytes.parse::<usize>().ok()? / 1024)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mate_is_stored_as_a_distance_from_its_node() {
+        let table = Table::new(1).unwrap();
+        let best = Move::from_bits(77);
+        let entry = Entry { best, score: Score::mated_at(9), depth: 5, bound: Bound::Upper };
+        table.store(42, 6, entry);
+        assert_eq!(table.probe(42, 2), Some(Entry { score: Score::mated_at(5), ..entry }));
+        assert_eq!(table.probe(43, 2), None);
+        assert_eq!(table.probe(0, 2), None);
+    }
+}

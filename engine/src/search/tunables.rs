@@ -1,0 +1,92 @@
+//! Every tuned number of the search, with its range.
+//!
+//! They are constants. With the `experiments` feature they become UCI options, so that one binary
+//! can play a change, or an ablation, against its absence.
+
+macro_rules! tunables {
+    ($($(#[$doc:meta])* $name:ident = $default:literal in $range:expr;)*) => {
+        $(
+            $(#[$doc])*
+            #[inline(always)]
+            pub fn $name() -> i32 {
+                #[cfg(feature = "experiments")]
+                return values::$name.load(std::sync::atomic::Ordering::Relaxed);
+                #[cfg(not(feature = "experiments"))]
+                $default
+            }
+        )*
+
+        #[cfg(feature = "experiments")]
+        #[allow(non_upper_case_globals)]
+        mod values {
+            use std::sync::atomic::AtomicI32;
+            $(pub static $name: AtomicI32 = AtomicI32::new($default);)*
+        }
+
+        #[cfg(feature = "experiments")]
+        pub static ALL: &[Tunable] =
+            &[$(Tunable { name: stringify!($name), range: $range, value: &values::$name }),*];
+        #[cfg(not(feature = "experiments"))]
+        pub static ALL: &[Tunable] = &[];
+    };
+}
+
+pub struct Tunable {
+    pub name: &'static str,
+    pub range: std::ops::RangeInclusive<i32>,
+    pub value: &'static std::sync::atomic::AtomicI32,
+}
+
+tunables! {
+    /// Half the width of the first aspiration window, in centipawns.
+    aspiration_window = 30 in 5..=200;
+    reverse_futility_depth = 7 in 0..=16;
+    /// Centipawns per ply.
+    reverse_futility_margin = 90 in 10..=400;
+    null_move_min_depth = 3 in 1..=128;
+    null_move_reduction = 4 in 1..=8;
+    /// Quiet moves searched before the rest are dropped, to which the square of the depth is added.
+    late_move_base = 4 in 0..=256;
+    futility_depth = 6 in 0..=16;
+    futility_base = 100 in 0..=1000;
+    /// Centipawns per ply.
+    futility_margin = 100 in 10..=500;
+    /// Offers that lose more than this many centipawns per ply are pruned.
+    losing_offer_margin = 100 in 0..=2000;
+    /// Whether offers escape late-move and futility pruning.
+    spare_offers = 1 in 0..=1;
+    /// In 1024ths of a ply, as are the reductions below.
+    reduction_base = 800 in 0..=2048;
+    /// Times log2(depth) × log2(move number) / 2.
+    reduction_growth = 420 in 100..=1000;
+    cut_node_reduction = 1024 in 0..=3072;
+    offer_relief = 512 in -2048..=3072;
+    capture_relief = 1024 in -2048..=8192;
+    /// History points per 1024th of a ply of reduction.
+    history_per_reduction = 10 in 2..=1000;
+    /// Whether a lone legal capture is searched without spending a ply.
+    extend_single_replies = 1 in 0..=1;
+    singular_min_depth = 6 in 2..=128;
+    /// Centipawns per ply.
+    singular_margin = 3 in 1..=20;
+    /// History points per centipawn of a move's forced exchange.
+    exchange_ordering = 16 in 0..=128;
+    /// Whether the first ply of quiescence tries offers that win material.
+    quiescence_offers = 0 in 0..=1;
+    /// Captures tried in quiescence before those that lose material are dropped.
+    quiescence_captures = 1 in 1..=288;
+    /// Centipawns per 512 points of correction history.
+    correction_weight = 64 in 0..=256;
+    continuation_history = 1 in 0..=1;
+    /// The clock is spread over this many moves.
+    planned_moves = 16 in 5..=60;
+
+    /// Ablation: below the root, the search plays ordinary chess.
+    ablate_rule_below_root = 0 in 0..=1;
+    /// Ablation: quiescence stands pat although a capture is due.
+    ablate_stand_pat = 0 in 0..=1;
+    /// Ablation: the null move is tried although a capture is due.
+    ablate_null_move = 0 in 0..=1;
+    /// Ablation: exchanges are valued as in chess, where either side may stop.
+    ablate_exchange = 0 in 0..=1;
+}

@@ -1,0 +1,220 @@
+//! One thread's state, and the steps that every kind of node shares.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use arrayvec::ArrayVec;
+
+use super::history::{History, Landing};
+use super::picker::QuietContext;
+use super::{Job, OutOfMemory, Table, TreeShape, tunables};
+use crate::board::{Move, Position};
+use crate::nnue::{Accumulators, Network};
+use crate::score::{MAX_PLY, Score};
+use crate::simd::{Backend, Isa, dispatch};
+
+/// About a quarter of a millisecond.
+const NODES_BETWEEN_CHECKS: u64 = 1024;
+
+/// What the search remembers about one ply of its path.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// The move being searched, or [`Landing::NONE`] for a pass.
+    pub landing: Landing,
+    /// `None` where the evaluation means nothing: in check, or with a capture due.
+    pub evaluation: Option<Score>,
+    pub killer: Move,
+    /// A move left out, to see whether any other comes close to it.
+    pub excluded: Move,
+}
+
+impl Frame {
+    const EMPTY: Self =
+        Self { landing: Landing::NONE, evaluation: None, killer: Move::NONE, excluded: Move::NONE };
+}
+
+/// The memory that a thread keeps between searches.
+pub struct Workspace {
+    accumulators: Accumulators,
+    lines: Vec<ArrayVec<Move, MAX_PLY>>,
+    /// Whether threads far outnumber cores, so that each should pass the core on often.
+    pub crowded: bool,
+    pub shape: Option<TreeShape>,
+}
+
+impl Workspace {
+    pub fn new(network: &Network) -> Result<Self, OutOfMemory> {
+        let refused = || OutOfMemory("a search thread".to_owned());
+        Ok(Self {
+            accumulators: Accumulators::new(network).ok_or_else(refused)?,
+            lines: vec![ArrayVec::new(); MAX_PLY + 1],
+            crowded: false,
+            shape: None,
+        })
+    }
+
+    /// Does thread `index`'s part of `job`.
+    pub fn run(&mut self, backend: Backend, job: &Job, index: usize) {
+        self.accumulators.reset();
+        dispatch!(backend, |isa| Worker::new(isa, job, self, index).deepen());
+    }
+}
+
+pub struct Worker<'a, I> {
+    pub isa: I,
+    pub job: &'a Job,
+    pub table: &'a Table,
+    pub history: &'a History,
+    pub index: usize,
+    pub nodes: u64,
+    pub selective_depth: usize,
+    pub root_depth: i32,
+    pub frames: [Frame; MAX_PLY + 2],
+    space: &'a mut Workspace,
+    published_nodes: &'a AtomicU64,
+    next_check: u64,
+    /// The keys of the game's positions that can recur, then of the path, up to the parent node.
+    keys: Vec<u64>,
+}
+
+impl<'a, I: Isa> Worker<'a, I> {
+    fn new(isa: I, job: &'a Job, space: &'a mut Workspace, index: usize) -> Self {
+        Self {
+            isa,
+            job,
+            table: &job.memory.table,
+            history: &job.memory.history,
+            index,
+            nodes: 0,
+            selective_depth: 0,
+            root_depth: 0,
+            frames: [Frame::EMPTY; MAX_PLY + 2],
+            space,
+            published_nodes: &job.counters[index].0,
+            // Even with no time at all, a first iteration is better than a blind move.
+            next_check: job.limits.nodes.unwrap_or(u64::MAX).clamp(1, NODES_BETWEEN_CHECKS),
+            keys: job.earlier_keys.iter().copied().chain([0; MAX_PLY + 1]).collect(),
+        }
+    }
+
+    /// Turns `child`, a copy of `position`, into the position after `played`. This is one node.
+    #[inline(always)]
+    pub fn make(&mut self, position: &Position, child: &mut Position, played: Move, ply: usize) {
+        let change = position.change(played);
+        self.isa.prefetch(self.table.bucket(position.likely_key_after(&change)));
+        child.apply(played, &change);
+        self.space.accumulators.push(change);
+        self.leave(position, Landing::of(position, played), ply);
+        if let Some(shape) = &mut self.space.shape {
+            shape.count_node(child);
+        }
+        self.nodes += 1;
+        self.published_nodes.store(self.nodes, Relaxed);
+        if self.nodes >= self.next_check {
+            self.check_limits();
+        }
+    }
+
+    #[inline(always)]
+    pub fn unmake(&mut self) {
+        self.space.accumulators.pop();
+    }
+
+    /// Records `position` on the path, before a move or a pass.
+    #[inline(always)]
+    pub fn leave(&mut self, position: &Position, landing: Landing, ply: usize) {
+        self.keys[self.job.earlier_keys.len() + ply] = position.key();
+        self.frames[ply].landing = landing;
+    }
+
+    #[cold]
+    fn check_limits(&mut self) {
+        self.next_check = self.nodes + self.job.check_limits(NODES_BETWEEN_CHECKS);
+        if self.space.crowded && !self.job.is_halted() {
+            std::thread::yield_now();
+        }
+    }
+
+    #[inline(always)]
+    pub fn count_quiescence_node(&mut self) {
+        if let Some(shape) = &mut self.space.shape {
+            shape.quiescence_nodes += 1;
+        }
+    }
+
+    /// The score of a node below the root that needs no search: drawn, too deep, or abandoned.
+    #[inline(always)]
+    pub fn trivial_score(&mut self, position: &Position, ply: usize) -> Option<Score> {
+        let over = self.job.is_halted()
+            || ply >= MAX_PLY - 1
+            || position.lacks_mating_material()
+            || position.halfmove_clock() >= 4
+                && (self.is_repetition(position, ply) || position.fifty_moves_passed());
+        over.then_some(Score::DRAW)
+    }
+
+    /// One recurrence inside the tree is a draw, since whoever chose it can choose it again.
+    /// A position from before the root must have occurred twice.
+    #[inline(always)]
+    fn is_repetition(&self, position: &Position, ply: usize) -> bool {
+        let earlier = &self.keys[..self.job.earlier_keys.len() + ply];
+        let (mut plies_ago, mut seen) = (4, false);
+        while plies_ago <= position.halfmove_clock().min(earlier.len()) {
+            if earlier[earlier.len() - plies_ago] == position.key() {
+                if seen || plies_ago < ply {
+                    return true;
+                }
+                seen = true;
+            }
+            plies_ago += 2;
+        }
+        false
+    }
+
+    /// The network's score, corrected by what searches found, and fading as a fifty-move draw nears.
+    #[inline(always)]
+    pub fn evaluate(&mut self, position: &Position) -> Score {
+        self.isa.enter(
+            #[inline(always)]
+            || {
+                if let Some(shape) = &mut self.space.shape {
+                    shape.evaluations += 1;
+                }
+                let raw =
+                    self.space.accumulators.evaluate_with(self.isa, &self.job.network, position);
+                let correction =
+                    self.history.correction(position).get() * tunables::correction_weight() / 512;
+                Score::estimate(raw.0 * (256 - position.halfmove_clock() as i32) / 256 + correction)
+            },
+        )
+    }
+
+    #[inline(always)]
+    pub fn quiet_context(&self, position: &Position, ply: usize) -> QuietContext {
+        let landing =
+            |ago| ply.checked_sub(ago).map_or(Landing::NONE, |at| self.frames[at].landing);
+        QuietContext {
+            threats: position.threats(),
+            killer: self.frames[ply].killer,
+            recent: [landing(1), landing(2)],
+        }
+    }
+
+    /// The best line found from `ply` on.
+    pub fn line(&self, ply: usize) -> &[Move] {
+        &self.space.lines[ply]
+    }
+
+    #[inline(always)]
+    pub fn clear_line(&mut self, ply: usize) {
+        self.space.lines[ply].clear();
+    }
+
+    /// Makes the line from `ply` be `first`, then the line from the next ply.
+    pub fn extend_line(&mut self, ply: usize, first: Move) {
+        if let [line, rest, ..] = &mut self.space.lines[ply..] {
+            line.clear();
+            line.push(first);
+            line.extend(rest.iter().copied());
+        }
+    }
+}

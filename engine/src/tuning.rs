@@ -1,0 +1,117 @@
+//! The thread count that `tune` saved for this processor.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use serde::{Deserialize, Serialize};
+
+use crate::ThreadCount;
+
+const FORMAT: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 16;
+
+#[derive(Serialize, Deserialize)]
+struct Tuning {
+    format: u32,
+    threads: ThreadCount,
+    processor: String,
+}
+
+/// The file named by `SLOPFISH_CONFIG`, or else `slopfish/tuning.toml` in the user's configuration folder.
+pub fn path() -> io::Result<PathBuf> {
+    let named = env::var_os("SLOPFISH_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let path = named.or_else(|| Some(dirs::config_dir()?.join("slopfish").join("tuning.toml")));
+    path.ok_or_else(|| io::Error::other("there is no configuration folder; set SLOPFISH_CONFIG"))
+}
+
+/// Makes `threads` the default on this processor, and returns the file that says so.
+pub fn save(threads: ThreadCount) -> io::Result<PathBuf> {
+    let path = path()?;
+    let tuning = Tuning { format: FORMAT, threads, processor: processor() };
+    let named = |cause| {
+        io::Error::other(format!("cannot create the folder of {}: {cause}", path.display()))
+    };
+    fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(named)?;
+    let text = toml::to_string(&tuning).map_err(io::Error::other)?;
+    store::write_atomically(&path, text).map_err(io::Error::other)?;
+    Ok(path)
+}
+
+/// The default thread count, with a notice if a saved one had to be set aside.
+pub fn default_threads() -> (ThreadCount, Option<String>) {
+    match path().ok().filter(|path| path.exists()).map(|path| (read(&path, &processor()), path)) {
+        None => (ThreadCount::BUILT_IN, None),
+        Some((Ok(threads), _)) => (threads, None),
+        Some((Err(cause), path)) => {
+            let notice = format!("ignoring {}: {cause}; run `slopfish tune` again", path.display());
+            (ThreadCount::BUILT_IN, Some(notice))
+        }
+    }
+}
+
+fn read(path: &Path, this_processor: &str) -> Result<ThreadCount, String> {
+    let mut text = String::new();
+    fs::File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut text))
+        .map_err(|cause| format!("it cannot be read ({cause})"))?;
+    let tuning: Tuning =
+        toml::from_str(&text).map_err(|cause| format!("it is damaged ({})", cause.message()))?;
+    if tuning.format > FORMAT {
+        Err(format!("it has format {}, from a later release", tuning.format))
+    } else if tuning.processor != this_processor {
+        Err(format!("it was measured on {:?}, and this is {this_processor:?}", tuning.processor))
+    } else {
+        Ok(tuning.threads)
+    }
+}
+
+/// The processor's name with its family and model, since virtual machines often give a vague name.
+fn processor() -> String {
+    let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |wanted: &str| {
+        let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
+        Some(fields.find(|(name, _)| name.trim() == wanted)?.1.trim())
+    };
+    let name = field("model name").unwrap_or(env::consts::ARCH);
+    match (field("cpu family").or(field("CPU implementer")), field("model").or(field("CPU part"))) {
+        (Some(family), Some(model)) => format!("{name} (family {family}, model {model})"),
+        _ => name.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VERSION_1: &str = include_str!("../tests/data/tuning-v1.toml");
+
+    fn read_text(text: &str, processor: &str) -> Result<usize, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, text).unwrap();
+        read(file.path(), processor).map(ThreadCount::get)
+    }
+
+    #[test]
+    fn version_1_opens_however_it_was_saved() {
+        assert_eq!(read_text(VERSION_1, "Example"), Ok(22));
+        assert_eq!(
+            read_text(&format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n")), "Example"),
+            Ok(22)
+        );
+    }
+
+    #[test]
+    fn a_file_that_does_not_apply_is_set_aside_with_the_cause() {
+        assert!(read_text(VERSION_1, "Other").unwrap_err().contains("measured on \"Example\""));
+        for (old, new, cause) in [
+            ("22", "0", "from 1 to 1024"),
+            ("threads", "x", "damaged"),
+            ("= 1", "= 2", "later release"),
+        ] {
+            assert!(
+                read_text(&VERSION_1.replace(old, new), "Example").unwrap_err().contains(cause)
+            );
+        }
+    }
+}

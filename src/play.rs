@@ -1,0 +1,43 @@
+//! `slopfish` with no command: the engine.
+
+use std::io::{self, BufReader, Write};
+
+use cores::CoreChoice;
+use engine::ThreadCount;
+
+use crate::Outcome;
+
+#[derive(clap::Args)]
+pub struct Pinning {
+    /// The cores to run on [default: core 0, or else the lowest allowed]
+    #[arg(long, value_name = "LIST|none", env = "SLOPFISH_CORE")]
+    core: Option<CoreChoice>,
+}
+
+impl Pinning {
+    /// Pins the process. A notice about the core is printed, and returned too.
+    pub fn apply(&self) -> anyhow::Result<Option<String>> {
+        let notice = engine::pin_process(self.core.as_ref())?;
+        Ok(notice.inspect(|notice| _ = writeln!(io::stderr(), "{notice}")))
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    pinning: Pinning,
+    /// The default for the Threads option, in place of the count that `tune` saved
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<ThreadCount>,
+}
+
+fn parse_threads(text: &str) -> Result<ThreadCount, String> {
+    text.parse::<usize>().map_err(|cause| cause.to_string())?.try_into()
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let notice = args.pinning.apply()?;
+    engine::serve(BufReader::new(io::stdin()), io::stdout(), args.threads, notice)?;
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,203 @@
+//! A folder of self-play data, filled in resumable steps.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use engine::nnue::Network;
+use engine::{Backend, Searcher};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use store::{AppendLog, FolderLock};
+
+use crate::record::{self, RECORD_BYTES};
+use crate::{Error, self_play};
+
+pub const POSITIONS_FILE: &str = "positions.bin";
+pub const MANIFEST_FILE: &str = "datagen.json";
+const FORMAT: u32 = 1;
+/// The searches are short, and the table is cleared for every game.
+const HASH_MEBIBYTES: usize = 1;
+/// Games per thread between two saves.
+const GAMES_PER_STEP: u64 = 64;
+
+/// Part K of N of a run: the games whose number is K − 1 modulo N.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Shard {
+    number: u32,
+    count: u32,
+}
+
+impl Shard {
+    fn game(self, nth: u64) -> u64 {
+        nth * u64::from(self.count) + u64::from(self.number - 1)
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        let (mut divisor, mut rest) = (self.count, other.count);
+        while rest != 0 {
+            (divisor, rest) = (rest, divisor % rest);
+        }
+        self.number % divisor == other.number % divisor
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once('/');
+        match parts.map(|(number, count)| (number.trim().parse(), count.trim().parse())) {
+            Some((Ok(number), Ok(count))) if (1..=count).contains(&number) => {
+                Ok(Self { number, count })
+            }
+            _ => Err(format!("{text:?} is not a shard; write K/N with K from 1 to N, such as 3/8")),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.number, self.count)
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+/// What decides the games.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub seed: u64,
+    pub nodes: u64,
+    /// The network's checksum.
+    pub network: String,
+    pub shard: Shard,
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seed, nodes, network, shard } = self;
+        write!(out, "seed {seed}, {nodes} nodes, network {network} and shard {shard}")
+    }
+}
+
+/// What a folder holds. Positions beyond its count belong to a step that was cut short.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    format: u32,
+    #[serde(flatten)]
+    pub recipe: Recipe,
+    games: u64,
+    pub positions: u64,
+}
+
+impl Manifest {
+    pub fn load(folder: &Path) -> Result<Self, store::Error> {
+        store::read_json(&folder.join(MANIFEST_FILE), FORMAT)
+    }
+}
+
+/// An open folder of self-play data.
+pub struct Datagen {
+    folder: PathBuf,
+    network: Arc<Network>,
+    manifest: Manifest,
+    log: AppendLog,
+    _lock: FolderLock,
+}
+
+impl Datagen {
+    /// Starts a run in `folder`, or takes up the one there if it has the same settings.
+    pub fn open(
+        folder: &Path,
+        network: Arc<Network>,
+        seed: u64,
+        nodes: u64,
+        shard: Shard,
+    ) -> Result<Self, Error> {
+        let lock = FolderLock::acquire(folder)?;
+        let recipe = Recipe { seed, nodes, network: format!("{:08x}", network.checksum()), shard };
+        let positions_file = folder.join(POSITIONS_FILE);
+        if !folder.join(MANIFEST_FILE).exists() {
+            if positions_file.exists() {
+                return Err(Error::InTheWay(positions_file));
+            }
+            let empty = Manifest { format: FORMAT, recipe: recipe.clone(), games: 0, positions: 0 };
+            store::write_json(&folder.join(MANIFEST_FILE), &empty)?;
+        }
+        let manifest = Manifest::load(folder)?;
+        if manifest.recipe != recipe {
+            let (stored, wanted) = (manifest.recipe.to_string(), recipe.to_string());
+            return Err(Error::OtherSettings { folder: folder.to_owned(), stored, wanted });
+        }
+        let log = AppendLog::open(
+            &positions_file,
+            manifest.positions.saturating_mul(RECORD_BYTES as u64),
+        )?;
+        Ok(Self { folder: folder.to_owned(), network, manifest, log, _lock: lock })
+    }
+
+    /// The positions saved so far.
+    pub fn positions(&self) -> u64 {
+        self.manifest.positions
+    }
+
+    /// The games saved so far.
+    pub fn games(&self) -> u64 {
+        self.manifest.games
+    }
+
+    /// Plays until the folder holds `target` positions or `interrupted` is set. The data is the same
+    /// whatever the number of threads, and however often the run is resumed.
+    pub fn run(
+        &mut self,
+        target: u64,
+        threads: usize,
+        interrupted: &AtomicBool,
+        mut saved: impl FnMut(&Self),
+    ) -> Result<(), Error> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let searcher = |_| {
+            Searcher::new(Backend::fastest(), Arc::clone(&self.network), HASH_MEBIBYTES)
+                .map(Mutex::new)
+        };
+        let searchers =
+            (0..pool.current_num_threads()).map(searcher).collect::<Result<Vec<_>, _>>()?;
+        let Recipe { seed, nodes, shard, .. } = self.manifest.recipe;
+        while self.positions() < target && !interrupted.load(Relaxed) {
+            let step = self.games()..self.games() + GAMES_PER_STEP * searchers.len() as u64;
+            let play = |nth| {
+                let own = &searchers[rayon::current_thread_index().unwrap_or(0)];
+                let mut searcher = own.lock().expect("no game panics");
+                (!interrupted.load(Relaxed))
+                    .then(|| self_play::play(&mut searcher, nodes, seed, shard.game(nth)))
+            };
+            let games: Vec<_> = pool.install(|| step.into_par_iter().map(play).collect());
+            for game in games.into_iter().map_while(|game| game) {
+                if self.positions() < target {
+                    self.log.append(record::to_bytes(&game))?;
+                    self.manifest.games += 1;
+                    self.manifest.positions += game.len() as u64;
+                }
+            }
+            store::write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)?;
+            saved(self);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Training positions in bulletformat: 32 bytes each, from the side to move's point of view.
+
+use bulletformat::{BulletFormat, ChessBoard};
+use engine::{Bitboard, Color, Piece, Position, Role, Square};
+
+pub const RECORD_BYTES: usize = size_of::<ChessBoard>();
+
+/// Packs a position. `game_tag` goes into the format's spare bytes, so that a game's positions can be
+/// held out together even after a shuffle.
+pub fn pack(position: &Position, score: i32, white_result: f32, game_tag: u16) -> ChessBoard {
+    let [pawns, knights, bishops, rooks, queens, kings] =
+        Role::ALL.map(|role| position.all(role).0);
+    let [white, black] = Color::ALL.map(|color| position.side(color).0);
+    let boards = [white, black, pawns, knights, bishops, rooks, queens, kings];
+    let white_score = if position.turn() == Color::White { score } else { -score };
+    let mut record =
+        ChessBoard::from_raw(boards, position.turn() as usize, white_score as i16, white_result)
+            .expect("every occupied square has a role");
+    record.extra[..2].copy_from_slice(&game_tag.to_le_bytes());
+    record
+}
+
+pub fn game_tag(record: &ChessBoard) -> u16 {
+    u16::from_le_bytes([record.extra[0], record.extra[1]])
+}
+
+/// The record's position, with the side to move as White; `None` if it is not a valid one.
+pub fn unpack(record: &ChessBoard) -> Option<Position> {
+    let nibbles = u128::from_le_bytes(record.pcs);
+    let unknown_role = nibbles >> 2 & nibbles >> 1 & u128::MAX / 15 != 0;
+    if record.occ.count_ones() > 32 || record.result > 2 || unknown_role {
+        return None;
+    }
+    let piece = |(index, square): (usize, Square)| {
+        let code = usize::from(record.pcs[index / 2] >> (4 * (index % 2)));
+        (Piece { color: Color::ALL[code >> 3 & 1], role: Role::ALL[code & 7] }, square)
+    };
+    Position::from_pieces(Bitboard(record.occ).enumerate().map(piece), Color::White).ok()
+}
+
+pub fn to_bytes(records: &[ChessBoard]) -> &[u8] {
+    ChessBoard::as_bytes_slice(records)
+}
+
+pub fn from_bytes(bytes: &[u8; RECORD_BYTES]) -> ChessBoard {
+    let (occ, pcs, [score0, score1, result, ksq, opp_ksq, extra @ ..]): (
+        [u8; 8],
+        [u8; 16],
+        [u8; 8],
+    ) = (
+        std::array::from_fn(|at| bytes[at]),
+        std::array::from_fn(|at| bytes[8 + at]),
+        std::array::from_fn(|at| bytes[24 + at]),
+    );
+    let (occ, score) = (u64::from_le_bytes(occ), i16::from_le_bytes([score0, score1]));
+    ChessBoard { occ, pcs, score, result, ksq, opp_ksq, extra }
+}
