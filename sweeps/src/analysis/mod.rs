@@ -38,7 +38,10 @@ pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
     let candidates: Vec<Candidate> = points
         .iter()
         .filter(|point| point.vetoes.is_empty())
-        .map(|point| Candidate { point, log_nps: point::log_nps(&by_count[&point.threads]) })
+        .map(|point| Candidate {
+            point,
+            log_nps: point::uncontested_log_nps(&by_count[&point.threads]),
+        })
         .collect();
     let safe = pick::safe_pick(&candidates);
     let peak = pick::fastest(&points);

@@ -3,9 +3,21 @@
 use super::readings::Readings;
 use crate::{Estimate, Method, Point, Sample};
 
+/// A smaller share of other programs may be only the rounding of the kernel's ticks.
+pub(super) const BUSY_SHARE: f64 = 0.10;
+
 /// Speeds are compared by ratio, so their logarithms are what is paired.
-pub(super) fn log_nps(samples: &[&Sample]) -> Readings {
+fn log_nps(samples: &[&Sample]) -> Readings {
     Readings::of(samples, |sample| Some(sample.nps().ln()))
+}
+
+/// As [`log_nps`], had other programs left the cores alone. More threads win more of a contested
+/// core, and so steadily that it would pass for a real gain.
+pub(super) fn uncontested_log_nps(samples: &[&Sample]) -> Readings {
+    Readings::of(samples, |sample| {
+        let lost = sample.busy_share.filter(|&share| share > BUSY_SHARE).unwrap_or(0.0);
+        Some((sample.nps() / (1.0 - lost)).ln())
+    })
 }
 
 pub(super) fn overrun_ms(sample: &Sample, method: &Method) -> f64 {

@@ -90,6 +90,16 @@ fn a_plateau_picks_its_knee() {
 }
 
 #[test]
+fn winning_more_of_a_busy_core_is_no_gain() {
+    let summary = summary(&[1, 2, 4], |sample| {
+        let share = f64::from(sample.threads) / f64::from(sample.threads + 1);
+        speed_up(sample, share * (1.0 + 0.01 * f64::from(sample.repeat * sample.threads % 3)));
+        sample.busy_share = Some(1.0 - share);
+    });
+    assert_eq!((summary.safe_threads, summary.peak_nps_threads), (Some(1), Some(4)));
+}
+
+#[test]
 fn three_percent_is_a_tie_however_precise() {
     for (gain, expected) in [(1.02, 1), (1.05, 2)] {
         let summary = summary(&[1, 2], |s| speed_up(s, if s.threads == 2 { gain } else { 1.0 }));

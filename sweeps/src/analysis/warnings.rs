@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use statrs::statistics::{Data, Median, Statistics};
 
+use super::point::BUSY_SHARE;
 use super::veto::OVERRUN_LIMIT_MS;
 use super::{ended_early, threads};
 use crate::{GapCause, Point, Run, Sample, Summary, VetoCause};
 
-const BUSY_SHARE: f64 = 0.10;
 const STEAL_SHARE: f64 = 0.05;
 /// An outlier is this far from the median of its count and position.
 const OUTLIER_DISTANCE: f64 = 0.25;
