@@ -11,6 +11,8 @@ pub(super) fn for_safe_pick(pick: &SafePick, peak: &Point, points: &[Point]) -> 
     let smallest = points.iter().find(|point| point.vetoes.is_empty());
     let merit = if points.len() == 1 {
         "it is the only count measured".to_owned()
+    } else if eligible == 1 && chosen.threads == peak.threads {
+        "it has the highest nps, and every other count is vetoed".to_owned()
     } else if eligible == 1 {
         "it is the only count with no veto".to_owned()
     } else if chosen.threads == best.threads {
