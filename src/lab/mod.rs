@@ -10,6 +10,7 @@ mod plot;
 mod progress;
 mod report;
 mod sweep;
+mod train;
 mod tune;
 
 use crate::Outcome;
@@ -25,6 +26,7 @@ pub enum Command {
     Plot(plot::Args),
     Report(report::Args),
     Datagen(datagen::Args),
+    Train(train::Args),
 }
 
 impl Command {
@@ -39,6 +41,7 @@ impl Command {
             Self::Plot(args) => plot::run(args),
             Self::Report(args) => report::run(args),
             Self::Datagen(args) => datagen::run(args),
+            Self::Train(args) => train::run(args),
         }
     }
 }

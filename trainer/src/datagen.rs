@@ -36,7 +36,7 @@ impl Shard {
         nth * u64::from(self.count) + u64::from(self.number - 1)
     }
 
-    pub(crate) fn overlaps(self, other: Self) -> bool {
+    fn overlaps(self, other: Self) -> bool {
         let (mut divisor, mut rest) = (self.count, other.count);
         while rest != 0 {
             (divisor, rest) = (rest, divisor % rest);
@@ -87,6 +87,24 @@ pub struct Recipe {
     /// The network's checksum.
     pub network: String,
     pub shard: Shard,
+}
+
+impl Recipe {
+    pub fn shares_games_with(&self, other: &Self) -> bool {
+        self.plays_like(other) && self.seed == other.seed && self.shard.overlaps(other.shard)
+    }
+
+    /// Whether both look like parts of one run, though they were not played alike.
+    pub fn is_mismatched_shard_of(&self, other: &Self) -> bool {
+        self.seed == other.seed
+            && self.shard.count > 1
+            && self.shard.count == other.shard.count
+            && !self.plays_like(other)
+    }
+
+    fn plays_like(&self, other: &Self) -> bool {
+        self.nodes == other.nodes && self.network == other.network
+    }
 }
 
 impl fmt::Display for Recipe {

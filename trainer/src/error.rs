@@ -25,6 +25,11 @@ pub enum Error {
     #[error("{} and {} hold the same games; give only one", .0.display(), .1.display())]
     SameGames(PathBuf, PathBuf),
     #[error(
+        "{} was made with {stored}, but another shard of its run with {wanted}; give each run its own seed",
+        folder.display()
+    )]
+    MismatchedShards { folder: PathBuf, stored: String, wanted: String },
+    #[error(
         "{0} positions are too few to train on and hold some games out; make more with datagen"
     )]
     TooLittleData(usize),

@@ -44,6 +44,7 @@ pub enum SetupError {
 
 impl Position {
     /// The position with these pieces, without castling rights or an en passant square.
+    #[inline]
     pub fn from_pieces(
         pieces: impl IntoIterator<Item = (Piece, Square)>,
         turn: Color,
@@ -130,11 +131,6 @@ impl Position {
     #[inline(always)]
     pub(crate) fn halfmove_clock(&self) -> usize {
         usize::from(self.halfmove_clock)
-    }
-
-    #[inline(always)]
-    pub(crate) fn fullmove_number(&self) -> u16 {
-        self.fullmove_number
     }
 
     #[inline(always)]

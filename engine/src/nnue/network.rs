@@ -104,6 +104,13 @@ impl Shape {
     }
 }
 
+impl std::fmt::Display for Shape {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let tactics = if self.tactics { "with" } else { "without" };
+        write!(out, "width {}, {} buckets, {tactics} tactic inputs", self.width, self.buckets)
+    }
+}
+
 /// A quantised network.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Network {
@@ -182,16 +189,20 @@ impl Network {
         Self::from_weights(shape, &weights.collect::<Vec<_>>())
     }
 
+    /// All the weights, in the order of [`Shape::sections`].
+    pub fn weights(&self) -> impl Iterator<Item = i16> {
+        let layers =
+            [&self.piece_weights, &self.tactic_weights, &self.biases, &self.output_weights];
+        layers.into_iter().flatten().flat_map(|block| &block.0).chain(&self.output_biases).copied()
+    }
+
     /// The content of the network's file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = MAGIC.to_vec();
         let header = [self.shape.width, self.shape.buckets, self.tactic_weights.len()];
         file.extend(FORMAT.to_le_bytes());
         file.extend(header.into_iter().flat_map(|field| (field as u32).to_le_bytes()));
-        let layers =
-            [&self.piece_weights, &self.tactic_weights, &self.biases, &self.output_weights];
-        let weights = layers.into_iter().flatten().flat_map(|block| &block.0);
-        file.extend(weights.chain(&self.output_biases).flat_map(|weight| weight.to_le_bytes()));
+        file.extend(self.weights().flat_map(i16::to_le_bytes));
         file.extend(crc32fast::hash(&file).to_le_bytes());
         file
     }

@@ -51,6 +51,12 @@ impl Backend {
         Self::Portable
     }
 
+    /// Calls `body`. If it is marked `#[inline(always)]`, it is compiled for this backend.
+    #[inline(always)]
+    pub fn enter<R>(self, body: impl FnOnce() -> R) -> R {
+        dispatch!(self, |_isa| body())
+    }
+
     /// "portable" or "AVX2".
     pub fn name(self) -> &'static str {
         match self {

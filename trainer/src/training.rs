@@ -1,0 +1,250 @@
+//! A resumable training run.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use bulletformat::ChessBoard;
+use engine::Backend;
+use engine::nnue::{Network, Shape};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use store::FolderLock;
+
+use crate::model::{Example, Model};
+use crate::optimiser::{AdamW, schedule};
+use crate::{Dataset, Error, checkpoint};
+
+const CHECKPOINT_FILE: &str = "checkpoint.bin";
+const NETWORK_FILE: &str = "network.nnue";
+const BATCH: usize = 4096;
+
+/// The weights that training starts from.
+pub enum Start {
+    /// Random ones.
+    Fresh(Shape),
+    /// Those of an earlier network.
+    From(Network),
+}
+
+/// How to train.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// Passes over the data.
+    pub epochs: u32,
+    /// The peak learning rate.
+    pub learning_rate: f32,
+    /// The share of the game's result in the target; the search's score is the rest.
+    pub result_weight: f32,
+    /// Decides the initial weights and the shuffles.
+    pub seed: u64,
+}
+
+/// Mean squared errors of the expected result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EpochLoss {
+    /// On the training positions, during the epoch.
+    pub training: f64,
+    /// On the held-out games, after it.
+    pub validation: f64,
+}
+
+/// An open training folder.
+pub struct Training<'a> {
+    folder: PathBuf,
+    data: &'a Dataset,
+    settings: Settings,
+    recipe: String,
+    model: Model,
+    optimiser: AdamW,
+    losses: Vec<EpochLoss>,
+    pool: rayon::ThreadPool,
+    _lock: FolderLock,
+}
+
+impl<'a> Training<'a> {
+    /// Starts a run in `folder`, or takes up the one there if it has the same data and settings.
+    /// With 0 `threads` it uses every allowed core.
+    pub fn open(
+        folder: &Path,
+        data: &'a Dataset,
+        start: &Start,
+        settings: Settings,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        let Settings { epochs, learning_rate, result_weight, seed } = settings;
+        let (model, origin) = match start {
+            Start::Fresh(shape) => (Model::random(*shape, seed), shape.to_string()),
+            Start::From(network) => {
+                (Model::from_network(network), format!("network {:08x}", network.checksum()))
+            }
+        };
+        let mut training = Self {
+            _lock: FolderLock::acquire(folder)?,
+            folder: folder.to_owned(),
+            data,
+            settings,
+            recipe: format!(
+                "data {:016x}, {origin}, {epochs} epochs, rate {learning_rate}, result weight {result_weight} and seed {seed}",
+                data.fingerprint
+            ),
+            optimiser: AdamW::new(&model),
+            model,
+            losses: Vec::new(),
+            pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
+        };
+        if folder.join(CHECKPOINT_FILE).exists() {
+            training.resume()?;
+        } else if training.network_path().exists() {
+            return Err(Error::InTheWay(training.network_path()));
+        }
+        Ok(training)
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        let path = self.folder.join(CHECKPOINT_FILE);
+        let (header, numbers) = checkpoint::load(&path)?;
+        if header.recipe != self.recipe {
+            return Err(Error::OtherSettings {
+                folder: self.folder.clone(),
+                stored: header.recipe,
+                wanted: self.recipe.clone(),
+            });
+        }
+        let count = self.model.weights.len();
+        if numbers.len() != 3 * count {
+            return Err(store::Error::damaged(&path, "its size does not fit the network").into());
+        }
+        let parts =
+            [&mut self.model.weights, &mut self.optimiser.momentum, &mut self.optimiser.variance];
+        parts
+            .into_iter()
+            .zip(numbers.chunks(count))
+            .for_each(|(part, saved)| part.copy_from_slice(saved));
+        self.losses = header.losses;
+        // A kill may have come between the checkpoint and the network.
+        self.save_network()
+    }
+
+    /// Where the network of the last finished epoch is.
+    pub fn network_path(&self) -> PathBuf {
+        self.folder.join(NETWORK_FILE)
+    }
+
+    /// The data and the settings, in words.
+    pub fn recipe(&self) -> &str {
+        &self.recipe
+    }
+
+    /// The losses of the finished epochs.
+    pub fn losses(&self) -> &[EpochLoss] {
+        &self.losses
+    }
+
+    /// Trains one epoch and saves it, reporting the positions done so far in it.
+    /// Returns the run, unless `interrupted` cut the epoch short.
+    pub fn epoch(
+        mut self,
+        interrupted: &AtomicBool,
+        progress: impl Fn(usize) + Sync,
+    ) -> Result<Option<Self>, Error> {
+        let Some(training) = self.descend(interrupted, &progress) else { return Ok(None) };
+        let validation = self.validate();
+        if !(training + validation).is_finite() {
+            return Err(Error::Diverged);
+        }
+        self.losses.push(EpochLoss { training, validation });
+        checkpoint::save(
+            &self.folder.join(CHECKPOINT_FILE),
+            &self.recipe,
+            &self.losses,
+            &self.model,
+            &self.optimiser,
+        )?;
+        self.save_network()?;
+        Ok(Some(self))
+    }
+
+    fn save_network(&self) -> Result<(), Error> {
+        Ok(store::write_atomically(&self.network_path(), self.model.quantise()?.to_bytes())?)
+    }
+
+    /// One shuffled pass of gradient descent. Returns its mean loss.
+    fn descend(
+        &mut self,
+        interrupted: &AtomicBool,
+        progress: &(impl Fn(usize) + Sync),
+    ) -> Option<f64> {
+        let Self { model, optimiser, settings, pool, data, .. } = self;
+        let (records, epoch, backend) =
+            (&data.training, self.losses.len() as u64, Backend::fastest());
+        let mut order: Vec<u32> = (0..records.len() as u32).collect();
+        fastrand::Rng::with_seed(settings.seed ^ (epoch + 1) << 32).shuffle(&mut order);
+        let batches = records.len().div_ceil(BATCH) as u64;
+        let mut gradients = vec![Model::zeros(model.shape); pool.current_num_threads()];
+        let mut total_loss = 0.0;
+        pool.install(|| {
+            for (number, batch) in order.chunks(BATCH).enumerate() {
+                if interrupted.load(Relaxed) {
+                    return None;
+                }
+                let shares = batch.par_chunks(batch.len().div_ceil(gradients.len()));
+                let losses = shares.zip(&mut gradients).map(|(share, gradient)| {
+                    // Fetched together, so that their cache misses overlap.
+                    let share: Vec<_> =
+                        share.iter().map(|&index| records[index as usize]).collect();
+                    total_loss_of(model, &share, settings.result_weight, Some(gradient))
+                });
+                total_loss += losses.collect::<Vec<_>>().iter().sum::<f64>();
+
+                let step = epoch * batches + number as u64 + 1;
+                let rate = settings.learning_rate
+                    * schedule(step as f32 / (batches * u64::from(settings.epochs)) as f32);
+                let (sum, others) = gradients.split_first_mut()?;
+                backend.enter(
+                    #[inline(always)]
+                    || {
+                        for other in others {
+                            for (sum, part) in sum.weights.iter_mut().zip(&mut other.weights) {
+                                *sum += std::mem::take(part);
+                            }
+                        }
+                        optimiser.step(model, sum, batch.len(), rate, step);
+                    },
+                );
+                progress(number * BATCH + batch.len());
+            }
+            Some(total_loss / records.len() as f64)
+        })
+    }
+
+    fn validate(&self) -> f64 {
+        let records = &self.data.validation;
+        let loss = |batch| total_loss_of(&self.model, batch, self.settings.result_weight, None);
+        let losses: Vec<f64> = self.pool.install(|| records.par_chunks(BATCH).map(loss).collect());
+        losses.iter().sum::<f64>() / records.len() as f64
+    }
+}
+
+/// The summed loss of `records`. Their gradient is added to `gradient`, if there is one.
+fn total_loss_of(
+    model: &Model,
+    records: &[ChessBoard],
+    result_weight: f32,
+    mut gradient: Option<&mut Model>,
+) -> f64 {
+    Backend::fastest().enter(
+        #[inline(always)]
+        || {
+            let (mut example, mut total) = (Example::default(), 0.0);
+            for record in records {
+                example.set_record(model.shape, record, result_weight);
+                total += f64::from(match &mut gradient {
+                    Some(gradient) => model.backward(&mut example, gradient),
+                    None => model.loss(&mut example),
+                });
+            }
+            total
+        },
+    )
+}
