@@ -156,3 +156,45 @@ impl Family {
 fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(id: u32, start_ticks: u64, parent: u32, name: &str) -> Entry {
+        Entry { process: Identity { id, start_ticks }, parent, name: name.to_owned() }
+    }
+
+    fn roles(family: &mut Family, entries: &[Entry], command: &str) -> Vec<(u32, Role)> {
+        let members =
+            family.update(entries, |_| Some(command.split(' ').map(Into::into).collect()));
+        members.iter().map(|(entry, role)| (entry.process.id, *role)).collect()
+    }
+
+    #[test]
+    fn an_orphaned_worker_stays_judged_and_a_reused_pid_is_a_stranger() {
+        let tree = [entry(2, 7, 30, "worker"), entry(30, 6, 20, "fish"), entry(20, 5, 1, "sh")];
+        let mut family =
+            Family::new(Root::Process(tree[2].process), vec!["fish".into()], vec![], 9);
+        let expected = [(20, Role::Excluded), (30, Role::Judged), (2, Role::Judged)];
+        assert_eq!(roles(&mut family, &tree, "fish"), expected);
+        let later = [entry(2, 7, 1, "worker"), entry(20, 8, 1, "fish")];
+        assert_eq!(roles(&mut family, &later, "fish"), [(2, Role::Judged)]);
+    }
+
+    #[test]
+    fn a_name_matches_neither_the_monitor_nor_what_a_lab_command_runs() {
+        let all = [entry(9, 1, 1, "slopfish"), entry(3, 1, 1, "slopfish"), entry(4, 2, 3, "rival")];
+        let mut family =
+            Family::new(Root::Name("slopfish".into()), vec![], vec!["match".into()], 9);
+        assert_eq!(roles(&mut family, &all, "slopfish match"), [(3, Role::Lab)]);
+    }
+
+    #[test]
+    fn a_long_name_must_match_beyond_what_the_kernel_keeps() {
+        let all = [entry(3, 1, 1, "fairy-stockfish")];
+        let mut family = Family::new(Root::Name("fairy-stockfish-14".into()), vec![], vec![], 9);
+        assert_eq!(roles(&mut family, &all, "./fairy-stockfish-11"), []);
+        assert_eq!(roles(&mut family, &all, "./fairy-stockfish-14"), [(3, Role::Judged)]);
+    }
+}

@@ -1,0 +1,179 @@
+#![cfg(feature = "lab")]
+//! `slopfish monitor` on real processes. Each test waits on the log, never on a clock.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use cores::CoreSet;
+use monitor::{LOG_FILE, Summary, Verdict, Watch};
+
+const SLOPFISH: &str = env!("CARGO_BIN_EXE_slopfish");
+
+fn core() -> CoreSet {
+    CoreSet::single(cores::allowed().unwrap().iter().next().unwrap())
+}
+
+fn has_one_core() -> bool {
+    let alone = cores::allowed().unwrap().len() == 1;
+    if alone {
+        eprintln!("skipped: with one core, no mask is too wide");
+    }
+    alone
+}
+
+fn piped(command: &mut Command) -> Child {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn start(out: &Path, args: &[&str]) -> Child {
+    let limited = ["-c", r#"ulimit -n 256; exec "$@""#, "sh", SLOPFISH, "monitor", "--core"];
+    piped(Command::new("sh").args(limited).arg(core().to_string()).arg("--out").arg(out).args(args))
+}
+
+fn eventually(condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn until(out: &Path, seen: impl Fn(&Summary) -> bool) {
+    eventually(|| Summary::rebuild(&out.join(LOG_FILE)).is_ok_and(|summary| seen(&summary)));
+}
+
+/// Closes the input, which ends a launched `cat`, and checks the log against the summary.
+fn finish(monitor: Child, out: &Path, code: i32) -> (Summary, Output) {
+    let output = monitor.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(code), "{output:?}");
+    let summary = store::read_json(&out.join("summary.json"), 1).unwrap();
+    assert_eq!(Summary::rebuild(&out.join(LOG_FILE)).unwrap(), summary);
+    (summary, output)
+}
+
+/// Not a test: the many-threaded process that other tests watch.
+#[test]
+#[ignore]
+fn subject() {
+    let Ok(threads) = std::env::var("SUBJECT_THREADS") else { return };
+    for _ in 0..threads.parse().unwrap() {
+        // The kernel cuts this name in the middle of a character.
+        let builder = std::thread::Builder::new().name("a) (éééééééé".into()).stack_size(1 << 16);
+        builder.spawn(|| std::thread::sleep(Duration::MAX)).unwrap();
+    }
+    println!("ready");
+    _ = std::io::stdin().read_line(&mut String::new());
+}
+
+fn pinned_subject(threads: usize) -> Child {
+    let mut command = Command::new("taskset");
+    command.args(["-c", &core().to_string()]).arg(std::env::current_exe().unwrap());
+    command.args(["--exact", "subject", "--ignored", "--nocapture"]);
+    let mut child = piped(command.env("SUBJECT_THREADS", threads.to_string()));
+    let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().ends_with("ready")));
+    child
+}
+
+#[test]
+fn a_thousand_threads_are_read_with_few_descriptors_and_one_stray_is_named() {
+    let (out, mut engine) = (tempfile::tempdir().unwrap(), pinned_subject(1024));
+    let brief = Watch::start(engine.id(), &core()).unwrap().finish().unwrap();
+    assert_eq!((brief.verdict, brief.incomplete_samples), (Verdict::Pass, 0));
+    assert!(brief.confirmed_threads > 1024);
+
+    let monitor = start(out.path(), &["--pid", &engine.id().to_string()]);
+    until(out.path(), |summary| summary.most_threads > 1024 && summary.complete_samples > 0);
+    let tasks = std::fs::read_dir(format!("/proc/{}/task", engine.id())).unwrap();
+    let tid = tasks.last().unwrap().unwrap().file_name().into_string().unwrap();
+    let strays = !has_one_core();
+    if strays {
+        let wide = cores::allowed().unwrap().to_string();
+        Command::new("taskset").args(["-pc", &wide, &tid]).output().unwrap();
+        until(out.path(), |summary| summary.offending_threads == 1);
+    }
+    // Unreaped, it stays a zombie, which must end the watch.
+    engine.kill().unwrap();
+    let (_, output) = finish(monitor, out.path(), i32::from(strays));
+    assert_eq!(String::from_utf8_lossy(&output.stdout).contains(&format!("thread {tid}")), strays);
+    engine.wait().unwrap();
+}
+
+#[test]
+fn a_wrapper_fails_unless_it_is_left_out_by_name_and_the_command_keeps_its_streams() {
+    if has_one_core() {
+        return;
+    }
+    let script = format!("taskset -c {} cat; true", core());
+    for (flag, code, word) in [("--grace=0s", 1, "--only NAME"), ("--only=cat", 0, "Not judged")] {
+        let out = tempfile::tempdir().unwrap();
+        let mut monitor = start(out.path(), &[flag, "--", "sh", "-c", &script]);
+        writeln!(monitor.stdin.as_ref().unwrap(), "uci").unwrap();
+        until(out.path(), |summary| summary.confirmed_threads > 0);
+        drop(monitor.stdin.take());
+        let (summary, output) = finish(monitor, out.path(), code);
+        assert_eq!(output.stdout, b"uci\n");
+        // Without grace, a sample may also catch taskset itself, which silences the hint.
+        let is_explained = String::from_utf8_lossy(&output.stderr).contains(word);
+        assert!(is_explained || summary.offending_threads > 1, "{output:?}");
+    }
+}
+
+#[test]
+fn an_unpinned_launch_keeps_the_callers_mask_and_grace_never_makes_it_pass() {
+    if has_one_core() {
+        return;
+    }
+    for (grace, code) in [("--grace=0s", 1), ("--grace=1h", 3)] {
+        let out = tempfile::tempdir().unwrap();
+        let monitor = start(out.path(), &[grace, "--", "cat"]);
+        until(out.path(), |summary| summary.most_threads > 0);
+        let (summary, _) = finish(monitor, out.path(), code);
+        assert!(summary.offences.iter().all(|o| o.stray.allowed == cores::allowed().unwrap()));
+        assert!(!summary.setup.monitor_cores.is_subset(&core()));
+    }
+}
+
+#[test]
+fn a_name_is_awaited_and_followed_across_restarts() {
+    let out = tempfile::tempdir().unwrap();
+    let name = format!("fish{}", std::process::id());
+    std::os::unix::fs::symlink("/bin/sh", out.path().join(&name)).unwrap();
+    let monitor = start(out.path(), &["--name", &name]);
+    until(out.path(), |summary| summary.samples > 0);
+    for game in 1..=2 {
+        let mut command = Command::new("taskset");
+        command.args(["-c", &core().to_string()]).arg(out.path().join(&name));
+        let engines = [piped(&mut command), piped(&mut command)];
+        until(out.path(), |summary| summary.confirmed_threads == 2 * game);
+        engines.into_iter().for_each(|engine| drop(engine.wait_with_output()));
+    }
+    // SAFETY: the call takes two integers, and the pid is this test's unreaped child.
+    unsafe { libc::kill(monitor.id() as i32, libc::SIGINT) };
+    assert_eq!(finish(monitor, out.path(), 0).0.programs[0].processes, 4);
+}
+
+#[test]
+fn seeing_nothing_is_no_pass_and_a_run_is_not_overwritten() {
+    let out = tempfile::tempdir().unwrap();
+    let args = ["--name", "no-such-engine", "--duration", "1ms"];
+    let (first, _) = finish(start(out.path(), &args), out.path(), 3);
+    assert_eq!(finish(start(out.path(), &args), out.path(), 2).0, first);
+    let numbered = start(out.path(), &[&args[..], &["--numbered"]].concat());
+    finish(numbered, &out.path().join("1"), 3);
+}
+
+#[test]
+fn no_grandchild_outlives_a_killed_monitor() {
+    let out = tempfile::tempdir().unwrap();
+    let mut monitor = start(out.path(), &["--", "sh", "-c", "sleep 100 & echo $!; wait"]);
+    let mut pid = String::new();
+    BufReader::new(monitor.stdout.take().unwrap()).read_line(&mut pid).unwrap();
+    until(out.path(), |summary| summary.programs.iter().any(|program| program.name == "sleep"));
+    monitor.kill().unwrap();
+    monitor.wait().unwrap();
+    let stat = format!("/proc/{}/stat", pid.trim());
+    eventually(|| std::fs::read_to_string(&stat).ok().is_none_or(|stat| stat.contains(") Z")));
+}
