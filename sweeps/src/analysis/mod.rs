@@ -34,7 +34,7 @@ pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
     for &sample in &used {
         by_count.entry(sample.threads).or_default().push(sample);
     }
-    let points = points(&by_count, run);
+    let points = points(&by_count, samples, run);
     let candidates: Vec<Candidate> = points
         .iter()
         .filter(|point| point.vetoes.is_empty())
@@ -76,12 +76,15 @@ pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
     summary
 }
 
-fn points(by_count: &ByCount, run: &Run) -> Vec<Point> {
+fn points(by_count: &ByCount, all: &[Sample], run: &Run) -> Vec<Point> {
     let one_thread = by_count.get(&1).map_or(&[][..], Vec::as_slice);
     let mut points = Vec::<Point>::new();
     for samples in by_count.values() {
         let mut point = point::point(samples, one_thread, &run.method);
-        point.vetoes = veto::vetoes(&point, points.first().unwrap_or(&point), samples, run);
+        let own: Vec<&Sample> = all.iter().filter(|s| s.threads == point.threads).collect();
+        let overruns = own.iter().map(|sample| point::overrun_ms(sample, &run.method));
+        point.worst_overrun_ms = overruns.fold(0.0, f64::max);
+        point.vetoes = veto::vetoes(&point, points.first().unwrap_or(&point), &own, run);
         points.push(point);
     }
     points

@@ -24,7 +24,8 @@ pub(super) fn overrun_ms(sample: &Sample, method: &Method) -> f64 {
     (sample.elapsed_ms - f64::from(method.movetime_ms)).max(0.0)
 }
 
-/// The point of `samples`, which are of one count and not empty, before any veto.
+/// The point of `samples`, which are of one count and not empty, before its worst overrun and
+/// its vetoes, for which every search counts.
 pub(super) fn point(samples: &[&Sample], one_thread: &[&Sample], method: &Method) -> Point {
     let estimate = |value: &dyn Fn(&Sample) -> Option<f64>| {
         Some(Readings::of(samples, value).mean()?.estimate(|value| value.max(0.0)))
@@ -47,7 +48,7 @@ pub(super) fn point(samples: &[&Sample], one_thread: &[&Sample], method: &Method
         depth: estimate(&|s| s.depth.map(f64::from)),
         depth_gain: depth_gain.map(|mean| mean.estimate(|plies| plies)),
         overrun_ms: estimate(&|s| Some(overrun_ms(s, method))).unwrap_or_default(),
-        worst_overrun_ms: samples.iter().map(|s| overrun_ms(s, method)).fold(0.0, f64::max),
+        worst_overrun_ms: 0.0,
         memory_mib: estimate(&|s| peak_memory_mib(samples, s.repeat)),
         os_threads: samples.iter().map(|s| s.os_threads).max().unwrap_or_default(),
         affinity_checks: samples.iter().map(|s| s.affinity_checks).fold(0, u64::saturating_add),

@@ -137,21 +137,56 @@ fn more_nps_at_less_depth_is_vetoed_unless_only_nps_is_asked_for() {
     assert_eq!((bare.recommended_threads, bare.safe_threads), (Some(256), Some(1)));
 }
 
+/// One thread, whose first position is late in `repeats` passes. The machine took the share
+/// `taken[0]` of those searches, and `taken[1]` of the others.
+fn late(repeats: u32, elapsed_ms: f64, cpu_ms: f64, taken: [Option<f64>; 2]) -> Summary {
+    summary(&[1], |sample| {
+        (sample.busy_share, sample.steal_share) = (taken[1], Some(0.0));
+        if sample.position == 1 && sample.repeat <= repeats {
+            (sample.elapsed_ms, sample.cpu_ms) = (elapsed_ms, Some(cpu_ms));
+            sample.busy_share = taken[0];
+        }
+    })
+}
+
+const IDLE: [Option<f64>; 2] = [Some(0.0); 2];
+const STALL: [Option<f64>; 2] = [Some(0.75), Some(0.0)];
+
 #[test]
-fn an_overrun_is_excused_only_if_it_is_alone_and_not_the_engines_doing() {
-    let late = |repeats: u32, elapsed_ms: f64, cpu_ms: f64| {
-        summary(&[1], |sample| {
-            if sample.position == 1 && sample.repeat <= repeats {
-                (sample.elapsed_ms, sample.cpu_ms) = (elapsed_ms, Some(cpu_ms));
-            }
-        })
-    };
-    assert_eq!(vetoes(&late(4, 150.0, 150.0), 1), []);
-    assert_eq!(vetoes(&late(1, 400.0, 100.0), 1), []);
-    assert!(warns(&late(1, 400.0, 100.0), "300 ms at 1 thread"));
-    assert_eq!(vetoes(&late(1, 400.0, 390.0), 1), [VetoCause::Overran]);
-    assert_eq!(vetoes(&late(2, 151.0, 100.0), 1), [VetoCause::Overran]);
-    assert_eq!(late(2, 151.0, 100.0).recommended_threads, None);
+fn a_lone_stall_of_the_machine_is_excused_with_a_warning() {
+    assert_eq!(vetoes(&late(4, 150.0, 150.0, IDLE), 1), []);
+    let stalled = late(1, 400.0, 100.0, STALL);
+    assert_eq!(vetoes(&stalled, 1), []);
+    assert!(warns(&stalled, "300 ms at 1 thread"));
+}
+
+#[test]
+fn every_other_overrun_is_a_veto() {
+    for (case, summary) in [
+        ("it searched on", late(1, 151.0, 151.0, IDLE)),
+        ("it slept", late(1, 400.0, 100.0, IDLE)),
+        ("it searched on, on a busy core", late(1, 280.0, 140.0, [Some(0.5); 2])),
+        ("it searched on, beside a busy core", late(1, 400.0, 390.0, STALL)),
+        ("the stall was too short", late(1, 400.0, 100.0, [Some(0.5), Some(0.0)])),
+        ("nothing shows a stall", late(1, 400.0, 100.0, [None; 2])),
+        ("it happened twice", late(2, 400.0, 100.0, STALL)),
+    ] {
+        assert_eq!(vetoes(&summary, 1), [VetoCause::Overran], "{case}");
+        assert_eq!(summary.recommended_threads, None, "{case}");
+    }
+}
+
+#[test]
+fn a_position_that_is_left_out_still_counts_towards_vetoes() {
+    let summary = summary(&[1, 2, 3], |sample| match (sample.position, sample.threads) {
+        (1, 2) => (sample.elapsed_ms, sample.stray_threads) = (1.0, 1),
+        (1, 3) => sample.elapsed_ms = 400.0,
+        (1, _) => sample.elapsed_ms = 1.0,
+        _ => {}
+    });
+    assert_eq!(vetoes(&summary, 2), [VetoCause::LeftCores]);
+    assert_eq!(vetoes(&summary, 3), [VetoCause::Overran]);
+    assert_eq!(summary.point(3).unwrap().worst_overrun_ms, 300.0);
 }
 
 #[test]

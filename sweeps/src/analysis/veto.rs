@@ -1,5 +1,7 @@
 //! The reasons for which the safe pick may not take a count, however fast it is.
 
+use statrs::statistics::{Data, Median};
+
 use super::point::overrun_ms;
 use crate::{GapCause, Method, Point, Run, Sample, Veto, VetoCause};
 
@@ -8,6 +10,7 @@ pub(super) const OVERRUN_LIMIT_MS: f64 = 50.0;
 const SEARCHES_TO_EXCUSE_ONE: usize = 4;
 
 /// `smallest` is the lowest count measured, which shows how many threads the engine has anyway.
+/// `samples` are all of the count's searches, even those that its means leave out.
 pub(super) fn vetoes(point: &Point, smallest: &Point, samples: &[&Sample], run: &Run) -> Vec<Veto> {
     let checks = [
         (VetoCause::Failed, failed(point, run)),
@@ -47,7 +50,9 @@ fn overran(point: &Point, samples: &[&Sample], method: &Method) -> Option<String
     let late: Vec<_> = samples.iter().filter(is_late).collect();
     match late[..] {
         [] => None,
-        [lone] if samples.len() >= SEARCHES_TO_EXCUSE_ONE && !kept_running(lone, method) => None,
+        [lone] if samples.len() >= SEARCHES_TO_EXCUSE_ONE && was_stalled(lone, samples, method) => {
+            None
+        }
         _ => Some(format!(
             "overran its time by up to {:.0} ms, in {} of {} searches",
             point.worst_overrun_ms,
@@ -57,8 +62,19 @@ fn overran(point: &Point, samples: &[&Sample], method: &Method) -> Option<String
     }
 }
 
-/// Whether the engine itself spent the extra time. If not, the machine may have stalled it, and
-/// one such accident must not decide the pick.
+/// Whether the machine, and not the engine, made a search late: one such accident must not decide
+/// the pick. An engine that sleeps or blocks is not running either, so the kernel must show where
+/// the time went. What the machine takes from every search explains nothing.
+fn was_stalled(late: &Sample, samples: &[&Sample], method: &Method) -> bool {
+    let taken = |sample: &Sample| Some(sample.busy_share? + sample.steal_share?);
+    let usual: Vec<f64> = samples.iter().filter_map(|sample| taken(sample)).collect();
+    taken(late).is_some_and(|share| {
+        let stall_ms = (share - Data::new(usual).median()) * late.elapsed_ms;
+        overrun_ms(late, method) - stall_ms <= OVERRUN_LIMIT_MS && !kept_running(late, method)
+    })
+}
+
+/// Whether the engine itself spent the extra time, as it can while another of its cores is taken.
 fn kept_running(sample: &Sample, method: &Method) -> bool {
     let cores_in_use = method.cores.len().min(sample.threads as usize).max(1) as f64;
     let allowed_ms = f64::from(method.movetime_ms) + OVERRUN_LIMIT_MS;

@@ -133,8 +133,8 @@ fn excused_overruns(points: &[Point]) -> Option<String> {
         .collect();
     (!excused.is_empty()).then(|| {
         format!(
-            "A lone overrun while the engine was not running was put down to the machine ({}). \
-             Raise --repeats to see whether it recurs.",
+            "A lone overrun was excused, because other programs or the hypervisor had taken that \
+             time from the engine ({}). Raise --repeats to see whether it recurs.",
             excused.join(", ")
         )
     })
