@@ -96,14 +96,26 @@ impl Sample {
 }
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
-    &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)]
+    &bytes[..bytes.iter().rposition(|&byte| matches!(byte, b'\n' | b'\r')).map_or(0, |end| end + 1)]
 }
 
 fn parse(bytes: &[u8], path: &Path) -> Result<Vec<Sample>, Error> {
-    let mut rows = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(bytes);
+    let damaged = |cause: csv::Error| Error::damaged(path, cause);
+    let mut rows = csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(bytes);
+    let columns: csv::StringRecord =
+        rows.headers().map_err(damaged)?.iter().map(str::to_lowercase).collect();
+    if !columns.is_empty() && !columns.iter().any(|column| column == "format") {
+        let cause = "its first line is not the column names, separated by commas";
+        return Err(Error::damaged(path, cause));
+    }
     let mut samples = Vec::new();
-    for row in rows.deserialize() {
-        let sample: Sample = row.map_err(|cause| Error::damaged(path, cause))?;
+    for row in rows.records() {
+        let row = row.map_err(damaged)?;
+        if row.iter().all(str::is_empty) {
+            continue;
+        }
+        let sample = parse_row(&row, &columns)
+            .map_err(|cause| Error::damaged(path, format!("row {}: {cause}", samples.len() + 1)))?;
         if sample.format > FORMAT {
             return Err(Error::TooNew { path: path.into(), found: sample.format, newest: FORMAT });
         }
@@ -114,4 +126,54 @@ fn parse(bytes: &[u8], path: &Path) -> Result<Vec<Sample>, Error> {
         samples.push(sample);
     }
     Ok(samples)
+}
+
+fn parse_row(row: &csv::StringRecord, columns: &csv::StringRecord) -> Result<Sample, String> {
+    if row.len() != columns.len() {
+        return Err(format!("it has {} cells for {} columns", row.len(), columns.len()));
+    }
+    row.deserialize(Some(columns)).map_err(|error| match error.kind() {
+        csv::ErrorKind::Deserialize { err, .. } => match err.field().map(|index| index as usize) {
+            Some(index) => format!("{} cannot be {:?}", &columns[index], &row[index]),
+            None => err.to_string(),
+        },
+        _ => error.to_string(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAVED: &str = include_str!("../../tests/fixtures/v1/samples.csv");
+
+    fn read(text: &str) -> Result<Vec<Sample>, Error> {
+        parse(whole_lines(text.as_bytes()), Path::new(FILE))
+    }
+
+    #[test]
+    fn a_file_that_a_spreadsheet_saved_again_loses_no_row() {
+        let samples = read(SAVED).unwrap();
+        assert_eq!(samples.len(), 18);
+        for text in [
+            SAVED.replace('\n', "\r"),
+            format!("\u{feff}{}", SAVED.replace('\n', "\r\n")),
+            SAVED.replace('\n', "\n  \n,,,\n"),
+            SAVED.to_uppercase(),
+        ] {
+            assert_eq!(read(&text).unwrap(), samples, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_names_the_cause() {
+        for (text, cause) in [
+            (SAVED.replace(',', ";"), "separated by commas"),
+            (SAVED.replace("\n1,1,", "\n1,n/a,"), "row 1: threads cannot be \"n/a\""),
+            (SAVED.replace("\n1,1,", "\n1,1,1,"), "row 1: it has 23 cells for 22 columns"),
+        ] {
+            let message = read(&text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
 }
