@@ -12,12 +12,15 @@ const METHOD: &str = "nps is the engine’s final node count over the sweep’s 
     discarded, and repeats are interleaved across the counts, so that drift favours none. A count \
     is vetoed if it failed, did not start that many threads, was not seen to stay on its cores, \
     overran the move time by more than 50 ms, or searched significantly less deep than one thread. \
-    The safe pick is the smallest count without a veto whose nps is within 3% of the best such \
+    One late search among four or more is excused, with a warning, if the kernel shows that other \
+    programs or the hypervisor took that time. The safe pick is the smallest count without a veto whose nps is within 3% of the best such \
     count’s, or not significantly below it.";
 
 type Counter = (&'static str, fn(&Point) -> Option<Estimate>);
 
-const COUNTERS: [Counter; 9] = [
+const COUNTERS: [Counter; 11] = [
+    ("Mean overrun (ms)", |point| Some(point.overrun_ms)),
+    ("Peak memory (MiB)", |point| point.memory_mib),
     ("Context switches", |point| point.context_switches),
     ("Run-queue wait (ms)", |point| point.run_queue_wait_ms),
     ("Migrations", |point| point.migrations),
@@ -73,28 +76,30 @@ fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
 }
 
 fn counts(sweep: &Summary) -> Block {
+    let mut headings = vec!["Threads", "nps", "Speed-up"];
+    let has_several_cores = sweep.method.cores.len() > 1;
+    headings.extend(has_several_cores.then_some("Efficiency"));
+    headings.extend(["Depth (plies)", "Worst overrun (ms)", "Memory", "Status"]);
     let measured = sweep.points.iter().map(|point| {
-        let cells = vec![
-            estimate(nps(point), None),
-            estimate(point.speedup, Some(2)),
+        let mut cells = vec![estimate(nps(point), None), estimate(point.speedup, Some(2))];
+        cells.extend(has_several_cores.then(|| estimate(point.efficiency, Some(2))));
+        cells.extend([
             estimate(point.depth, Some(1)),
             text::decimal(point.worst_overrun_ms, 1),
             point.memory_mib.map_or(UNAVAILABLE.to_owned(), |mib| text::memory(mib.mean)),
-        ];
+        ]);
         (point.threads, cells, status(sweep, point))
     });
     let missing = sweep.gaps.iter().map(|gap| {
         let cause = if gap.cause == GapCause::Failed { "failed" } else { "skipped" };
-        (gap.threads, vec!["–".to_owned(); 5], format!("{cause}: {}", gap.reason))
+        (gap.threads, vec!["–".to_owned(); headings.len() - 2], format!("{cause}: {}", gap.reason))
     });
     let mut rows: Vec<_> = measured.chain(missing).collect();
     rows.sort_by_key(|row| row.0);
     let rows = rows
         .into_iter()
         .map(|(count, cells, status)| [vec![count.to_string()], cells, vec![status]].concat());
-    let headings =
-        ["Threads", "nps", "Speed-up", "Depth (plies)", "Worst overrun (ms)", "Memory", "Status"];
-    Table::block(&headings, &[6], rows.collect())
+    Table::block(&headings, &[headings.len() - 1], rows.collect())
 }
 
 fn status(sweep: &Summary, point: &Point) -> String {
@@ -113,7 +118,7 @@ fn status(sweep: &Summary, point: &Point) -> String {
 fn counters(sweep: &Summary) -> Vec<Block> {
     let was_read = |counter: &&Counter| sweep.points.iter().any(|point| counter.1(point).is_some());
     let read: Vec<_> = COUNTERS.iter().filter(was_read).collect();
-    let mut blocks = Vec::new();
+    let mut blocks = vec![Block::Subsection("Counters".to_owned())];
     // Four columns of figures are as many as fit a page.
     for columns in read.chunks(4) {
         let headings: Vec<_> = ["Threads"].into_iter().chain(columns.iter().map(|c| c.0)).collect();
@@ -127,9 +132,6 @@ fn counters(sweep: &Summary) -> Vec<Block> {
         let names = sweep.unavailable.iter().filter(|(_, own)| **own == reason);
         let names: Vec<_> = names.map(|(name, _)| name.replace('_', " ")).collect();
         blocks.push(Block::Paragraph(format!("Unavailable ({}): {reason}", names.join(", "))));
-    }
-    if !blocks.is_empty() {
-        blocks.insert(0, Block::Subsection("Counters".to_owned()));
     }
     blocks
 }

@@ -8,10 +8,11 @@ use arbiter::{Ending, Incident, SprtVerdict, Summary};
 /// The rest are in `summary.json`.
 pub const INCIDENTS_SHOWN: usize = 10;
 
+/// Short enough to fit beside the bar and the time left in 80 columns.
 pub fn standing(summary: &Summary) -> String {
     let mut line = format!("+{} ={} -{}", summary.wins, summary.draws, summary.losses);
-    if let Some(elo) = summary.elo {
-        line += &format!(", Elo {elo}");
+    if let Some(estimate) = summary.elo.and_then(|elo| elo.estimate) {
+        line += &format!(", Elo {estimate:+.0}");
     }
     if let Some(test) = &summary.sprt {
         line += &format!(", LLR {:.2}", test.llr);

@@ -62,8 +62,8 @@ pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<Summary> {
         }
         (Event::Searched { done, sample }, Some(progress)) => {
             let (count, nps) = (threads(sample.threads), table::short(sample.nps()));
-            let pass = format!("pass {} of {}", sample.repeat, method.repeats);
-            progress.update(done, &format!("searches, {pass}: {nps} nps at {count}"));
+            // Any longer, and an 80-column terminal cuts off the time left.
+            progress.update(done, &format!("at {count}: {nps} nps"));
         }
         (Event::GaveUp(gap), Some(progress)) => {
             progress.note(&format!("{} {}: {}", threads(gap.threads), verb(gap.cause), gap.reason));

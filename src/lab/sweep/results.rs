@@ -29,7 +29,10 @@ pub fn introduction(run: &Run) -> String {
 pub fn render(summary: &Summary) -> String {
     let mut lines = Vec::new();
     if !summary.points.is_empty() {
-        lines.push(format!("\nCounted by the kernel, per search:\n{}", table::counters(summary)));
+        lines.push(format!(
+            "\nCounted by the kernel, per search, with 95% intervals:\n{}",
+            table::counters(summary)
+        ));
         lines.extend(unavailable(summary));
     }
     lines.push(format!(
@@ -65,8 +68,9 @@ fn affinity(summary: &Summary) -> Option<String> {
     let checks: u64 = summary.points.iter().map(|point| point.affinity_checks).sum();
     (summary.method.pinned && !vetoes.any(|veto| doubts.contains(&veto.cause))).then(|| {
         let cores = &summary.method.cores;
+        let noun = if cores.len() == 1 { "core" } else { "cores" };
         format!(
-            "Every thread stayed on core {cores}: {checks} readings of /proc, of up to {}.",
+            "Every thread stayed on {noun} {cores}: {checks} readings of /proc, of up to {}.",
             threads(most)
         )
     })

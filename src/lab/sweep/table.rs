@@ -4,6 +4,8 @@ use console::style;
 use sweeps::{Estimate, Point, Summary};
 
 const UNAVAILABLE: &str = "n/a";
+/// As many as fit 80 columns.
+const COUNTERS_PER_TABLE: usize = 4;
 
 type Cell = fn(&Point) -> Option<String>;
 
@@ -36,21 +38,22 @@ pub fn curve(summary: &Summary) -> String {
     table
 }
 
-/// Means per search, for the counters that could be read.
+/// Means per search with their intervals, for the counters that could be read.
 pub fn counters(summary: &Summary) -> String {
     let mut columns: Vec<(&str, Cell)> = vec![
-        ("Switches", |p| Some(short(p.context_switches?.mean))),
-        ("Queue wait", |p| Some(format!("{:.0} ms", p.run_queue_wait_ms?.mean))),
-        ("Migrations", |p| Some(short(p.migrations?.mean))),
-        ("Page faults", |p| Some(short(p.page_faults?.mean))),
-        ("Cycles", |p| Some(short(p.cycles?.mean))),
-        ("Instructions", |p| Some(short(p.instructions?.mean))),
-        ("IPC", |p| Some(format!("{:.2}", p.ipc?.mean))),
-        ("Cache misses", |p| Some(short(p.cache_misses?.mean))),
-        ("Branch misses", |p| Some(short(p.branch_misses?.mean))),
+        ("Switches", |p| Some(with_margin(p.context_switches?, short))),
+        ("Queue wait, ms", |p| Some(with_margin(p.run_queue_wait_ms?, short))),
+        ("Migrations", |p| Some(with_margin(p.migrations?, short))),
+        ("Page faults", |p| Some(with_margin(p.page_faults?, short))),
+        ("Cycles", |p| Some(with_margin(p.cycles?, short))),
+        ("Instructions", |p| Some(with_margin(p.instructions?, short))),
+        ("IPC", |p| Some(with_margin(p.ipc?, |ipc| format!("{ipc:.2}")))),
+        ("Cache misses", |p| Some(with_margin(p.cache_misses?, short))),
+        ("Branch misses", |p| Some(with_margin(p.branch_misses?, short))),
     ];
     columns.retain(|(_, cell)| summary.points.iter().any(|point| cell(point).is_some()));
-    aligned(summary, &columns).join("\n") + "\n"
+    let tables = columns.chunks(COUNTERS_PER_TABLE).map(|part| aligned(summary, part).join("\n"));
+    tables.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
 fn remarks(point: &Point, summary: &Summary) -> String {
