@@ -46,6 +46,8 @@ impl RunFolder {
         if taken && if_taken != IfTaken::Overwrite {
             return Err(Error::Taken(path));
         }
+        // A folder that cannot be written must be refused now, and not when the contest is over.
+        tempfile::tempfile_in(&path).map_err(store::Error::io("write to", &path))?;
         Ok(Self { path, log: None, _lock: lock })
     }
 

@@ -3,6 +3,7 @@
 mod live;
 mod verdict;
 
+use std::collections::BTreeMap;
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -43,7 +44,8 @@ pub struct Args {
     /// Launch this command and watch it. It keeps stdin and stdout; the verdict goes to stderr
     #[arg(last = true, group = "target", value_name = "CMD")]
     command: Vec<String>,
-    /// Print the verdict of an earlier watch, even a killed one, from its folder or log
+    /// Print the verdict of an earlier watch, even a killed one, from its folder or log, or of
+    /// every watch that --numbered wrote there
     #[arg(long, group = "target", value_name = "DIR")]
     #[arg(conflicts_with_all = ["core", "only", "duration", "grace", "interval", "out"])]
     replay: Option<PathBuf>,
@@ -171,6 +173,40 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn replay(path: &Path) -> anyhow::Result<Outcome> {
+    let numbered = numbered_folders(path);
+    if numbered.is_empty() {
+        return replay_one(path);
+    }
+    let mut outcomes = Vec::new();
+    for folder in &numbered {
+        match replay_one(folder) {
+            Ok(outcome) => outcomes.push(outcome),
+            Err(error) => _ = writeln!(stderr(), "left out: {error}"),
+        }
+        _ = writeln!(stdout());
+    }
+    let passed = outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Done)).count();
+    _ = writeln!(stdout(), "Watches passed: {passed} of {}", numbered.len());
+    if outcomes.iter().any(|outcome| matches!(outcome, Outcome::Violation)) {
+        return Ok(Outcome::Violation);
+    }
+    anyhow::ensure!(outcomes.len() == numbered.len(), "not every watch could be read");
+    Ok(if passed == numbered.len() { Outcome::Done } else { Outcome::Inconclusive })
+}
+
+/// The folders that `--numbered` made in `parent`, in order, unless it holds a watch of its own.
+fn numbered_folders(parent: &Path) -> Vec<PathBuf> {
+    if parent.join(LOG_FILE).exists() {
+        return Vec::new();
+    }
+    let entries = parent.read_dir().into_iter().flatten().flatten();
+    let by_number: BTreeMap<u64, PathBuf> = entries
+        .filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
+        .collect();
+    by_number.into_values().collect()
+}
+
+fn replay_one(path: &Path) -> anyhow::Result<Outcome> {
     let log = if path.is_dir() { path.join(LOG_FILE) } else { path.to_owned() };
     let summary = Summary::rebuild(&log)?;
     _ = writeln!(stdout(), "{}", verdict::describe(&summary, Some(&log)));
