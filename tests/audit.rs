@@ -1,17 +1,17 @@
 //! `slopfish audit`.
 #![cfg(feature = "lab")]
 
-mod match_support;
+mod support;
 
 use std::path::Path;
 
-use match_support::{Lab, assert_has};
+use support::{Lab, assert_has};
 
 #[test]
 fn the_contest_games_have_two_violations() {
     let games = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/games/contest-games.pgn");
     let Ok(games) = std::fs::read(games) else {
-        return eprintln!("skipped: the contest games are not beside this checkout");
+        return support::skip("the contest games are not beside this checkout");
     };
     let lab = Lab::new();
     lab.write("contest.pgn", games);

@@ -1,10 +1,10 @@
 //! Each way in which a game ends, and what the engines are told.
 #![cfg(feature = "lab")]
 
-mod match_support;
+mod support;
 
-use match_support::{FOOL, Lab, WINNER, assert_has};
 use serde_json::{Value, json};
+use support::{FOOL, Lab, WINNER, assert_has};
 
 /// Two games against an engine that fails on its first move, with either colour.
 fn forfeit(behaviour: &str, flags: &str, code: i32) -> (Lab, Value) {

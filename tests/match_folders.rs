@@ -1,12 +1,12 @@
 //! Resuming, shards, refusals, and the care of engine processes.
 #![cfg(feature = "lab")]
 
-mod match_support;
+mod support;
 
 use std::fs;
 use std::process::Stdio;
 
-use match_support::{FOOL, Lab, START, WINNER, assert_has, wait_until};
+use support::{FOOL, Lab, START, WINNER, assert_has, wait_until};
 
 fn rounds(count: u32) -> Vec<String> {
     (1..=count).map(|round| round.to_string()).collect()
@@ -138,10 +138,7 @@ fn options_are_sent_in_order_as_the_engine_spells_them_and_threads_are_counted()
 
 #[test]
 fn an_engine_that_resets_its_affinity_is_reported() {
-    let allowed = cores::allowed().unwrap();
-    if allowed.len() < 2 {
-        return eprintln!("skipped: there is no second core to move to");
-    }
+    let Some(allowed) = support::debian("taskset").and(support::several_cores()) else { return };
     let lab = Lab::new();
     lab.write("all-cores", allowed.to_string());
     let engine = "--engine 'cmd=sh uci.sh widen:e2e4 - b1c3 - d1h5'";

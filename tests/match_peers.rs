@@ -1,12 +1,12 @@
 //! Matches and books with real engines.
 #![cfg(feature = "lab")]
 
-mod match_support;
+mod support;
 
 use std::collections::HashSet;
 use std::process::Command;
 
-use match_support::{FAIRY, Lab, WINNER, assert_has, debian};
+use support::{FAIRY, Lab, WINNER, assert_has, debian};
 
 #[test]
 fn stockfish_is_flagged_unless_its_root_is_filtered() {

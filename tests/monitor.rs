@@ -1,13 +1,16 @@
 #![cfg(feature = "lab")]
 //! `slopfish monitor` on real processes. Each test waits on the log, never on a clock.
 
+mod support;
+
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cores::CoreSet;
 use monitor::{LOG_FILE, Summary, Verdict, Watch};
+use support::{assert_has, several_cores, wait_until};
 
 const SLOPFISH: &str = env!("CARGO_BIN_EXE_slopfish");
 
@@ -15,16 +18,27 @@ fn core() -> CoreSet {
     CoreSet::single(cores::allowed().unwrap().iter().next().unwrap())
 }
 
-fn has_one_core() -> bool {
-    let alone = cores::allowed().unwrap().len() == 1;
-    if alone {
-        eprintln!("skipped: with one core, no mask is too wide");
-    }
-    alone
-}
-
 fn piped(command: &mut Command) -> Child {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// A child inherits the mask of the thread that starts it.
+fn pinned(command: &mut Command) -> Child {
+    let allowed = cores::allowed().unwrap();
+    cores::pin_current_thread(&core()).unwrap();
+    let child = piped(command);
+    cores::pin_current_thread(&allowed).unwrap();
+    child
+}
+
+/// Gives another process's thread this thread's mask.
+fn widen(tid: i32) {
+    // SAFETY: an all-zero `cpu_set_t` is the empty set, and both calls are given its size.
+    unsafe {
+        let mut mask: libc::cpu_set_t = std::mem::zeroed();
+        assert_eq!(libc::sched_getaffinity(0, size_of_val(&mask), &mut mask), 0);
+        assert_eq!(libc::sched_setaffinity(tid, size_of_val(&mask), &mask), 0);
+    }
 }
 
 fn start(out: &Path, args: &[&str]) -> Child {
@@ -32,16 +46,8 @@ fn start(out: &Path, args: &[&str]) -> Child {
     piped(Command::new("sh").args(limited).arg(core().to_string()).arg("--out").arg(out).args(args))
 }
 
-fn eventually(condition: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !condition() {
-        assert!(Instant::now() < deadline, "gave up waiting");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
 fn until(out: &Path, seen: impl Fn(&Summary) -> bool) {
-    eventually(|| Summary::rebuild(&out.join(LOG_FILE)).is_ok_and(|summary| seen(&summary)));
+    wait_until(|| Summary::rebuild(&out.join(LOG_FILE)).is_ok_and(|summary| seen(&summary)));
 }
 
 /// Closes the input, which ends a launched `cat`, and checks the log against the summary.
@@ -68,10 +74,9 @@ fn subject() {
 }
 
 fn pinned_subject(threads: usize) -> Child {
-    let mut command = Command::new("taskset");
-    command.args(["-c", &core().to_string()]).arg(std::env::current_exe().unwrap());
+    let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["--exact", "subject", "--ignored", "--nocapture"]);
-    let mut child = piped(command.env("SUBJECT_THREADS", threads.to_string()));
+    let mut child = pinned(command.env("SUBJECT_THREADS", threads.to_string()));
     let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().ends_with("ready")));
     child
@@ -88,10 +93,9 @@ fn a_thousand_threads_are_read_with_few_descriptors_and_one_stray_is_named() {
     until(out.path(), |summary| summary.most_threads > 1024 && summary.complete_samples > 0);
     let tasks = std::fs::read_dir(format!("/proc/{}/task", engine.id())).unwrap();
     let tid = tasks.last().unwrap().unwrap().file_name().into_string().unwrap();
-    let strays = !has_one_core();
+    let strays = several_cores().is_some();
     if strays {
-        let wide = cores::allowed().unwrap().to_string();
-        Command::new("taskset").args(["-pc", &wide, &tid]).output().unwrap();
+        widen(tid.parse().unwrap());
         until(out.path(), |summary| summary.offending_threads == 1);
     }
     // Unreaped, it stays a zombie, which must end the watch.
@@ -103,19 +107,21 @@ fn a_thousand_threads_are_read_with_few_descriptors_and_one_stray_is_named() {
 
 #[test]
 fn a_wrapper_fails_unless_it_is_left_out_by_name_and_the_command_keeps_its_streams() {
-    if has_one_core() {
-        return;
-    }
-    let script = format!("taskset -c {} cat; true", core());
-    for (flag, code, word) in [("--grace=0s", 1, "--only NAME"), ("--only=cat", 0, "Not judged")] {
+    let Some(_) = several_cores() else { return };
+    let script = format!("SLOPFISH_CONFIG=/nonexistent \"$0\" --core {}; true", core());
+    for (flags, code, word) in [
+        (&["--grace=0s"][..], 1, "--only NAME"),
+        (&["--grace=1h", "--only=slopfish"], 0, "Not judged"),
+    ] {
         let out = tempfile::tempdir().unwrap();
-        let mut monitor = start(out.path(), &[flag, "--", "sh", "-c", &script]);
+        let mut monitor =
+            start(out.path(), &[flags, &["--", "sh", "-c", &script, SLOPFISH]].concat());
         writeln!(monitor.stdin.as_ref().unwrap(), "uci").unwrap();
         until(out.path(), |summary| summary.confirmed_threads > 0);
         drop(monitor.stdin.take());
         let (summary, output) = finish(monitor, out.path(), code);
-        assert_eq!(output.stdout, b"uci\n");
-        // Without grace, a sample may also catch taskset itself, which silences the hint.
+        assert!(output.stdout.starts_with(b"id name") && output.stdout.ends_with(b"uciok\n"));
+        // Without grace, a sample may also catch the engine before its pin, which silences the hint.
         let is_explained = String::from_utf8_lossy(&output.stderr).contains(word);
         assert!(is_explained || summary.offending_threads > 1, "{output:?}");
     }
@@ -123,9 +129,7 @@ fn a_wrapper_fails_unless_it_is_left_out_by_name_and_the_command_keeps_its_strea
 
 #[test]
 fn an_unpinned_launch_keeps_the_callers_mask_and_grace_never_makes_it_pass() {
-    if has_one_core() {
-        return;
-    }
+    let Some(_) = several_cores() else { return };
     for (grace, code) in [("--grace=0s", 1), ("--grace=1h", 3)] {
         let out = tempfile::tempdir().unwrap();
         let monitor = start(out.path(), &[grace, "--", "cat"]);
@@ -144,9 +148,8 @@ fn a_name_is_awaited_and_followed_across_restarts() {
     let monitor = start(out.path(), &["--name", &name]);
     until(out.path(), |summary| summary.samples > 0);
     for game in 1..=2 {
-        let mut command = Command::new("taskset");
-        command.args(["-c", &core().to_string()]).arg(out.path().join(&name));
-        let engines = [piped(&mut command), piped(&mut command)];
+        let mut command = Command::new(out.path().join(&name));
+        let engines = [pinned(&mut command), pinned(&mut command)];
         until(out.path(), |summary| summary.confirmed_threads == 2 * game);
         engines.into_iter().for_each(|engine| drop(engine.wait_with_output()));
     }
@@ -166,6 +169,34 @@ fn seeing_nothing_is_no_pass_and_a_run_is_not_overwritten() {
 }
 
 #[test]
+fn replaying_numbered_watches_gives_the_worst_verdict() {
+    let out = tempfile::tempdir().unwrap();
+    let replay = |code| {
+        let mut command = Command::new(SLOPFISH);
+        let output = command.args(["monitor", "--replay"]).arg(out.path()).output().unwrap();
+        assert_eq!(output.status.code(), Some(code), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let mut engine = pinned_subject(1);
+    let watch = ["--pid", &engine.id().to_string(), "--duration", "1ms", "--numbered"];
+    finish(start(out.path(), &watch), &out.path().join("1"), 0);
+    assert_has(&replay(0), "1 of 1");
+
+    let nothing = ["--name", "no-such-engine", "--duration", "1ms", "--numbered"];
+    finish(start(out.path(), &nothing), &out.path().join("2"), 3);
+    assert_has(&replay(3), "1 of 2");
+
+    std::fs::create_dir(out.path().join("3")).unwrap();
+    assert_has(&replay(2), "1 of 3");
+
+    let violation = include_str!("../monitor/tests/fixtures/affinity.jsonl");
+    std::fs::write(out.path().join("3").join(LOG_FILE), violation).unwrap();
+    assert_has(&replay(1), "VIOLATION");
+    engine.kill().unwrap();
+    engine.wait().unwrap();
+}
+
+#[test]
 fn no_grandchild_outlives_a_killed_monitor() {
     let out = tempfile::tempdir().unwrap();
     let mut monitor = start(out.path(), &["--", "sh", "-c", "sleep 100 & echo $!; wait"]);
@@ -175,5 +206,5 @@ fn no_grandchild_outlives_a_killed_monitor() {
     monitor.kill().unwrap();
     monitor.wait().unwrap();
     let stat = format!("/proc/{}/stat", pid.trim());
-    eventually(|| std::fs::read_to_string(&stat).ok().is_none_or(|stat| stat.contains(") Z")));
+    wait_until(|| std::fs::read_to_string(&stat).ok().is_none_or(|stat| stat.contains(") Z")));
 }

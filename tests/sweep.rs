@@ -1,12 +1,13 @@
 //! `slopfish sweep` on this engine, on scripted ones that misbehave, and on Debian's.
 #![cfg(feature = "lab")]
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
+mod support;
 
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+
+use support::{debian, several_cores, wait_until};
 use sweeps::{GapCause, Sample, Summary, VetoCause};
 use tempfile::TempDir;
 
@@ -67,14 +68,6 @@ fn vetoed(summary: &Summary, threads: u32, cause: VetoCause) -> bool {
     summary.point(threads).unwrap().vetoes.iter().any(|veto| veto.cause == cause)
 }
 
-fn wait_until(condition: impl Fn() -> bool) {
-    let met = (0..3000).any(|_| {
-        sleep(Duration::from_millis(20));
-        condition()
-    });
-    assert!(met, "still waiting after a minute");
-}
-
 fn signal(child: &Child, signal: i32) {
     // SAFETY: no memory is passed, and the child has not been reaped.
     unsafe { libc::kill(child.id() as i32, signal) };
@@ -123,11 +116,19 @@ fn crashes_hangs_and_ignored_counts_are_recorded_and_the_sweep_goes_on() {
 }
 
 #[test]
+fn an_engine_that_sleeps_past_its_time_is_vetoed_and_counters_have_intervals() {
+    let bench = Bench::new();
+    bench.script("sleep 0.1");
+    let output = bench.run("--engine 'sh engine.sh' --threads 1 --repeats 2");
+    assert!(vetoed(&Summary::load(&bench.path("out")).unwrap(), 1, VetoCause::Overran));
+    let text = String::from_utf8_lossy(&output.stdout);
+    let mut counters = text.lines().skip_while(|line| !line.starts_with("Counted by the kernel"));
+    assert!(counters.nth(2).unwrap().contains('±'), "{text}");
+}
+
+#[test]
 fn an_engine_that_resets_its_affinity_is_caught() {
-    let allowed = cores::allowed().unwrap();
-    if allowed.len() < 2 || !installed("/usr/bin/taskset") {
-        return eprintln!("skipped: it needs a second core and taskset");
-    }
+    let Some(allowed) = debian("taskset").and(several_cores()) else { return };
     let bench = Bench::new();
     bench.script(&format!("taskset -pc {allowed} $$ >/dev/null"));
     assert_eq!(bench.run("--engine 'sh engine.sh' --threads 1").status.code(), Some(1));
@@ -205,17 +206,9 @@ fn confirm_plays_the_pick_against_a_rival() {
     assert!(played.engines[0].spec.options.contains(&rival));
 }
 
-fn installed(program: &str) -> bool {
-    let found = Path::new(program).exists();
-    assert!(found || std::env::var_os("CI").is_none(), "CI must install {program}");
-    found
-}
-
 #[test]
 fn stockfish_is_swept_only_as_far_as_memory_allows() {
-    if !installed("/usr/games/stockfish") {
-        return eprintln!("skipped: stockfish is not installed");
-    }
+    let Some(_) = debian("stockfish") else { return };
     let summary = Bench::new().summary("--engine stockfish --threads 1,2,128 --max-memory 600M");
     assert!(summary.engine.name.starts_with("Stockfish"));
     assert!(!vetoed(&summary, 2, VetoCause::MissingThreads));

@@ -1,11 +1,13 @@
-//! A scratch folder in which to run the binary, with scripted engines.
+//! A scratch folder in which to run the binary, with scripted engines; waiting and skipping.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use cores::CoreSet;
 use serde_json::Value;
 
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
@@ -104,12 +106,29 @@ pub fn wait_until(condition: impl Fn() -> bool) {
     }
 }
 
-/// A program from Debian's games folder. Without it the test is skipped, except in CI.
+/// Says why a test does nothing. The test runner would hide what `eprintln!` wrote.
+pub fn skip(reason: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    _ = std::io::stderr().write_all(format!("skipped {test}: {reason}\n").as_bytes());
+}
+
+/// A program on `PATH` or in Debian's games folder. Without it the test is skipped, except in CI.
 pub fn debian(name: &str) -> Option<PathBuf> {
-    let path = Path::new("/usr/games").join(name);
-    if !path.exists() {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).chain([Path::new("/usr/games").to_owned()]);
+    let found = folders.map(|folder| folder.join(name)).find(|program| program.exists());
+    if found.is_none() {
         assert!(std::env::var_os("CI").is_none(), "CI needs Debian's {name}");
-        eprintln!("skipped: Debian's {name} is not installed");
+        skip(&format!("{name} is not installed"));
     }
-    path.exists().then_some(path)
+    found
+}
+
+/// The allowed cores, if they are enough for a mask to be too wide. If not, the test is skipped.
+pub fn several_cores() -> Option<CoreSet> {
+    let allowed = cores::allowed().unwrap();
+    if allowed.len() < 2 {
+        skip("it needs a second core");
+    }
+    (allowed.len() > 1).then_some(allowed)
 }
