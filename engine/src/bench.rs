@@ -7,7 +7,7 @@ use crate::nnue::Network;
 use crate::search::{OutOfMemory, Searcher};
 use crate::simd::Backend;
 
-const DEPTH: i32 = 11;
+const DEPTH: i32 = 12;
 const HASH_MEBIBYTES: usize = 16;
 
 /// The positions: openings, middlegames and endings, some with a capture due.

@@ -1,12 +1,15 @@
 //! The lab: one file per subcommand.
 
 mod audit;
+mod completions;
 mod datagen;
 mod interrupt;
+mod manual;
 mod monitor;
 mod openings;
 mod play_match;
 mod plot;
+mod profile;
 mod progress;
 mod report;
 mod sweep;
@@ -27,6 +30,9 @@ pub enum Command {
     Report(report::Args),
     Datagen(datagen::Args),
     Train(train::Args),
+    Profile(profile::Args),
+    Completions(completions::Args),
+    Man(manual::Args),
 }
 
 impl Command {
@@ -42,6 +48,9 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Datagen(args) => datagen::run(args),
             Self::Train(args) => train::run(args),
+            Self::Profile(args) => profile::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => manual::run(args),
         }
     }
 }

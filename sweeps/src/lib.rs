@@ -14,6 +14,7 @@ mod sweep;
 
 pub use analysis::threads;
 pub use error::Error;
+pub use host::count_events;
 pub use plan::Plan;
 pub use record::{
     Duel, EngineInfo, Estimate, Gap, GapCause, Interval, Machine, Method, PickRule, Point, Run,

@@ -1,5 +1,6 @@
 //! Self-play data, NNUE training and quantisation.
 
+mod adjudicator;
 mod checkpoint;
 mod datagen;
 mod dataset;

@@ -27,7 +27,8 @@ pub fn game_tag(record: &ChessBoard) -> u16 {
 /// The record's position, with the side to move as White; `None` if it is not a valid one.
 pub fn unpack(record: &ChessBoard) -> Option<Position> {
     let nibbles = u128::from_le_bytes(record.pcs);
-    let unknown_role = nibbles >> 2 & nibbles >> 1 & u128::MAX / 15 != 0;
+    // Roles 6 and 7 do not exist, and only they have both of these bits.
+    let unknown_role = (nibbles >> 2) & (nibbles >> 1) & (u128::MAX / 15) != 0;
     if record.occ.count_ones() > 32 || record.result > 2 || unknown_role {
         return None;
     }

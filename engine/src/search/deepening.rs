@@ -30,9 +30,8 @@ impl<I: Isa> Worker<'_, I> {
         let mut moves = self.ordered_root_moves();
         let last_depth = job.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
         // The root's accumulator is the base for all the others.
-        let evaluation = self.evaluate(&job.root);
-        self.frames[0].evaluation =
-            (!job.root.must_capture() && !job.root.in_check()).then_some(evaluation);
+        self.evaluate(&job.root);
+        self.begin_frame(&job.root, 0);
         while !moves.is_empty() && self.root_depth < last_depth {
             // Lazy SMP: skip what another thread has finished, and let odd threads run a ply ahead.
             let completed = job.completed_depth();
@@ -55,11 +54,14 @@ impl<I: Isa> Worker<'_, I> {
 
     fn ordered_root_moves(&self) -> Vec<RootMove> {
         let root = &self.job.root;
-        let mut picker =
-            Picker::new(self.table.probe(root.key(), 0).map_or(Move::NONE, |entry| entry.best));
-        if root.must_capture() {
-            picker.add_captures(root, self.history);
-        } else {
+        let mut picker = Picker::new();
+        picker.list_captures(root);
+        picker.order(
+            root,
+            self.history,
+            self.table.probe(root.key(), 0).map_or(Move::NONE, |entry| entry.best),
+        );
+        if !root.must_capture() {
             picker.add_quiets();
         }
         let context = self.quiet_context(root, 0);
@@ -130,7 +132,7 @@ impl<I: Isa> Worker<'_, I> {
         for (searched, root) in (0..).zip(moves) {
             let nodes_before = self.nodes;
             let mut child = job.root.clone();
-            self.make(&job.root, &mut child, root.played, 0);
+            self.make(&job.root, &mut child, root.played, 0, true);
             let plain = !root.played.is_capture() && !child.must_capture() && !child.in_check();
             let reduction =
                 (late_move_reduction(depth, searched) / 1024 - 2 + i32::from(plain)).max(0);

@@ -87,7 +87,7 @@ impl<I: Isa> Worker<'_, I> {
         cut: bool,
     ) -> Score {
         if depth <= 0 {
-            return self.quiesce::<PV>(position, window, ply, true);
+            return self.quiesce::<PV>(position, window, ply, 0);
         }
         self.search_node::<PV>(position, window, depth, ply, cut)
     }
@@ -117,7 +117,19 @@ impl<I: Isa> Worker<'_, I> {
                     return alpha;
                 }
 
+                let window = Window { alpha, beta };
+
+                // The table's entry is still on its way from memory, so other work comes first.
+                let mut picker = Picker::new();
+                picker.list_captures(position);
+                if let Some(reply) = picker.single_reply(position) {
+                    return self
+                        .follow_single_reply::<PV>(position, reply, window, depth, ply, cut);
+                }
                 let excluded = self.frames[ply].excluded;
+                if excluded == Move::NONE {
+                    self.begin_frame(position, ply);
+                }
                 let entry = if excluded == Move::NONE {
                     self.table.probe(position.key(), ply)
                 } else {
@@ -133,7 +145,7 @@ impl<I: Isa> Worker<'_, I> {
                     return entry.score;
                 }
 
-                let window = Window { alpha, beta };
+                let (evaluation, improving) = (self.frames[ply].evaluation, self.is_improving(ply));
                 let mut node = Node {
                     position,
                     window,
@@ -142,10 +154,9 @@ impl<I: Isa> Worker<'_, I> {
                     cut,
                     entry,
                     excluded,
-                    evaluation: None,
-                    improving: false,
+                    evaluation,
+                    improving,
                 };
-                self.assess(&mut node);
                 if !PV
                     && excluded == Move::NONE
                     && let Some(score) = self.prune_node(&node)
@@ -162,7 +173,7 @@ impl<I: Isa> Worker<'_, I> {
                     node.depth -= 1;
                 }
 
-                let best = self.search_moves::<PV>(&node);
+                let best = self.search_moves::<PV>(&node, &mut picker);
                 if excluded == Move::NONE && !self.job.is_halted() {
                     self.record(&node, &best);
                 }
@@ -171,36 +182,58 @@ impl<I: Isa> Worker<'_, I> {
         )
     }
 
+    /// A lone capture is no choice, and captures run out, so it costs no depth. It needs no table
+    /// entry either: the next node's serves.
+    #[inline(always)]
+    fn follow_single_reply<const PV: bool>(
+        &mut self,
+        position: &Position,
+        reply: Move,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        self.begin_frame(position, ply);
+        let mut child = position.clone();
+        self.make(position, &mut child, reply, ply, true);
+        let effort =
+            Effort { depth: depth - 1 + tunables::extend_single_replies(), reduction: None };
+        let score = self.search_child::<PV>(&child, window, effort, ply + 1, cut);
+        self.unmake();
+        if PV {
+            self.extend_line(ply, reply);
+        }
+        score
+    }
+
     /// Evaluates the node, unless a check or a compulsory capture makes that meaningless.
     #[inline(always)]
-    fn assess(&mut self, node: &mut Node) {
-        if node.excluded == Move::NONE {
-            let calm = !is_forced(node.position) && !node.position.in_check();
-            self.frames[node.ply].evaluation =
-                if calm { Some(self.evaluate(node.position)) } else { None };
-        }
-        node.evaluation = self.frames[node.ply].evaluation;
-        let earlier = |ago| self.frames[node.ply.checked_sub(ago)?].evaluation;
-        node.improving = node.evaluation > earlier(2).or(earlier(4));
-        self.frames[node.ply + 1].killer = Move::NONE;
+    pub fn begin_frame(&mut self, position: &Position, ply: usize) {
+        let calm = !is_forced(position) && !position.in_check();
+        self.frames[ply].evaluation = if calm { Some(self.evaluate(position)) } else { None };
+        self.frames[ply + 1].killer = Move::NONE;
     }
 
     #[inline(always)]
-    fn search_moves<const PV: bool>(&mut self, node: &Node) -> Best {
+    fn is_improving(&self, ply: usize) -> bool {
+        let earlier = |ago| self.frames[ply.checked_sub(ago)?].evaluation;
+        earlier(0) > earlier(2).or(earlier(4))
+    }
+
+    #[inline(always)]
+    fn search_moves<const PV: bool>(&mut self, node: &Node, picker: &mut Picker) -> Best {
         let (position, ply, mut window) = (node.position, node.ply, node.window);
-        let mut picker = Picker::new(node.hash_move());
-        let captures =
-            if position.must_capture() { picker.add_captures(position, self.history) } else { 0 };
+        picker.order(position, self.history, node.hash_move());
         let mut context = QuietContext::UNUSED;
         if !is_forced(position) {
             context = self.quiet_context(position, ply);
             picker.add_quiets();
         }
-        let single_reply = is_forced(position) && captures == 1;
 
         let mut best = Best { score: -Score::INFINITE, played: Move::NONE };
         let mut failures = ArrayVec::<Move, 32>::new();
-        let (mut searched, mut quiets_dropped) = (0, false);
+        let mut searched = 0;
         while let Some(candidate) = picker.next(position, self.history, &context) {
             if candidate == node.excluded {
                 continue;
@@ -209,21 +242,16 @@ impl<I: Isa> Worker<'_, I> {
                 match self.prune_move(node, &context, window.alpha, candidate, searched) {
                     Prune::No => {}
                     Prune::ThisMove => continue,
-                    Prune::PlainQuiets => {
-                        if !std::mem::replace(&mut quiets_dropped, true) {
-                            picker.drop_plain_quiets(&context, tunables::spare_offers() != 0);
-                        }
-                        continue;
-                    }
+                    Prune::TheRest => break,
                 }
             }
-            let extension = match self.extension::<PV>(node, candidate, single_reply) {
+            let extension = match self.extension::<PV>(node, candidate) {
                 Extension::Plies(plies) => plies,
                 Extension::SeveralFailHigh(score) => return Best { score, played: Move::NONE },
             };
 
             let mut child = position.clone();
-            self.make(position, &mut child, candidate, ply);
+            self.make(position, &mut child, candidate, ply, true);
             let reduction = (searched > 0)
                 .then(|| self.reduction::<PV>(node, &context, candidate, &child, searched));
             let effort = Effort { depth: node.depth - 1 + extension, reduction };
@@ -241,9 +269,7 @@ impl<I: Isa> Worker<'_, I> {
                     self.extend_line(ply, candidate);
                 }
                 if score >= window.beta {
-                    if !single_reply {
-                        self.learn(node, &context, candidate, &failures);
-                    }
+                    self.learn(node, &context, candidate, &failures);
                     break;
                 }
             } else {

@@ -50,9 +50,8 @@ impl QuietContext {
     pub fn history(&self, history: &History, position: &Position, quiet: Move) -> i32 {
         let landing = Landing::of(position, quiet);
         history.quiet(position, self.threats, quiet).get()
-            + tunables::continuation_history()
-                * (history.continuation(self.recent[0], landing).get()
-                    + history.continuation(self.recent[1], landing).get())
+            + history.continuation(self.recent[0], landing).get()
+            + history.continuation(self.recent[1], landing).get()
     }
 
     #[inline(always)]
@@ -96,32 +95,48 @@ pub struct Picker {
 impl Picker {
     /// A picker with nothing in it yet. It is large, so it is filled in place.
     #[inline(always)]
-    pub fn new(hash_move: Move) -> Self {
-        Self { stage: Stage::Listed, hash_move, list: ArrayVec::new() }
+    pub fn new() -> Self {
+        Self { stage: Stage::Listed, hash_move: Move::NONE, list: ArrayVec::new() }
     }
 
-    /// Adds the legal captures, and returns their number. The hash move counts only if it is one.
+    /// Adds the legal captures, in no order yet.
     #[inline(always)]
-    pub fn add_captures(&mut self, position: &Position, history: &History) -> usize {
-        position.for_each_capture(
-            #[inline(always)]
-            |capture| self.list.push(Ranked::new(0, capture)),
-        );
-        if self.list.len() > 1 {
-            for slot in &mut self.list {
-                let capture = slot.played();
-                let priority = if capture == self.hash_move {
-                    FIRST
-                } else {
-                    let material =
-                        exchange(position, capture) + position.role_on(capture.to()).value() / 4;
-                    4 * material * tunables::exchange_ordering()
-                        + history.capture(position, capture).get()
-                };
-                *slot = Ranked::new(priority, capture);
-            }
+    pub fn list_captures(&mut self, position: &Position) {
+        if position.must_capture() {
+            position.for_each_capture(
+                #[inline(always)]
+                |capture| self.list.push(Ranked::new(0, capture)),
+            );
         }
-        self.list.len()
+    }
+
+    /// The only legal move, if the rule leaves just one of the listed captures.
+    #[inline(always)]
+    pub fn single_reply(&self, position: &Position) -> Option<Move> {
+        match self.list[..] {
+            [only] if is_forced(position) => Some(only.played()),
+            _ => None,
+        }
+    }
+
+    /// Ranks the listed captures. The hash move will come first, but only if it is legal here.
+    #[inline(always)]
+    pub fn order(&mut self, position: &Position, history: &History, hash_move: Move) {
+        self.hash_move = hash_move;
+        if self.list.len() < 2 {
+            return;
+        }
+        for slot in &mut self.list {
+            let capture = slot.played();
+            let priority = if capture == hash_move {
+                FIRST
+            } else {
+                let material =
+                    exchange(position, capture) + position.role_on(capture.to()).value() / 4;
+                material * tunables::capture_ordering() + history.capture(position, capture).get()
+            };
+            *slot = Ranked::new(priority, capture);
+        }
     }
 
     /// Adds the quiet moves. They are generated only if the hash move does not settle the node.
@@ -130,30 +145,13 @@ impl Picker {
         self.stage = Stage::HashMove;
     }
 
-    /// Adds the quiet moves that win material by force: queening, and perhaps offers.
+    /// Adds the promotions to a queen that win material.
     #[inline(always)]
-    pub fn add_winning_quiets(&mut self, position: &Position, with_offers: bool) {
-        let threats = position.threats();
-        position.for_each_quiet(
-            threats,
-            #[inline(always)]
-            |quiet| {
-                let offer = with_offers && threats.contains(quiet.to());
-                if quiet.promotion().map_or(offer, |role| role == Role::Queen) {
-                    let gain = exchange(position, quiet);
-                    if gain > 0 {
-                        self.list.push(Ranked::new(gain * 128, quiet));
-                    }
-                }
-            },
-        );
-    }
-
-    /// Drops the quiet moves that remain, except for offers if `keep_offers`.
-    #[inline(always)]
-    pub fn drop_plain_quiets(&mut self, context: &QuietContext, keep_offers: bool) {
-        self.list.retain(|ranked| {
-            ranked.played().is_capture() || keep_offers && context.is_offer(ranked.played())
+    pub fn add_safe_queenings(&mut self, position: &Position) {
+        position.for_each_quiet(position.threats(), |quiet| {
+            if quiet.promotion() == Some(Role::Queen) && exchange(position, quiet) > 0 {
+                self.list.push(Ranked::new(QUEEN_PROMOTION, quiet));
+            }
         });
     }
 
@@ -206,7 +204,7 @@ impl Picker {
             priority += KILLER * i32::from(quiet == context.killer);
             priority += QUEEN_PROMOTION * i32::from(quiet.promotion() == Some(Role::Queen));
             if context.is_offer(quiet) {
-                priority += exchange(position, quiet) * tunables::exchange_ordering();
+                priority += exchange(position, quiet) * tunables::offer_ordering();
             }
             *slot = Ranked::new(priority, quiet);
         }

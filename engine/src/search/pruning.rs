@@ -18,8 +18,8 @@ const PLY: i32 = 1024;
 pub enum Prune {
     No,
     ThisMove,
-    /// This move, and every later quiet move that is not an offer.
-    PlainQuiets,
+    /// This move and all later ones.
+    TheRest,
 }
 
 pub enum Extension {
@@ -55,6 +55,7 @@ impl<I: Isa> Worker<'_, I> {
         if node.depth <= tunables::reverse_futility_depth() && estimate - margin >= beta {
             return Some(Score((estimate.0 + beta.0) / 2));
         }
+
         self.null_move(node, estimate)
     }
 
@@ -88,40 +89,29 @@ impl<I: Isa> Worker<'_, I> {
         candidate: Move,
         searched: i32,
     ) -> Prune {
-        let Some(evaluation) = node.evaluation else { return Prune::No };
-        if candidate.is_capture() || candidate.promotion().is_some() {
-            return Prune::No;
-        }
+        let plain = !candidate.is_capture() && candidate.promotion().is_none();
+        let Some(evaluation) = node.evaluation.filter(|_| plain) else { return Prune::No };
         let depth = node.depth;
         let likely_depth = (depth - late_move_reduction(depth, searched) / PLY).max(0);
-        if context.is_offer(candidate) {
-            if exchange(node.position, candidate) < -tunables::losing_offer_margin() * depth {
-                return Prune::ThisMove;
-            }
-            // Offers are this game's tactics, and the evaluation cannot foresee them.
-            if tunables::spare_offers() != 0 {
-                return Prune::No;
-            }
-        }
         let late = searched
             >= (tunables::late_move_base() + depth * depth) / (2 - i32::from(node.improving));
         let futile = likely_depth <= tunables::futility_depth()
             && evaluation + tunables::futility_base() + tunables::futility_margin() * likely_depth
                 <= alpha;
-        if late || futile { Prune::PlainQuiets } else { Prune::No }
+        // Promising offers are ordered early, so those that come late get no mercy.
+        if late || futile {
+            Prune::TheRest
+        } else if context.is_offer(candidate)
+            && exchange(node.position, candidate) < -tunables::losing_offer_margin() * depth
+        {
+            Prune::ThisMove
+        } else {
+            Prune::No
+        }
     }
 
     #[inline(always)]
-    pub fn extension<const PV: bool>(
-        &mut self,
-        node: &Node,
-        candidate: Move,
-        single_reply: bool,
-    ) -> Extension {
-        // A lone capture is no choice, and captures run out, so it can be free.
-        if single_reply {
-            return Extension::Plies(tunables::extend_single_replies());
-        }
+    pub fn extension<const PV: bool>(&mut self, node: &Node, candidate: Move) -> Extension {
         let Some(entry) = node.entry.filter(|entry| {
             node.depth >= tunables::singular_min_depth()
                 && entry.best == candidate
@@ -175,6 +165,7 @@ impl<I: Isa> Worker<'_, I> {
                 / tunables::history_per_reduction();
         } else {
             reduction += PLY / 2 * i32::from(!node.improving);
+
             reduction -= tunables::offer_relief() * i32::from(child.must_capture());
             reduction -= context.history(self.history, node.position, played)
                 / tunables::history_per_reduction();

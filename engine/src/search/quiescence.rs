@@ -8,14 +8,24 @@ use crate::board::{Bitboard, Move, Position, Role};
 use crate::score::Score;
 use crate::simd::Isa;
 
+struct QuiescentNode<'a> {
+    position: &'a Position,
+    window: Window,
+    ply: usize,
+    past_horizon: i32,
+    /// The score that the mover has without any of the moves to be searched.
+    standing: Score,
+}
+
 impl<I: Isa> Worker<'_, I> {
+    /// The score of a position `past_horizon` plies beyond the main search's depth.
     #[inline]
     pub fn quiesce<const PV: bool>(
         &mut self,
         position: &Position,
         window: Window,
         ply: usize,
-        at_horizon: bool,
+        past_horizon: i32,
     ) -> Score {
         self.isa.enter(
             #[inline(always)]
@@ -27,49 +37,40 @@ impl<I: Isa> Worker<'_, I> {
                 if let Some(score) = self.trivial_score(position, ply) {
                     return score;
                 }
-                let entry = self.table.probe(position.key(), ply);
+
+                // No stand-pat: the side to move cannot decline a capture, or ignore a check.
+                let may_stand = !position.in_check()
+                    && (!is_forced(position) || tunables::ablate_stand_pat() != 0);
+                let standing =
+                    if may_stand { self.evaluate(position) } else { Score::mated_at(ply) };
+                let mut picker = Picker::new();
+                picker.list_captures(position);
+
+                // Deeper in, a trip to memory costs more than the search that it could save.
+                let uses_table = past_horizon == 0 && picker.single_reply(position).is_none();
+                let entry = if uses_table { self.table.probe(position.key(), ply) } else { None };
                 if let Some(entry) = entry
                     && !PV
                     && entry.settles(window.beta)
                 {
                     return entry.score;
                 }
+                let promotes = may_stand && !is_forced(position) && may_promote(position);
+                if standing >= window.beta || may_stand && !promotes && !position.must_capture() {
+                    return standing;
+                }
 
-                let mut picker = Picker::new(entry.map_or(Move::NONE, |entry| entry.best));
+                picker.order(position, self.history, entry.map_or(Move::NONE, |entry| entry.best));
                 let mut context = QuietContext::UNUSED;
-                let mut standing = Score::mated_at(ply);
-                // No stand-pat: the side to move cannot decline a capture, or ignore a check.
-                if !position.in_check()
-                    && (!is_forced(position) || tunables::ablate_stand_pat() != 0)
-                {
-                    standing = self.evaluate(position);
-                    let with_offers = at_horizon && tunables::quiescence_offers() != 0;
-                    let tries_quiets =
-                        !is_forced(position) && (with_offers || may_promote(position));
-                    if standing >= window.beta || !tries_quiets && !position.must_capture() {
-                        return standing;
-                    }
-                    if tries_quiets {
-                        picker.add_winning_quiets(position, with_offers);
-                    }
-                }
-                if position.must_capture() {
-                    picker.add_captures(position, self.history);
-                }
-                if position.in_check() && !is_forced(position) {
+                if promotes {
+                    picker.add_safe_queenings(position);
+                } else if position.in_check() && !is_forced(position) {
                     context = self.quiet_context(position, ply);
                     picker.add_quiets();
                 }
-
-                let best = self.quiesce_moves::<PV>(
-                    position,
-                    window,
-                    ply,
-                    standing,
-                    &mut picker,
-                    &context,
-                );
-                if !self.job.is_halted() {
+                let node = QuiescentNode { position, window, ply, past_horizon, standing };
+                let best = self.quiesce_moves::<PV>(node, &mut picker, &context);
+                if uses_table && !self.job.is_halted() {
                     self.table.store(position.key(), ply, best.entry(window.beta, 0));
                 }
                 best.score
@@ -77,35 +78,37 @@ impl<I: Isa> Worker<'_, I> {
         )
     }
 
-    /// `standing` is the score that the mover has without any of the picker's moves.
     #[inline(always)]
     fn quiesce_moves<const PV: bool>(
         &mut self,
-        position: &Position,
-        mut window: Window,
-        ply: usize,
-        standing: Score,
+        node: QuiescentNode,
         picker: &mut Picker,
         context: &QuietContext,
     ) -> Best {
+        let QuiescentNode { position, mut window, ply, past_horizon, standing } = node;
+        // With no stand-pat to cut them short, lines of many captures would grow without bound.
+        let breadth = match past_horizon / tunables::quiescence_narrowing() {
+            0 if position.must_capture() => i32::MAX,
+            0 | 1 => 2,
+            _ => 1,
+        };
         let mut best = Best { score: standing, played: Move::NONE };
         window.alpha = window.alpha.max(standing);
         let mut searched = 0;
         while let Some(candidate) = picker.next(position, self.history, context) {
             // Once some move is known not to lose, those that are unlikely to be better can go.
             if searched > 0 && !best.score.is_loss() {
-                if !candidate.is_capture() && searched >= 2 {
+                if searched >= breadth {
                     break;
                 }
-                if searched >= tunables::quiescence_captures() && exchange(position, candidate) < 0
-                {
+                if exchange(position, candidate) < 0 {
                     continue;
                 }
             }
             let mut child = position.clone();
-            self.make(position, &mut child, candidate, ply);
+            self.make(position, &mut child, candidate, ply, false);
             self.count_quiescence_node();
-            let score = -self.quiesce::<PV>(&child, window.flipped(), ply + 1, false);
+            let score = -self.quiesce::<PV>(&child, window.flipped(), ply + 1, past_horizon + 1);
             self.unmake();
             searched += 1;
 

@@ -42,7 +42,7 @@ tunables! {
     aspiration_window = 30 in 5..=200;
     reverse_futility_depth = 7 in 0..=16;
     /// Centipawns per ply.
-    reverse_futility_margin = 90 in 10..=400;
+    reverse_futility_margin = 75 in 10..=400;
     null_move_min_depth = 3 in 1..=128;
     null_move_reduction = 4 in 1..=8;
     /// Quiet moves searched before the rest are dropped, to which the square of the depth is added.
@@ -50,34 +50,41 @@ tunables! {
     futility_depth = 6 in 0..=16;
     futility_base = 100 in 0..=1000;
     /// Centipawns per ply.
-    futility_margin = 100 in 10..=500;
+    futility_margin = 200 in 10..=500;
     /// Offers that lose more than this many centipawns per ply are pruned.
     losing_offer_margin = 100 in 0..=2000;
-    /// Whether offers escape late-move and futility pruning.
-    spare_offers = 1 in 0..=1;
+
     /// In 1024ths of a ply, as are the reductions below.
     reduction_base = 800 in 0..=2048;
     /// Times log2(depth) × log2(move number) / 2.
     reduction_growth = 420 in 100..=1000;
     cut_node_reduction = 1024 in 0..=3072;
-    offer_relief = 512 in -2048..=3072;
-    capture_relief = 1024 in -2048..=8192;
+    offer_relief = 256 in -2048..=3072;
+
+    capture_relief = 1536 in -2048..=8192;
     /// History points per 1024th of a ply of reduction.
     history_per_reduction = 10 in 2..=1000;
     /// Whether a lone legal capture is searched without spending a ply.
     extend_single_replies = 1 in 0..=1;
+
     singular_min_depth = 6 in 2..=128;
     /// Centipawns per ply.
     singular_margin = 3 in 1..=20;
-    /// History points per centipawn of a move's forced exchange.
-    exchange_ordering = 16 in 0..=128;
-    /// Whether the first ply of quiescence tries offers that win material.
-    quiescence_offers = 0 in 0..=1;
-    /// Captures tried in quiescence before those that lose material are dropped.
-    quiescence_captures = 1 in 1..=288;
+    /// History points per centipawn of a capture's forced exchange.
+    capture_ordering = 64 in 0..=256;
+
+
+
+ /// The same, for offers.
+ offer_ordering = 20 in 0..=128;
+
+
+
+    /// After this many plies of quiescence two moves are tried at a node, and after twice as many, one.
+    quiescence_narrowing = 4 in 1..=128;
     /// Centipawns per 512 points of correction history.
-    correction_weight = 64 in 0..=256;
-    continuation_history = 1 in 0..=1;
+    correction_weight = 128 in 0..=256;
+
     /// The clock is spread over this many moves.
     planned_moves = 16 in 5..=60;
 

@@ -98,9 +98,18 @@ impl<'a, I: Isa> Worker<'a, I> {
 
     /// Turns `child`, a copy of `position`, into the position after `played`. This is one node.
     #[inline(always)]
-    pub fn make(&mut self, position: &Position, child: &mut Position, played: Move, ply: usize) {
+    pub fn make(
+        &mut self,
+        position: &Position,
+        child: &mut Position,
+        played: Move,
+        ply: usize,
+        will_probe: bool,
+    ) {
         let change = position.change(played);
-        self.isa.prefetch(self.table.bucket(position.likely_key_after(&change)));
+        if will_probe {
+            self.isa.prefetch(self.table.bucket(position.likely_key_after(&change)));
+        }
         child.apply(played, &change);
         self.space.accumulators.push(change);
         self.leave(position, Landing::of(position, played), ply);

@@ -66,6 +66,26 @@ impl Counters {
     }
 }
 
+/// Runs `work` on the calling thread under every counter, and under `task_clock` (processor time in
+/// nanoseconds). Each is returned by name, with its count or with the reason that it is unavailable.
+pub fn count_events(work: impl FnOnce()) -> Vec<(&'static str, Result<u64, String>)> {
+    let start = |event| -> io::Result<_> {
+        let mut counter = open(event, false)?;
+        counter.enable()?;
+        Ok((counter.read_count_and_time()?, counter))
+    };
+    let finish = |(before, mut counter): (CountAndTime, Counter)| {
+        let after = counter.read_count_and_time().map_err(|cause| explain(&cause))?;
+        scaled(before, after).ok_or_else(|| "the kernel never scheduled this counter".to_owned())
+    };
+    let clock = ("task_clock", Event::Software(Software::TASK_CLOCK));
+    let events = [clock].into_iter().chain(EVENTS.map(|(name, event, _)| (name, event)));
+    let started: Vec<_> =
+        events.map(|(name, event)| (name, start(event).map_err(|cause| explain(&cause)))).collect();
+    work();
+    started.into_iter().map(|(name, counter)| (name, counter.and_then(finish))).collect()
+}
+
 fn open(event: Event, for_children: bool) -> io::Result<Counter> {
     // Switches and migrations happen in the kernel, and read 0 if it is left out.
     let in_kernel =

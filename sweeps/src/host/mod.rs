@@ -6,6 +6,7 @@ mod placement;
 mod usage;
 
 pub(crate) use counters::Counters;
+pub use counters::count_events;
 pub(crate) use machine::{available_memory_mib, describe};
 pub(crate) use placement::{Aside, cores_apart_from};
 pub(crate) use usage::Usage;

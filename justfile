@@ -1,0 +1,36 @@
+set positional-arguments
+
+# List the recipes
+default:
+    @just --list
+
+# Run every test
+test:
+    cargo test --workspace
+
+# Check formatting and lints
+lint:
+    cargo fmt --all --check
+    cargo clippy --workspace --all-targets -- -D warnings
+
+# Run the criterion benchmarks; an argument filters them by name
+bench *arguments:
+    cargo bench -p slopfish-engine --bench engine -- "$@"
+
+# Sweep 1 to 1024 threads, draw the curve and save the default
+tune *arguments:
+    cargo run --release -- tune "$@"
+
+# Compare the speed with Fairy-Stockfish's, interleaved on one core
+speed:
+    cargo build --release
+    scripts/speed.sh target/release/slopfish
+
+# Make a folder to upload: the lean engine, run.sh with the tuned thread count, and polyglot.ini
+contest folder="contest":
+    cargo build --release --no-default-features --target-dir target/lean
+    scripts/contest.sh target/lean/release/slopfish "$1"
+
+# Draw target/flame/flame.svg from `bench`; needs Debian's linux-perf
+flame:
+    scripts/flame.sh

@@ -1,0 +1,119 @@
+//! The engine as a process: its signature, its cores, its threads and its saved tuning.
+
+mod session;
+
+use session::{Session, slopfish};
+
+/// Changes with the search or the network. A commit that changes it gives its match result.
+const BENCH_NODES: &str = "2032952";
+
+#[test]
+fn bench_gives_its_signature_on_every_backend_and_reads_no_tuning() {
+    for flags in [&[][..], &["--portable"]] {
+        let mut bench = slopfish();
+        let output = bench
+            .args(["bench", "--core", "none"])
+            .args(flags)
+            .env("SLOPFISH_CONFIG", "Cargo.toml")
+            .output()
+            .unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        let words: Vec<&str> = text.lines().last().unwrap().split(' ').collect();
+        assert_eq!([words[0], words[1], words[3]], [BENCH_NODES, "nodes", "nps"]);
+        assert!(!text.contains("ignoring") && output.stderr.is_empty());
+    }
+}
+
+#[test]
+fn tuning_from_another_processor_is_set_aside_with_a_notice() {
+    let mut engine =
+        Session::spawn(slopfish().env("SLOPFISH_CONFIG", "engine/tests/data/tuning-v1.toml"), "");
+    let heard = engine.ask("uci", "uciok").join("\n");
+    assert!(heard.contains("it was measured on \"Example\""), "{heard}");
+    assert!(
+        heard.contains(&format!("Threads type spin default {} ", engine::ThreadCount::BUILT_IN))
+    );
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::process::Command;
+
+    use cores::CoreSet;
+
+    use super::session::{Session, eventually, slopfish, word_after};
+
+    fn masks(engine: &Session) -> std::collections::BTreeSet<String> {
+        engine
+            .threads("status")
+            .iter()
+            .map(|(_, status)| word_after(status, "Cpus_allowed_list:").to_owned())
+            .collect()
+    }
+
+    #[test]
+    fn all_1024_threads_search_on_the_lowest_core() {
+        let mut engine = Session::spawn(&mut slopfish(), "setoption name Threads value 1024");
+        engine.ask("isready", "readyok");
+        assert_eq!(engine.searchers().len(), 1024);
+        let lowest = cores::allowed().unwrap().iter().next().unwrap();
+        assert_eq!(masks(&engine), [lowest.to_string()].into());
+
+        engine.send("go infinite");
+        // A thread that only woke and slept again would not have run for a millisecond.
+        let has_searched = |(name, schedstat): &&(String, String)| {
+            name.starts_with("search")
+                && schedstat.split(' ').next().unwrap().parse::<u64>().unwrap() > 1_000_000
+        };
+        eventually(|| engine.threads("schedstat").iter().filter(has_searched).count() == 1024);
+        engine.ask("stop", "bestmove");
+        engine.ask("go movetime 20", "bestmove");
+        engine.await_rest();
+    }
+
+    #[test]
+    fn without_core_0_it_takes_the_lowest_allowed_and_says_so() {
+        let Some(core) = cores::allowed().unwrap().iter().find(|&core| core > 0) else {
+            return eprintln!("skipped: this machine has one core");
+        };
+        cores::pin_current_thread(&CoreSet::single(core)).unwrap();
+        let mut engine = Session::spawn(&mut slopfish(), "");
+        assert!(engine.reply("uci", "info string").ends_with(&format!("pinned to core {core}")));
+        assert_eq!(masks(&engine), [core.to_string()].into());
+
+        let refused = slopfish().args(["--core", "0"]).output().unwrap();
+        let message = format!(
+            "error: core 0 is not available to this process (allowed: {core}); pass --core {core}\n"
+        );
+        assert_eq!(
+            (refused.status.code(), String::from_utf8(refused.stderr).unwrap()),
+            (Some(2), message)
+        );
+    }
+
+    #[test]
+    fn the_core_flag_overrides_the_default() {
+        let allowed = cores::allowed().unwrap();
+        let highest = allowed.iter().last().unwrap().to_string();
+        for (flag, mask) in [(&highest[..], highest.clone()), ("none", allowed.to_string())] {
+            let mut engine = Session::spawn(slopfish().args(["--core", flag]), "");
+            engine.ask("isready", "readyok");
+            assert_eq!(masks(&engine), [mask].into());
+        }
+        assert_eq!(slopfish().args(["--core", "1024"]).output().unwrap().status.code(), Some(2));
+    }
+
+    #[test]
+    fn a_failed_spawn_or_allocation_is_reported_and_survived() {
+        let mut limited = Command::new("sh");
+        limited.args([
+            "-c",
+            "ulimit -v 1200000; exec \"$0\" --threads 1",
+            env!("CARGO_BIN_EXE_slopfish"),
+        ]);
+        let mut engine = Session::spawn(&mut limited, "");
+        engine.ask("setoption name Threads value 1024", "info string cannot start 1024 threads");
+        engine.ask("setoption name Hash value 4096", "info string not enough memory");
+        assert_ne!(engine.reply("go depth 4", "bestmove"), "bestmove 0000");
+    }
+}

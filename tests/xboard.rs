@@ -1,0 +1,120 @@
+//! The engine over XBoard's protocol.
+
+mod session;
+
+use session::{Session, count_starting};
+
+fn xboard(commands: &str) -> Session {
+    let mut engine = Session::start("xboard");
+    engine.ask(&format!("protover 2\nnew\n{commands}\nping 0"), "pong 0");
+    engine
+}
+
+#[test]
+fn it_declares_its_features() {
+    let features = Session::start("xboard").ask("protover 2", "feature done=1").join(" ");
+    for feature in
+        ["sigint=0", "sigterm=0", "ping=1", "setboard=1", "analyze=1", "Threads -spin 1 1 1024"]
+    {
+        assert!(features.contains(feature), "{features}");
+    }
+}
+
+#[test]
+fn it_moves_under_each_kind_of_clock_and_answers_ping_afterwards() {
+    for clock in ["level 0 4:57 3.0\ntime 20\notim 20", "level 40 1 0\ntime -5", "st 0.05", "sd 3"]
+    {
+        let heard = xboard(clock).ask("usermove h2h3\nping 7", "pong 7");
+        assert!(heard.len() == 2 && heard[0].starts_with("move "), "{clock}: {heard:?}");
+    }
+}
+
+#[test]
+fn a_declined_capture_is_refused_with_the_reason() {
+    let mut engine = xboard("force\ne2e4\nd7d5");
+    assert_eq!(
+        engine.reply("usermove g1f3", "Illegal"),
+        "Illegal move (a capture is compulsory: e4d5): g1f3"
+    );
+    assert_eq!(engine.reply("frobnicate", "Error"), "Error (unknown command): frobnicate");
+    assert_eq!(engine.reply("level 40", "Error"), "Error (bad value): level 40");
+    assert_eq!(engine.reply("go", "move"), "move e4d5");
+}
+
+#[test]
+fn moves_can_be_taken_back() {
+    let mut engine = xboard("force\ne2e4\nd7d5\ne4d5\nd8d5\nremove");
+    assert_eq!(engine.reply("go", "move"), "move e4d5");
+    let heard = engine.ask("force\nundo\nundo\nundo\nundo\nping 1", "pong 1");
+    assert_eq!(heard, ["Error (no move to take back): undo", "pong 1"]);
+}
+
+#[test]
+fn a_result_is_claimed_only_from_the_board() {
+    // A mate in two is seen, but not yet on the board.
+    let mut engine = xboard("force\nsd 8\nsetboard 7k/8/5K2/8/8/8/8/R7 w - - 0 1");
+    assert_eq!(engine.ask("go\nping 1", "pong 1").len(), 2);
+    let heard = engine.ask("force\nsetboard 7k/8/6K1/8/8/8/8/R7 w - - 99 80\ngo\nping 2", "pong 2");
+    assert_eq!(heard, ["move a1a8", "1-0 {White mates}", "pong 2"]);
+    assert_eq!(
+        engine.reply("setboard 7k/5Q2/6K1/8/8/8/8/8 b - - 0 1\ngo", "1/2"),
+        "1/2-1/2 {Stalemate}"
+    );
+}
+
+#[test]
+fn a_bad_board_is_named_and_survived() {
+    let mut engine = xboard("force");
+    assert!(
+        engine.reply("setboard 8/8/8/8/8/8/8/4K3 w - - 0 1", "tellusererror").contains("no king")
+    );
+    engine.ask("usermove e1e2", "Illegal move");
+    engine.ask("new\nsd 1\nusermove e2e4", "move");
+}
+
+#[test]
+fn analysis_follows_the_board_and_never_moves() {
+    let mut engine = xboard("force\npost");
+    let mut heard = engine.ask("analyze", "3 ");
+    heard.extend(engine.ask("e2e4\nd7d5\nping 1", "pong 1"));
+    let thinking = engine.reply("", "2 ");
+    let fields: Vec<&str> = thinking.split(' ').collect();
+    assert!(
+        fields[..4].iter().all(|field| field.parse::<i64>().is_ok()) && fields[4] == "e4d5",
+        "{thinking}"
+    );
+    heard.extend(engine.ask("exit\nping 2", "pong 2"));
+    assert_eq!(count_starting(&heard, "move"), 0);
+}
+
+#[test]
+fn pondering_survives_a_hit_a_miss_and_the_end_of_the_game() {
+    let mut engine = xboard("hard\nsd 6\nforce\ne2e4\nd7d5");
+    assert_eq!(engine.reply("go", "move"), "move e4d5");
+    assert_eq!(engine.reply("hint", "Hint"), "Hint: d8d5");
+    engine.ask("usermove d8d5", "move");
+
+    engine.ask("new\nsd 6\ngo", "move");
+    let other = if engine.reply("hint", "Hint") == "Hint: g8h6" { "b8a6" } else { "g8h6" };
+    engine.ask(&format!("usermove {other}"), "move");
+    assert_eq!(engine.ask("result 1-0 {adjudicated}\nping 3", "pong 3"), ["pong 3"]);
+}
+
+#[test]
+fn move_now_and_force_end_the_thinking() {
+    let mut engine = xboard("st 1000");
+    engine.ask("go\n?", "move");
+    assert_eq!(engine.ask("new\ngo\nforce\nping 1", "pong 1"), ["pong 1"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn cores_limits_cores_and_leaves_the_thread_count() {
+    let mut engine =
+        Session::spawn(session::slopfish().args(["--core", "none", "--threads", "5"]), "xboard");
+    assert_eq!(engine.ask("memory 68\ncores 1\nping 1", "pong 1"), ["pong 1"]);
+    session::eventually(|| engine.searchers().len() == 5);
+    for status in engine.searchers() {
+        assert!(session::word_after(&status, "Cpus_allowed_list:").parse::<usize>().is_ok());
+    }
+}
