@@ -54,7 +54,10 @@ fn every_reported_line_obeys_the_rule_at_1_and_22_threads() {
 #[test]
 fn each_limit_ends_the_search_where_it_should() {
     let mut engine = Session::start("uci");
-    assert_eq!(word_after(&final_info(&mut engine, "go depth 5"), "depth"), "5");
+    assert_eq!(
+        word_after(&final_info(&mut engine, "go depth 5 winc 0 binc 0 movestogo 3"), "depth"),
+        "5"
+    );
     assert_eq!(word_after(&final_info(&mut engine, "go nodes 12345"), "nodes"), "12345");
     assert!(
         word_after(&final_info(&mut engine, "go movetime 30"), "time").parse::<u32>().unwrap()

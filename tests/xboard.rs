@@ -42,6 +42,14 @@ fn a_declined_capture_is_refused_with_the_reason() {
 }
 
 #[test]
+fn an_engine_that_declines_a_capture_is_reported_and_played_on_against() {
+    let mut engine = xboard("force\ncomputer\nsd 2\ne2e4\nd7d5");
+    assert!(engine.reply("usermove g1f3", "tellall").contains("g1f3 breaks the rule"));
+    assert_eq!(engine.reply("go", "move"), "move d5e4");
+    engine.ask("new\nforce\ne2e4\nd7d5\ng1f3", "Illegal move");
+}
+
+#[test]
 fn moves_can_be_taken_back() {
     let mut engine = xboard("force\ne2e4\nd7d5\ne4d5\nd8d5\nremove");
     assert_eq!(engine.reply("go", "move"), "move e4d5");

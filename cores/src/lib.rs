@@ -5,9 +5,7 @@
 mod pin;
 mod processor;
 pub use processor::processor_name;
-mod priority;
 mod set;
 
 pub use pin::{PinError, allowed, pin_current_thread, require_allowed};
-pub use priority::share_one_threads_weight;
 pub use set::{CORE_LIMIT, CoreChoice, CoreSet, ParseCoresError};

@@ -60,9 +60,8 @@ pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Er
     let replace = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         // Created like any other file, where a temporary one would be private to its owner.
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-        draft.write_all(content.as_ref())?;
+        let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        draft.as_file().write_all(content.as_ref())?;
         draft.as_file().sync_data()?;
         draft.persist(path)?;
         Ok(())
@@ -121,6 +120,11 @@ impl AppendLog {
         }
         self.length += record.as_ref().len() as u64;
         Ok(())
+    }
+
+    /// Waits until what was appended would survive a power cut.
+    pub fn sync(&self) -> Result<(), Error> {
+        self.file.sync_data().map_err(Error::io("write", &self.path))
     }
 
     /// The size of the file.

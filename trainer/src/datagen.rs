@@ -213,6 +213,7 @@ impl Datagen {
                     self.manifest.positions += game.len() as u64;
                 }
             }
+            self.log.sync()?;
             store::write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)?;
             saved(self);
         }

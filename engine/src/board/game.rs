@@ -10,7 +10,7 @@ pub enum MoveError {
     #[error("not a move in coordinate notation, such as e2e4 or e7e8q")]
     Malformed,
     #[error("a capture is compulsory: {captures}")]
-    DeclinesCapture { captures: String },
+    DeclinesCapture { declined_by: Move, captures: String },
     #[error("not a legal move in this position")]
     Illegal,
 }
@@ -35,9 +35,9 @@ impl Position {
         let names_square = |at: usize| text.get(at..at + 2).and_then(Square::parse).is_some();
         if let Some(found) = legal.iter().copied().find(named) {
             Ok(found)
-        } else if self.chess_moves().iter().any(named) {
+        } else if let Some(declined_by) = self.chess_moves().into_iter().find(named) {
             let captures: Vec<String> = legal.iter().map(Move::to_string).collect();
-            Err(MoveError::DeclinesCapture { captures: captures.join(" ") })
+            Err(MoveError::DeclinesCapture { declined_by, captures: captures.join(" ") })
         } else if text.len() <= 5 && names_square(0) && names_square(2) {
             Err(MoveError::Illegal)
         } else {

@@ -18,6 +18,7 @@ pub struct Go {
 impl Go {
     pub fn parse(words: &[&str], position: &Position) -> Self {
         let mut go = Self::default();
+        let has_clock = words.iter().any(|word| ["wtime", "btime"].contains(word));
         let mut words = words.iter().copied().peekable();
         let mut listing_moves = false;
         while let Some(word) = words.next() {
@@ -47,6 +48,8 @@ impl Go {
                 _ => {}
             }
         }
+        // An increment or a move count alone is no clock.
+        go.limits.clock = has_clock.then(|| go.limits.clock.unwrap_or_default());
         go
     }
 
@@ -58,7 +61,7 @@ impl Go {
         match (name, mover) {
             ("wtime", Color::White) | ("btime", Color::Black) => clock(limits).remaining = time,
             ("winc", Color::White) | ("binc", Color::Black) => clock(limits).increment = time,
-            ("wtime" | "btime", _) => _ = clock(limits),
+
             ("movestogo", _) if number > 0 => clock(limits).moves_to_go = Some(count as u32),
             ("depth", _) => limits.depth = Some(count),
             ("nodes", _) => limits.nodes = Some(number.max(1) as u64),

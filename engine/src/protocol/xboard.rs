@@ -56,6 +56,7 @@ pub fn serve(
         game: Some(Game::default()),
         clock: Clock::default(),
         plays: Some(Color::Black),
+        faces_engine: false,
         analyses: false,
         ponders: false,
         posts: false,
@@ -86,6 +87,7 @@ struct XBoard {
     clock: Clock,
     /// `None` in force mode.
     plays: Option<Color>,
+    faces_engine: bool,
     analyses: bool,
     ponders: bool,
     posts: bool,
@@ -110,9 +112,11 @@ impl XBoard {
             "new" => {
                 self.take_side(Some(Color::Black));
                 self.game = Some(Game::default());
+                self.faces_engine = false;
                 self.clock.new_game();
                 self.engine.new_game();
             }
+            "computer" => self.faces_engine = true,
             "force" | "result" => self.take_side(None),
             "go" => self.take_side(turn),
             "playother" => self.take_side(turn.map(|turn| !turn)),
@@ -131,8 +135,8 @@ impl XBoard {
                 }
             }
             "variant" if arguments != "normal" => self.refuse("unsupported variant", line),
-            "xboard" | "accepted" | "rejected" | "random" | "otim" | "computer" | "name"
-            | "rating" | "ics" | "draw" | "variant" | "bk" | "?" | "." => {}
+            "xboard" | "accepted" | "rejected" | "random" | "otim" | "name" | "rating" | "ics"
+            | "draw" | "variant" | "bk" | "?" | "." => {}
             _ if crate::Position::default().parse_move(line) == Err(MoveError::Malformed) => {
                 self.refuse("unknown command", line);
             }
@@ -249,6 +253,13 @@ impl XBoard {
         };
         let legal = match game.position().parse_move(text) {
             Ok(legal) => legal,
+            // XBoard does not know the rule: it would forfeit this engine for a false claim.
+            Err(MoveError::DeclinesCapture { declined_by, captures }) if self.faces_engine => {
+                self.output.line(format_args!(
+                    "tellall {text} breaks the rule: a capture was compulsory ({captures})"
+                ));
+                declined_by
+            }
             Err(cause) => return self.output.line(format_args!("Illegal move ({cause}): {text}")),
         };
         game.play(legal);

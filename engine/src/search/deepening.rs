@@ -20,13 +20,18 @@ struct RootMove {
     nodes: u64,
 }
 
+/// Puts the best line that any thread has found first, so that other moves are measured against it.
+fn adopt(moves: &mut [RootMove], best_line: Line) {
+    if let Some(at) = moves.iter().position(|root| best_line.moves.first() == Some(&root.played)) {
+        moves[..=at].rotate_right(1);
+        moves[0].line = best_line;
+    }
+}
+
 impl<I: Isa> Worker<'_, I> {
     /// Searches ever deeper, until the job is halted.
     pub fn deepen(&mut self) {
         let job = self.job;
-        if job.is_halted() {
-            return;
-        }
         let mut moves = self.ordered_root_moves();
         let last_depth = job.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
         // The root's accumulator is the base for all the others.
@@ -34,7 +39,10 @@ impl<I: Isa> Worker<'_, I> {
         self.begin_frame(&job.root, 0);
         while !moves.is_empty() && self.root_depth < last_depth {
             // Lazy SMP: skip what another thread has finished, and let odd threads run a ply ahead.
-            let completed = job.completed_depth();
+            let (completed, best_line) = job.standing();
+            if job.lines_wanted == 1 && completed > 0 {
+                adopt(&mut moves, best_line);
+            }
             let lead = i32::from(completed > 0 && self.index % 2 == 1);
             self.root_depth = (completed + 1 + lead).min(last_depth);
             self.selective_depth = 0;
@@ -152,7 +160,7 @@ impl<I: Isa> Worker<'_, I> {
                 root.line.score = score;
                 self.line(0).clone_into(&mut root.line.moves);
                 if job.lines_wanted == 1 {
-                    job.improve(self.root_depth, &root.line);
+                    job.improve(self.root_depth, &root.line, searched > 0);
                 }
                 if score >= window.beta {
                     break;

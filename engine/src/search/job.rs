@@ -185,10 +185,16 @@ impl Job {
         nodes_left.clamp(1, interval)
     }
 
-    /// Takes a new best line from an iteration that is still under way.
-    pub(super) fn improve(&self, depth: i32, line: &Line) {
+    /// Takes a line from an iteration that is still under way. It can change the best move only if it
+    /// `overtook` another: a thread's first move has been compared with nothing.
+    pub(super) fn improve(&self, depth: i32, line: &Line, overtook: bool) {
         let mut bulletin = self.bulletin();
-        if depth > bulletin.report.depth && depth >= bulletin.best_line_depth {
+        let same_move = line.moves.first() == bulletin.report.lines[0].moves.first();
+        let first_score = bulletin.best_line_depth == 0;
+        if depth > bulletin.report.depth
+            && depth >= bulletin.best_line_depth
+            && (overtook || same_move || first_score)
+        {
             bulletin.best_line_depth = depth;
             bulletin.report.lines[0] = line.clone();
         }
@@ -221,8 +227,10 @@ impl Job {
         }
     }
 
-    pub(super) fn completed_depth(&self) -> i32 {
-        self.bulletin().report.depth
+    /// The deepest iteration that is complete, and the best line so far.
+    pub(super) fn standing(&self) -> (i32, Line) {
+        let report = &self.bulletin().report;
+        (report.depth, report.lines[0].clone())
     }
 
     fn reach_limit(&self, bulletin: &mut Bulletin) {

@@ -14,6 +14,7 @@ mod searcher;
 mod table;
 mod tree_shape;
 pub(crate) mod tunables;
+mod turns;
 mod worker;
 
 pub(crate) use job::{Event, Job, Line, Listener, Memory, Report, Resources};

@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 use std::{fmt, io};
 
 use super::Job;
+use super::turns::Turns;
 use super::worker::Workspace;
 use crate::nnue::Network;
 use crate::simd::Backend;
@@ -13,8 +14,6 @@ use crate::simd::Backend;
 const STACK_BYTES: usize = 1920 << 10;
 /// Address space that must be free before a thread starts, since failing inside one aborts.
 const HEADROOM_BYTES: usize = 160 << 20;
-/// Above this many threads a core, they would keep input waiting for tens of milliseconds.
-const CROWDED_THREADS_PER_CORE: usize = 32;
 
 /// A number of search threads, from 1 to [`ThreadCount::MAX`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -63,6 +62,7 @@ struct Link(OnceLock<Option<Assignment>>);
 
 struct Assignment {
     job: Arc<Job>,
+    turns: Option<Turns>,
     /// Each thread sends once it has left the job.
     left: mpsc::Sender<()>,
     next: Arc<Link>,
@@ -70,6 +70,7 @@ struct Assignment {
 
 pub struct Pool {
     threads: Vec<JoinHandle<()>>,
+    cores: usize,
     tail: Arc<Link>,
     current: Option<(Arc<Job>, mpsc::Receiver<()>)>,
 }
@@ -78,22 +79,17 @@ impl Pool {
     /// Starts `count` threads, for networks of `network`'s width. They are ready on return.
     pub fn new(count: ThreadCount, network: &Network) -> io::Result<Self> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let per_core = count.get() / cores;
-        let mut pool = Self { threads: Vec::new(), tail: Arc::default(), current: None };
+
+        let mut pool = Self { threads: Vec::new(), cores, tail: Arc::default(), current: None };
         for index in 0..count.get() {
             if index > 0 {
                 memmap2::MmapMut::map_anon(HEADROOM_BYTES)?;
             }
-            let mut space = Workspace::new(network).map_err(io::Error::other)?;
-            space.crowded = per_core > CROWDED_THREADS_PER_CORE;
+            let space = Workspace::new(network).map_err(io::Error::other)?;
             let (link, (started, has_started)) = (Arc::clone(&pool.tail), mpsc::channel());
             let builder =
                 thread::Builder::new().name(format!("search {index}")).stack_size(STACK_BYTES);
             pool.threads.push(builder.spawn(move || {
-                if space.crowded {
-                    // The input thread and the GUI must not queue behind a thousand equals.
-                    cores::share_one_threads_weight(per_core);
-                }
                 _ = started.send(());
                 follow(link, space, index);
             })?);
@@ -116,7 +112,9 @@ impl Pool {
         let (job, next, (left, has_left)) = (Arc::new(job), Arc::default(), mpsc::channel());
         self.current = Some((Arc::clone(&job), has_left));
         let link = std::mem::replace(&mut self.tail, Arc::clone(&next));
-        _ = link.0.set(Some(Assignment { job, left, next }));
+        let turns =
+            Turns::new(self.threads.iter().map(|handle| handle.thread().clone()), self.cores);
+        _ = link.0.set(Some(Assignment { job, turns, left, next }));
     }
 
     /// Stops the search, and waits until no thread is in it.
@@ -131,7 +129,10 @@ impl Pool {
 fn follow(mut link: Arc<Link>, mut space: Workspace, index: usize) {
     let backend = Backend::fastest();
     while let Some(assignment) = link.0.wait() {
-        space.run(backend, &assignment.job, index);
+        let turns = assignment.turns.as_ref();
+        turns.inspect(|turns| turns.wait(index, &assignment.job));
+        space.run(backend, &assignment.job, index, turns);
+        turns.inspect(|turns| turns.pass(index));
         _ = assignment.left.send(());
         link = Arc::clone(&assignment.next);
     }

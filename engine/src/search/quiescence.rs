@@ -1,7 +1,7 @@
 //! The search beyond the horizon, until no capture is due.
 
 use super::node::{Best, Window};
-use super::picker::{Picker, QuietContext, exchange, is_forced};
+use super::picker::{Picker, QuietContext, is_forced, loses_material};
 use super::tunables;
 use super::worker::Worker;
 use crate::board::{Bitboard, Move, Position, Role};
@@ -101,7 +101,7 @@ impl<I: Isa> Worker<'_, I> {
                 if searched >= breadth {
                     break;
                 }
-                if exchange(position, candidate) < 0 {
+                if loses_material(position, candidate) {
                     continue;
                 }
             }

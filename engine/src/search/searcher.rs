@@ -73,7 +73,7 @@ impl Searcher {
 
     fn search(&mut self, game: &Game, limits: Limits) -> Choice {
         let job = Job::new(game, limits, self.resources.clone(), 1, Box::new(|_| {}));
-        self.space.run(self.backend, &job, 0);
+        self.space.run(self.backend, &job, 0, None);
         let report = job.report();
         let line = &report.lines[0];
         Choice { best: line.moves.first().copied(), score: line.score, nodes: report.nodes }

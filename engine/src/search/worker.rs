@@ -6,13 +6,14 @@ use arrayvec::ArrayVec;
 
 use super::history::{History, Landing};
 use super::picker::QuietContext;
+use super::turns::Turns;
 use super::{Job, OutOfMemory, Table, TreeShape, tunables};
 use crate::board::{Move, Position};
 use crate::nnue::{Accumulators, Network};
 use crate::score::{MAX_PLY, Score};
 use crate::simd::{Backend, Isa, dispatch};
 
-/// About a quarter of a millisecond.
+/// About half a millisecond.
 const NODES_BETWEEN_CHECKS: u64 = 1024;
 
 /// What the search remembers about one ply of its path.
@@ -36,8 +37,7 @@ impl Frame {
 pub struct Workspace {
     accumulators: Accumulators,
     lines: Vec<ArrayVec<Move, MAX_PLY>>,
-    /// Whether threads far outnumber cores, so that each should pass the core on often.
-    pub crowded: bool,
+
     pub shape: Option<TreeShape>,
 }
 
@@ -47,15 +47,18 @@ impl Workspace {
         Ok(Self {
             accumulators: Accumulators::new(network).ok_or_else(refused)?,
             lines: vec![ArrayVec::new(); MAX_PLY + 1],
-            crowded: false,
+
             shape: None,
         })
     }
 
     /// Does thread `index`'s part of `job`.
-    pub fn run(&mut self, backend: Backend, job: &Job, index: usize) {
+    pub fn run(&mut self, backend: Backend, job: &Job, index: usize, turns: Option<&Turns>) {
+        if job.is_halted() {
+            return;
+        }
         self.accumulators.reset();
-        dispatch!(backend, |isa| Worker::new(isa, job, self, index).deepen());
+        dispatch!(backend, |isa| Worker::new(isa, job, self, index, turns).deepen());
     }
 }
 
@@ -70,6 +73,7 @@ pub struct Worker<'a, I> {
     pub root_depth: i32,
     pub frames: [Frame; MAX_PLY + 2],
     space: &'a mut Workspace,
+    turns: Option<&'a Turns>,
     published_nodes: &'a AtomicU64,
     next_check: u64,
     /// The keys of the game's positions that can recur, then of the path, up to the parent node.
@@ -77,9 +81,16 @@ pub struct Worker<'a, I> {
 }
 
 impl<'a, I: Isa> Worker<'a, I> {
-    fn new(isa: I, job: &'a Job, space: &'a mut Workspace, index: usize) -> Self {
+    fn new(
+        isa: I,
+        job: &'a Job,
+        space: &'a mut Workspace,
+        index: usize,
+        turns: Option<&'a Turns>,
+    ) -> Self {
         Self {
             isa,
+            turns,
             job,
             table: &job.memory.table,
             history: &job.memory.history,
@@ -138,8 +149,9 @@ impl<'a, I: Isa> Worker<'a, I> {
     #[cold]
     fn check_limits(&mut self) {
         self.next_check = self.nodes + self.job.check_limits(NODES_BETWEEN_CHECKS);
-        if self.space.crowded && !self.job.is_halted() {
-            std::thread::yield_now();
+        if let Some(turns) = self.turns {
+            turns.pass(self.index);
+            turns.wait(self.index, self.job);
         }
     }
 

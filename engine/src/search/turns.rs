@@ -1,0 +1,48 @@
+//! Taking turns, for when threads far outnumber cores.
+//!
+//! The kernel would queue the input thread, and the GUI too, behind a thousand searching threads,
+//! and `stop` would wait for seconds. So a few threads per core run at a time. Each soon wakes the
+//! next in its ring and sleeps, and all get an equal share.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{self, Thread};
+
+use super::Job;
+
+/// Up to this many threads a core, the kernel alone schedules them.
+const MOST_UNMANAGED_PER_CORE: usize = 32;
+const RINGS_PER_CORE: usize = 4;
+
+/// Whose turn it is, during one job.
+pub struct Turns {
+    threads: Vec<Thread>,
+    /// By ring: the thread that may run. Thread `n` is in ring `n` modulo their number.
+    running: Vec<AtomicUsize>,
+}
+
+impl Turns {
+    /// `None` if there are few enough `threads` to do without.
+    pub fn new(threads: impl ExactSizeIterator<Item = Thread>, cores: usize) -> Option<Self> {
+        (threads.len() > MOST_UNMANAGED_PER_CORE * cores).then(|| Self {
+            threads: threads.collect(),
+            running: (0..RINGS_PER_CORE * cores).map(AtomicUsize::new).collect(),
+        })
+    }
+
+    /// Sleeps until it is thread `index`'s turn, or the job is halted.
+    pub fn wait(&self, index: usize, job: &Job) {
+        while self.running[index % self.running.len()].load(Ordering::Acquire) != index
+            && !job.is_halted()
+        {
+            thread::park();
+        }
+    }
+
+    /// Wakes the thread after `index`. Each does so as it leaves the job too, which empties the ring.
+    pub fn pass(&self, index: usize) {
+        let (ring, next) = (index % self.running.len(), index + self.running.len());
+        let next = if next < self.threads.len() { next } else { ring };
+        self.running[ring].store(next, Ordering::Release);
+        self.threads[next].unpark();
+    }
+}
