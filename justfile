@@ -34,3 +34,13 @@ contest folder="contest":
 # Draw target/flame/flame.svg from `bench`; needs Debian's linux-perf
 flame:
     scripts/flame.sh
+
+# Measure what each piece of chess reasoning costs under the rule
+ablation games="400" nodes="10000":
+    cargo build --release --features experiments --target-dir target/experiments
+    scripts/ablation.sh target/experiments/release/slopfish runs/ablation "$1" "$2"
+
+# Fill results/ on an otherwise idle machine; arguments name the parts to run
+results *parts:
+    cargo build --release
+    scripts/results.sh "$@"

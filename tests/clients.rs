@@ -2,34 +2,23 @@
 
 #![cfg(feature = "lab")]
 
-mod session;
+mod support;
 
+use std::env;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
-/// `PATH` with Debian's games folder, if all of `programs` are on it.
-fn path_with(programs: &[&str]) -> Option<String> {
-    let path = format!("{}:/usr/games", env::var("PATH").unwrap_or_default());
-    let missing = programs
-        .iter()
-        .find(|program| !env::split_paths(&path).any(|folder| folder.join(program).exists()));
-    let Some(missing) = missing else { return Some(path) };
-    assert!(env::var_os("CI").is_none(), "{missing} is not installed");
-    // Past the test runner's capture, so that the user sees it.
-    _ = std::io::Write::write_all(
-        &mut std::io::stderr(),
-        format!("skipped: {missing} is not installed\n").as_bytes(),
-    );
-    None
-}
+use support::{Lab, debian};
 
 #[test]
 fn xboard_plays_clean_games_natively_and_through_polyglot() {
-    let Some(path) = path_with(&["xboard", "xvfb-run", "polyglot"]) else { return };
-    let folder = tempfile::tempdir().unwrap();
+    if !["xboard", "xvfb-run", "polyglot"].iter().all(|program| debian(program).is_some()) {
+        return;
+    }
+    let (lab, path) = (Lab::new(), format!("{}:/usr/games", env::var("PATH").unwrap()));
+    let folder = lab.path("contest");
     let packed = Command::new("scripts/contest.sh")
-        .args([Path::new(env!("CARGO_BIN_EXE_slopfish")), folder.path()])
+        .args([Path::new(env!("CARGO_BIN_EXE_slopfish")), &folder])
         .env("SLOPFISH_CONFIG", "/nonexistent")
         .output();
     assert!(packed.unwrap().status.success());
@@ -39,13 +28,13 @@ fn xboard_plays_clean_games_natively_and_through_polyglot() {
         .args(["300", "xvfb-run", "-a", "xboard", "-fcp", "./run.sh", "-scp", "polyglot polyglot.ini"])
         .args("-tc 5 -inc 0 -depth 5 -mg 2 -matchPause 10 -sgf games.pgn -xexit -noGUI -xanimate -saveSettingsOnExit false".split(' '))
         .current_dir(&folder)
-        .envs([("PATH", Path::new(&path)), ("HOME", folder.path())])
+        .envs([("PATH", Path::new(&path)), ("HOME", &folder)])
         .stdin(Stdio::null())
         .output()
         .unwrap();
     assert!(status.status.success(), "{status:?}");
 
-    let games = fs::read_to_string(folder.path().join("games.pgn")).unwrap();
+    let games = lab.read("contest/games.pgn");
     let endings = [
         "mates",
         "Checkmate",
@@ -65,7 +54,5 @@ fn xboard_plays_clean_games_natively_and_through_polyglot() {
             "{game}"
         );
     }
-    let audit =
-        session::slopfish().arg("audit").arg(folder.path().join("games.pgn")).output().unwrap();
-    assert!(audit.status.success(), "{audit:?}");
+    lab.run("audit contest/games.pgn", 0);
 }
