@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Neurons a side: a multiple of 64
-    #[arg(long, value_name = "N", default_value_t = 256)]
+    #[arg(long, value_name = "N", default_value_t = 128)]
     width: usize,
     /// Output layers, chosen by the number of men on the board
     #[arg(long, value_name = "N", default_value_t = 4)]

@@ -2,15 +2,15 @@
 
 use bulletformat::{BulletFormat, ChessBoard};
 use engine::Position;
-use engine::nnue::inputs::{self, TACTIC_WIDTH, View};
+use engine::nnue::inputs::{self, View};
 use engine::nnue::{
     ACTIVATION_ONE, MAX_OUTPUT_WEIGHT, Network, NetworkError, OUTPUT_ONE, SCORE_SCALE, Shape,
 };
 
 use crate::record;
 
-/// Neurons handled at once: they fit the vector registers, and the tactic inputs feed just so many.
-const LANES: usize = TACTIC_WIDTH;
+/// Neurons handled at once: they fit the vector registers, and every width is a multiple.
+const LANES: usize = 64;
 type Block = [f32; LANES];
 
 /// Every weight stays within this, so that it survives quantisation.
@@ -109,6 +109,7 @@ impl Model {
     pub fn forward(&self, example: &mut Example) -> f32 {
         let [tactics, biases, outputs, output_biases] = self.layout();
         let (weights, blocks) = (self.weights.as_chunks::<LANES>().0, self.shape.width() / LANES);
+        let tactic_blocks = self.shape.tactic_width() / LANES;
         let mut products = [0.0; 8];
         example.clipped.resize(2 * blocks, [0.0; LANES]);
         for (index, clipped) in example.clipped.iter_mut().enumerate() {
@@ -117,9 +118,9 @@ impl Model {
             for input in &example.pieces[half] {
                 add(&mut sum, &weights[input * blocks + block]);
             }
-            if index == 0 {
+            if index < tactic_blocks {
                 for input in &example.tactics {
-                    add(&mut sum, &weights[tactics + input]);
+                    add(&mut sum, &weights[tactics + input * tactic_blocks + index]);
                 }
             }
             let output_weights = &weights[outputs + example.bucket * 2 * blocks + index];
@@ -152,6 +153,7 @@ impl Model {
 
         let [tactics, biases, outputs, output_biases] = self.layout();
         let (weights, blocks) = (self.weights.as_chunks::<LANES>().0, self.shape.width() / LANES);
+        let tactic_blocks = self.shape.tactic_width() / LANES;
         gradient.weights[output_biases + example.bucket] += slope;
         let gradient = gradient.weights.as_chunks_mut::<LANES>().0;
         for (index, clipped) in example.clipped.iter().enumerate() {
@@ -168,9 +170,9 @@ impl Model {
             for input in &example.pieces[half] {
                 add(&mut gradient[input * blocks + block], &incoming);
             }
-            if index == 0 {
+            if index < tactic_blocks {
                 for input in &example.tactics {
-                    add(&mut gradient[tactics + input], &incoming);
+                    add(&mut gradient[tactics + input * tactic_blocks + index], &incoming);
                 }
             }
         }

@@ -4,7 +4,8 @@
 
 use bytemuck::Zeroable;
 
-use super::inputs::{View, for_each_tactic, output_bucket};
+use super::inputs::{View, output_bucket};
+use super::tactics::{TACTIC_WIDTH, for_each_tactic_with};
 use super::{ACTIVATION_ONE, Network, OUTPUT_ONE, SCORE_SCALE};
 use crate::board::{Change, Color, Move, Position};
 use crate::score::{MAX_PLY, Score};
@@ -74,19 +75,22 @@ impl Accumulators {
         let blocks = network.biases.len();
         let half = |side: Color| &self.values[(self.top * 2 + side as usize) * blocks..][..blocks];
         let (ours, theirs) = (half(position.turn()), half(!position.turn()));
-        let mut first = ours[0];
-        if network.shape().has_tactics() {
-            for_each_tactic(
-                position,
-                #[inline(always)]
-                |input| add(&mut first, &network.tactic_weights[input]),
-            );
-        }
         let bucket = output_bucket(position, network.shape().buckets());
         let weights = &network.output_weights[bucket * 2 * blocks..][..2 * blocks];
-        let sum = isa
-            .squared_clipped_dot(&[first], &weights[..1], ACTIVATION_ONE)
-            .wrapping_add(isa.squared_clipped_dot(&ours[1..], &weights[1..blocks], ACTIVATION_ONE))
+        let tactic_blocks = network.shape().tactic_width() / BLOCK_LANES;
+        let front = match tactic_blocks {
+            0 => 0,
+            1 => dot_with_tactics::<1>(isa, network, position, ours, weights),
+            _ => dot_with_tactics::<{ TACTIC_WIDTH / BLOCK_LANES }>(
+                isa, network, position, ours, weights,
+            ),
+        };
+        let sum = front
+            .wrapping_add(isa.squared_clipped_dot(
+                &ours[tactic_blocks..],
+                &weights[tactic_blocks..],
+                ACTIVATION_ONE,
+            ))
             .wrapping_add(isa.squared_clipped_dot(theirs, &weights[blocks..], ACTIVATION_ONE));
         let (activation_one, output_one) = (i64::from(ACTIVATION_ONE), i64::from(OUTPUT_ONE));
         let output = i64::from(sum) / activation_one + i64::from(network.output_biases[bucket]);
@@ -133,6 +137,30 @@ impl Accumulators {
             }
         }
     }
+}
+
+/// The output of the mover's first `BLOCKS`, which stay in registers while the tactic inputs are added.
+#[inline(always)]
+fn dot_with_tactics<const BLOCKS: usize>(
+    isa: impl Isa,
+    network: &Network,
+    position: &Position,
+    layer: &[Block],
+    output_weights: &[Block],
+) -> i32 {
+    let mut front: [Block; BLOCKS] = std::array::from_fn(|block| layer[block]);
+    let rows = network.tactic_weights.as_chunks::<BLOCKS>().0;
+    for_each_tactic_with(
+        isa,
+        position,
+        #[inline(always)]
+        |input| {
+            for (block, weights) in front.iter_mut().zip(&rows[input]) {
+                add(block, weights);
+            }
+        },
+    );
+    isa.squared_clipped_dot(&front, &output_weights[..BLOCKS], ACTIVATION_ONE)
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@
 mod accumulator;
 pub mod inputs;
 mod network;
+mod tactics;
 
 pub use accumulator::Accumulators;
 pub use network::{

@@ -28,7 +28,7 @@ const CHECKSUM_BYTES: usize = 4;
 const MAX_WIDTH: usize = 2048;
 const MAX_BUCKETS: usize = 16;
 /// Above the largest shape's file.
-const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 8 << 20;
 
 /// Why a network cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -86,10 +86,16 @@ impl Shape {
         self.tactics
     }
 
+    /// How many of the mover's neurons the tactic inputs feed.
+    #[inline(always)]
+    pub fn tactic_width(self) -> usize {
+        if self.tactics { self.width.min(TACTIC_WIDTH) } else { 0 }
+    }
+
     /// The number of weights in each part, in file order: piece inputs, tactic inputs, first-layer
     /// biases, output weights (per bucket: the mover's half, then the other) and output biases.
     pub fn sections(self) -> [usize; 5] {
-        let tactics = if self.tactics { TACTIC_INPUTS * TACTIC_WIDTH } else { 0 };
+        let tactics = TACTIC_INPUTS * self.tactic_width();
         [
             PIECE_INPUTS * self.width,
             tactics,
@@ -199,7 +205,8 @@ impl Network {
     /// The content of the network's file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = MAGIC.to_vec();
-        let header = [self.shape.width, self.shape.buckets, self.tactic_weights.len()];
+        let header =
+            [self.shape.width, self.shape.buckets, TACTIC_INPUTS * usize::from(self.shape.tactics)];
         file.extend(FORMAT.to_le_bytes());
         file.extend(header.into_iter().flat_map(|field| (field as u32).to_le_bytes()));
         file.extend(self.weights().flat_map(i16::to_le_bytes));

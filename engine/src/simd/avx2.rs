@@ -54,6 +54,18 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    fn gather_bit(self, words: [u64; 8], bit: usize) -> u8 {
+        let [low, high]: [__m256i; 2] = bytemuck::cast(words);
+        // SAFETY: `self` proves AVX2, and these intrinsics touch only registers.
+        unsafe {
+            let to_sign = _mm_cvtsi32_si128(63 - bit as i32);
+            let low = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_sll_epi64(low, to_sign)));
+            let high = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_sll_epi64(high, to_sign)));
+            (low | high << 4) as u8
+        }
+    }
+
+    #[inline(always)]
     fn prefetch<T>(self, item: &T) {
         // SAFETY: a prefetch of a live reference has no visible effect.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }

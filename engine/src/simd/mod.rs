@@ -27,6 +27,9 @@ pub trait Isa: Copy {
     /// The wrapping sum of `clamp(value, 0, ceiling)² × weight`. Each `clamp × weight` must fit 16 bits.
     fn squared_clipped_dot(self, values: &[Block], weights: &[Block], ceiling: i16) -> i32;
 
+    /// Bit `bit` of each word, with the first word's lowest.
+    fn gather_bit(self, words: [u64; 8], bit: usize) -> u8;
+
     /// Hints that `item` will soon be read.
     fn prefetch<T>(self, item: &T);
 }

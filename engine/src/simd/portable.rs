@@ -22,5 +22,10 @@ impl Isa for Portable {
     }
 
     #[inline(always)]
+    fn gather_bit(self, words: [u64; 8], bit: usize) -> u8 {
+        words.iter().rev().fold(0, |gathered, word| gathered << 1 | (word >> bit & 1) as u8)
+    }
+
+    #[inline(always)]
     fn prefetch<T>(self, _item: &T) {}
 }
