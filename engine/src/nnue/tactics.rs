@@ -1,4 +1,4 @@
-//! Inputs that show pending captures, offers and passed pawns, which piece squares alone hide from a small network.
+//! Inputs for what piece squares hide from a small network: pending captures, offers, passed pawns.
 
 use super::inputs::View;
 use crate::board::{Bitboard, Color, Position, Role, attacks};
@@ -15,8 +15,7 @@ const OFFERS: usize = PENDING_CAPTURES + CONTACTS;
 const SAFE_SQUARES: usize = OFFERS + 2 * CONTACTS;
 /// By the number of the queen's squares that the other side can bait.
 const QUEEN_BAITS: usize = SAFE_SQUARES + 2 * COUNTS;
-
-/// By taker and square, for the same offers.
+/// By taker and square, for each offer.
 const OFFER_SQUARES: usize = QUEEN_BAITS + 2 * COUNTS;
 /// By rank, for each passed pawn.
 const PASSED_PAWNS: usize = OFFER_SQUARES + 2 * 6 * 64;

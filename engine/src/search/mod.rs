@@ -9,6 +9,7 @@ mod node;
 mod picker;
 mod pool;
 mod pruning;
+mod pvs;
 mod quiescence;
 mod searcher;
 mod table;

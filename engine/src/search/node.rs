@@ -1,14 +1,8 @@
-//! The principal variation search of one node below the root.
+//! What the stages of the search hand to one another.
 
-use arrayvec::ArrayVec;
-
-use super::picker::{Picker, QuietContext, is_forced};
-use super::pruning::{Extension, Prune};
-use super::worker::Worker;
-use super::{Bound, Entry, tunables};
+use super::{Bound, Entry};
 use crate::board::{Move, Position};
 use crate::score::Score;
-use crate::simd::Isa;
 
 /// The scores that matter to the caller: above `alpha` and below `beta`.
 #[derive(Clone, Copy)]
@@ -22,6 +16,15 @@ impl Window {
     #[inline(always)]
     pub fn below(beta: Score) -> Self {
         Self { alpha: beta - 1, beta }
+    }
+
+    /// Without the scores that no line from `ply` can have: mates nearer the root than it is.
+    #[inline(always)]
+    pub fn reachable_from(self, ply: usize) -> Self {
+        Self {
+            alpha: self.alpha.max(Score::mated_at(ply)),
+            beta: self.beta.min(-Score::mated_at(ply + 1)),
+        }
     }
 
     /// The same window, for the opponent.
@@ -44,6 +47,32 @@ pub struct Node<'a> {
     pub evaluation: Option<Score>,
     /// Whether the evaluation is higher than at the mover's previous turn.
     pub improving: bool,
+}
+
+impl Node<'_> {
+    #[inline(always)]
+    pub fn hash_move(&self) -> Move {
+        self.entry.map_or(Move::NONE, |entry| entry.best)
+    }
+
+    /// The table's score, if it answers this node. The key omits the fifty-move count, so near that
+    /// draw it does not.
+    #[inline(always)]
+    pub fn known_score(&self) -> Option<Score> {
+        let entry = self.entry.filter(|_| self.position.halfmove_clock() < 90)?;
+        (entry.depth >= self.depth && entry.settles(self.window.beta)).then_some(entry.score)
+    }
+
+    #[inline(always)]
+    pub fn score_without_moves(&self) -> Score {
+        if self.excluded != Move::NONE {
+            self.window.alpha
+        } else if self.position.in_check() {
+            Score::mated_at(self.ply)
+        } else {
+            Score::DRAW
+        }
+    }
 }
 
 /// The best that a node's moves achieved.
@@ -73,288 +102,4 @@ pub struct Effort {
     pub depth: i32,
     /// The plies by which a first look is shortened. `None` for the node's first move.
     pub reduction: Option<i32>,
-}
-
-impl<I: Isa> Worker<'_, I> {
-    /// The score of `position`, exact inside `window`. `PV` nodes keep the best line.
-    #[inline(always)]
-    pub fn search<const PV: bool>(
-        &mut self,
-        position: &Position,
-        window: Window,
-        depth: i32,
-        ply: usize,
-        cut: bool,
-    ) -> Score {
-        if depth <= 0 {
-            return self.quiesce::<PV>(position, window, ply, 0);
-        }
-        self.search_node::<PV>(position, window, depth, ply, cut)
-    }
-
-    #[inline]
-    fn search_node<const PV: bool>(
-        &mut self,
-        position: &Position,
-        window: Window,
-        depth: i32,
-        ply: usize,
-        cut: bool,
-    ) -> Score {
-        self.isa.enter(
-            #[inline(always)]
-            move || {
-                if PV {
-                    self.clear_line(ply);
-                }
-                if let Some(score) = self.trivial_score(position, ply) {
-                    return score;
-                }
-                // No line from here can beat a mate that is already nearer the root.
-                let alpha = window.alpha.max(Score::mated_at(ply));
-                let beta = window.beta.min(-Score::mated_at(ply + 1));
-                if alpha >= beta {
-                    return alpha;
-                }
-
-                let window = Window { alpha, beta };
-
-                // The table's entry is still on its way from memory, so other work comes first.
-                let mut picker = Picker::new();
-                picker.list_captures(position);
-                if let Some(reply) = picker.single_reply(position) {
-                    return self
-                        .follow_single_reply::<PV>(position, reply, window, depth, ply, cut);
-                }
-                let excluded = self.frames[ply].excluded;
-                if excluded == Move::NONE {
-                    self.begin_frame(position, ply);
-                }
-                let entry = if excluded == Move::NONE {
-                    self.table.probe(position.key(), ply)
-                } else {
-                    None
-                };
-                // The key omits the fifty-move count, so near that draw a stored score may be wrong.
-                if let Some(entry) = entry
-                    && !PV
-                    && entry.depth >= depth
-                    && entry.settles(beta)
-                    && position.halfmove_clock() < 90
-                {
-                    return entry.score;
-                }
-
-                let (evaluation, improving) = (self.frames[ply].evaluation, self.is_improving(ply));
-                let mut node = Node {
-                    position,
-                    window,
-                    depth,
-                    ply,
-                    cut,
-                    entry,
-                    excluded,
-                    evaluation,
-                    improving,
-                };
-                if !PV
-                    && excluded == Move::NONE
-                    && let Some(score) = self.prune_node(&node)
-                {
-                    return score;
-                }
-                // Without a hash move the ordering is poor; a shallower search finds one for next time.
-                if (PV || cut)
-                    && depth >= 4
-                    && !is_forced(position)
-                    && excluded == Move::NONE
-                    && node.hash_move() == Move::NONE
-                {
-                    node.depth -= 1;
-                }
-
-                let best = self.search_moves::<PV>(&node, &mut picker);
-                if excluded == Move::NONE && !self.job.is_halted() {
-                    self.record(&node, &best);
-                }
-                best.score
-            },
-        )
-    }
-
-    /// A lone capture is no choice, and captures run out, so it costs no depth. It needs no table
-    /// entry either: the next node's serves.
-    #[inline(always)]
-    fn follow_single_reply<const PV: bool>(
-        &mut self,
-        position: &Position,
-        reply: Move,
-        window: Window,
-        depth: i32,
-        ply: usize,
-        cut: bool,
-    ) -> Score {
-        self.begin_frame(position, ply);
-        let mut child = position.clone();
-        self.make(position, &mut child, reply, ply, true);
-        let effort =
-            Effort { depth: depth - 1 + tunables::extend_single_replies(), reduction: None };
-        let score = self.search_child::<PV>(&child, window, effort, ply + 1, cut);
-        self.unmake();
-        if PV {
-            self.extend_line(ply, reply);
-        }
-        score
-    }
-
-    /// Evaluates the node, unless a check or a compulsory capture makes that meaningless.
-    #[inline(always)]
-    pub fn begin_frame(&mut self, position: &Position, ply: usize) {
-        let calm = !is_forced(position) && !position.in_check();
-        self.frames[ply].evaluation = if calm { Some(self.evaluate(position)) } else { None };
-        self.frames[ply + 1].killer = Move::NONE;
-    }
-
-    #[inline(always)]
-    fn is_improving(&self, ply: usize) -> bool {
-        let earlier = |ago| self.frames[ply.checked_sub(ago)?].evaluation;
-        earlier(0) > earlier(2).or(earlier(4))
-    }
-
-    #[inline(always)]
-    fn search_moves<const PV: bool>(&mut self, node: &Node, picker: &mut Picker) -> Best {
-        let (position, ply, mut window) = (node.position, node.ply, node.window);
-        picker.order(position, self.history, node.hash_move());
-        let mut context = QuietContext::UNUSED;
-        if !is_forced(position) {
-            context = self.quiet_context(position, ply);
-            picker.add_quiets();
-        }
-
-        let mut best = Best { score: -Score::INFINITE, played: Move::NONE };
-        let mut failures = ArrayVec::<Move, 32>::new();
-        let mut searched = 0;
-        while let Some(candidate) = picker.next(position, self.history, &context) {
-            if candidate == node.excluded {
-                continue;
-            }
-            if !best.score.is_loss() {
-                match self.prune_move(node, &context, window.alpha, candidate, searched) {
-                    Prune::No => {}
-                    Prune::ThisMove => continue,
-                    Prune::TheRest => break,
-                }
-            }
-            let extension = match self.extension::<PV>(node, candidate) {
-                Extension::Plies(plies) => plies,
-                Extension::SeveralFailHigh(score) => return Best { score, played: Move::NONE },
-            };
-
-            let mut child = position.clone();
-            self.make(position, &mut child, candidate, ply, true);
-            let reduction = (searched > 0)
-                .then(|| self.reduction::<PV>(node, &context, candidate, &child, searched));
-            let effort = Effort { depth: node.depth - 1 + extension, reduction };
-            let score = self.search_child::<PV>(&child, window, effort, ply + 1, node.cut);
-            self.unmake();
-            searched += 1;
-            if self.job.is_halted() {
-                return Best { score: Score::DRAW, played: Move::NONE };
-            }
-
-            best.score = best.score.max(score);
-            if score > window.alpha {
-                (best.played, window.alpha) = (candidate, score);
-                if PV {
-                    self.extend_line(ply, candidate);
-                }
-                if score >= window.beta {
-                    self.learn(node, &context, candidate, &failures);
-                    break;
-                }
-            } else {
-                _ = failures.try_push(candidate);
-            }
-        }
-        if searched == 0 {
-            best.score = node.score_without_moves();
-        }
-        best
-    }
-
-    /// The score of a move, from its parent's side. Later moves are expected to be worse, so each
-    /// first gets a short search with a null window, and more only if it surprises.
-    #[inline(always)]
-    pub fn search_child<const PV: bool>(
-        &mut self,
-        child: &Position,
-        window: Window,
-        effort: Effort,
-        ply: usize,
-        parent_cut: bool,
-    ) -> Score {
-        let depth = effort.depth;
-        let Some(reduction) = effort.reduction else {
-            return -self.search::<PV>(child, window.flipped(), depth, ply, !PV && !parent_cut);
-        };
-        let scout = Window::below(-window.alpha);
-        let reduced = (depth - reduction).max(1).min(depth);
-        let mut score =
-            -self.search::<false>(child, scout, reduced, ply, reduced < depth || !parent_cut);
-        if score > window.alpha && reduced < depth {
-            score = -self.search::<false>(child, scout, depth, ply, !parent_cut);
-        }
-        if PV && score > window.alpha {
-            score = -self.search::<true>(child, window.flipped(), depth, ply, false);
-        }
-        score
-    }
-
-    /// Rewards the move that failed high, at the cost of those tried before it.
-    #[inline(always)]
-    fn learn(&mut self, node: &Node, context: &QuietContext, success: Move, failures: &[Move]) {
-        let bonus = (200 * node.depth - 50).min(2000);
-        for (played, bonus) in
-            failures.iter().map(|&failed| (failed, -bonus)).chain([(success, bonus)])
-        {
-            if played.is_capture() {
-                self.history.capture(node.position, played).reward(bonus);
-            } else {
-                context.reward(self.history, node.position, played, bonus);
-            }
-        }
-        if !success.is_capture() {
-            self.frames[node.ply].killer = success;
-        }
-    }
-
-    #[inline(always)]
-    fn record(&mut self, node: &Node, best: &Best) {
-        let entry = best.entry(node.window.beta, node.depth);
-        self.table.store(node.position.key(), node.ply, entry);
-        if let Some(evaluation) = node.evaluation
-            && entry.settles(evaluation)
-            && !best.score.is_mate()
-        {
-            self.history.correction(node.position).correct(best.score.0 - evaluation.0, node.depth);
-        }
-    }
-}
-
-impl Node<'_> {
-    #[inline(always)]
-    pub fn hash_move(&self) -> Move {
-        self.entry.map_or(Move::NONE, |entry| entry.best)
-    }
-
-    #[inline(always)]
-    fn score_without_moves(&self) -> Score {
-        if self.excluded != Move::NONE {
-            self.window.alpha
-        } else if self.position.in_check() {
-            Score::mated_at(self.ply)
-        } else {
-            Score::DRAW
-        }
-    }
 }

@@ -53,38 +53,28 @@ tunables! {
     futility_margin = 200 in 10..=500;
     /// Offers that lose more than this many centipawns per ply are pruned.
     losing_offer_margin = 100 in 0..=2000;
-
     /// In 1024ths of a ply, as are the reductions below.
     reduction_base = 800 in 0..=2048;
     /// Times log2(depth) × log2(move number) / 2.
     reduction_growth = 420 in 100..=1000;
     cut_node_reduction = 1024 in 0..=3072;
     offer_relief = 256 in -2048..=3072;
-
     capture_relief = 1536 in -2048..=8192;
     /// History points per 1024th of a ply of reduction.
     history_per_reduction = 10 in 2..=1000;
     /// Whether a lone legal capture is searched without spending a ply.
     extend_single_replies = 1 in 0..=1;
-
     singular_min_depth = 6 in 2..=128;
     /// Centipawns per ply.
     singular_margin = 3 in 1..=20;
     /// History points per centipawn of a capture's forced exchange.
     capture_ordering = 64 in 0..=256;
-
-
-
- /// The same, for offers.
- offer_ordering = 20 in 0..=128;
-
-
-
+    /// The same, for offers.
+    offer_ordering = 20 in 0..=128;
     /// After this many plies of quiescence two moves are tried at a node, and after twice as many, one.
     quiescence_narrowing = 4 in 1..=128;
     /// Centipawns per 512 points of correction history.
     correction_weight = 128 in 0..=256;
-
     /// The clock is spread over this many moves.
     planned_moves = 16 in 5..=60;
 

@@ -100,10 +100,15 @@ pub(crate) fn run(
 }
 
 /// Every (repeat, count) in running order. The first pass ascends, so that memory can be
-/// projected; each later one starts further up the ladder, so that drift favours no count.
+/// projected; each later one starts at another count, so that drift favours none. Later passes also
+/// leap about the ladder: a fast spell that lifted neighbouring counts would look like a real hump.
 fn visits(method: &Method) -> Vec<(u32, u32)> {
+    // Multiples of the golden ratio, modulo 1, put neighbours far apart.
+    let mut scattered: Vec<(u32, u32)> = (0..).zip(method.threads.iter().copied()).collect();
+    scattered.sort_by_key(|(rung, _)| rung.wrapping_mul(0x9e37_79b9));
+    let scattered: Vec<u32> = scattered.into_iter().map(|(_, threads)| threads).collect();
     let pass = |repeat: u32| {
-        let mut counts = method.threads.clone();
+        let mut counts = if repeat == 1 { method.threads.clone() } else { scattered.clone() };
         let shift = (repeat as usize - 1) * counts.len() / method.repeats as usize;
         counts.rotate_left(shift);
         counts.into_iter().map(move |threads| (repeat, threads))

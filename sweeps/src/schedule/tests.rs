@@ -23,10 +23,10 @@ fn measured(summary: &Summary) -> Vec<u32> {
 }
 
 #[test]
-fn the_first_pass_ascends_and_every_count_takes_every_slot() {
+fn the_first_pass_ascends_and_later_ones_are_scattered_and_rotated() {
     let (folder, mut fake) = (tempdir().unwrap(), FakeExecutor::default());
     let summary = sweep(folder.path(), &run_of(&[1, 2, 3, 4]), &mut fake, AMPLE_MIB);
-    assert_eq!(fake.launches, [1, 2, 3, 4, 2, 3, 4, 1, 3, 4, 1, 2, 4, 1, 2, 3]);
+    assert_eq!(fake.launches, [1, 2, 3, 4, 3, 2, 4, 1, 2, 4, 1, 3, 4, 1, 3, 2]);
     assert!(summary.finished);
     assert_eq!(Summary::rebuild(folder.path()).unwrap(), summary);
 }

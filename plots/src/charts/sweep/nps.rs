@@ -80,6 +80,12 @@ fn title(sweep: &Summary) -> String {
         )
     } else if peak.vetoes.is_empty() {
         format!("{advice}: the nps peak, at {at_peak}, is only {} higher", text::percent(lead))
+    } else if peak.nps_interval.is_some_and(|interval| interval.low <= pick.nps) {
+        format!(
+            "{advice}: the nps peak, at {}, is within the noise and vetoed ({})",
+            peak.threads,
+            veto_labels(peak)
+        )
     } else {
         let (lead, vetoes) = (text::percent(lead), veto_labels(peak));
         format!(

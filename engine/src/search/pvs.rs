@@ -1,0 +1,259 @@
+//! The principal variation search of one node below the root.
+
+use arrayvec::ArrayVec;
+
+use super::node::{Best, Effort, Node, Window};
+use super::picker::{Picker, QuietContext, is_forced};
+use super::pruning::{Extension, Prune};
+use super::tunables;
+use super::worker::Worker;
+use crate::board::{Move, Position};
+use crate::score::Score;
+use crate::simd::Isa;
+
+impl<I: Isa> Worker<'_, I> {
+    /// The score of `position`, exact inside `window`. `PV` nodes keep the best line.
+    #[inline(always)]
+    pub fn search<const PV: bool>(
+        &mut self,
+        position: &Position,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        if depth <= 0 {
+            return self.quiesce::<PV>(position, window, ply, 0);
+        }
+        self.enter_node::<PV>(position, window, depth, ply, cut)
+    }
+
+    #[inline]
+    fn enter_node<const PV: bool>(
+        &mut self,
+        position: &Position,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        self.isa.enter(
+            #[inline(always)]
+            move || self.search_node::<PV>(position, window, depth, ply, cut),
+        )
+    }
+
+    #[inline(always)]
+    fn search_node<const PV: bool>(
+        &mut self,
+        position: &Position,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        if PV {
+            self.clear_line(ply);
+        }
+        if let Some(score) = self.trivial_score(position, ply) {
+            return score;
+        }
+        let window = window.reachable_from(ply);
+        if window.alpha >= window.beta {
+            return window.alpha;
+        }
+
+        // The table's entry is still on its way from memory, so other work comes first.
+        let mut picker = Picker::new();
+        picker.list_captures(position);
+        if let Some(reply) = picker.single_reply(position) {
+            return self.follow_single_reply::<PV>(position, reply, window, depth, ply, cut);
+        }
+        // With a move left out this is another question, which the table must not answer or learn.
+        let excluded = self.frames[ply].excluded;
+        let (has_all_moves, mut entry) = (excluded == Move::NONE, None);
+        if has_all_moves {
+            self.begin_frame(position, ply);
+            entry = self.table.probe(position.key(), ply);
+        }
+        let (evaluation, improving) = (self.frames[ply].evaluation, self.is_improving(ply));
+        let mut node =
+            Node { position, window, depth, ply, cut, entry, excluded, evaluation, improving };
+
+        if !PV && has_all_moves {
+            if let Some(score) = node.known_score() {
+                return score;
+            }
+            if let Some(score) = self.prune_node(&node) {
+                return score;
+            }
+        }
+        // Without a hash move the ordering is poor; a shallower search finds one for next time.
+        let unguided = has_all_moves && !is_forced(position) && node.hash_move() == Move::NONE;
+        node.depth -= i32::from(unguided && (PV || cut) && depth >= 4);
+
+        let best = self.search_moves::<PV>(&node, &mut picker);
+        if has_all_moves && !self.job.is_halted() {
+            self.record(&node, &best);
+        }
+        best.score
+    }
+
+    /// A lone capture is no choice, and captures run out, so it costs no depth. It needs no table
+    /// entry either: the next node's serves.
+    #[inline(always)]
+    fn follow_single_reply<const PV: bool>(
+        &mut self,
+        position: &Position,
+        reply: Move,
+        window: Window,
+        depth: i32,
+        ply: usize,
+        cut: bool,
+    ) -> Score {
+        self.begin_frame(position, ply);
+        let mut child = position.clone();
+        self.make(position, &mut child, reply, ply, true);
+        let effort =
+            Effort { depth: depth - 1 + tunables::extend_single_replies(), reduction: None };
+        let score = self.search_child::<PV>(&child, window, effort, ply + 1, cut);
+        self.unmake();
+        if PV {
+            self.extend_line(ply, reply);
+        }
+        score
+    }
+
+    /// Evaluates the node, unless a check or a compulsory capture makes that meaningless.
+    #[inline(always)]
+    pub fn begin_frame(&mut self, position: &Position, ply: usize) {
+        let calm = !is_forced(position) && !position.in_check();
+        self.frames[ply].evaluation = if calm { Some(self.evaluate(position)) } else { None };
+        self.frames[ply + 1].killer = Move::NONE;
+    }
+
+    #[inline(always)]
+    fn is_improving(&self, ply: usize) -> bool {
+        let earlier = |ago| self.frames[ply.checked_sub(ago)?].evaluation;
+        earlier(0) > earlier(2).or(earlier(4))
+    }
+
+    #[inline(always)]
+    fn search_moves<const PV: bool>(&mut self, node: &Node, picker: &mut Picker) -> Best {
+        let (position, ply, mut window) = (node.position, node.ply, node.window);
+        picker.order(position, self.history, node.hash_move());
+        let mut context = QuietContext::UNUSED;
+        if !is_forced(position) {
+            context = self.quiet_context(position, ply);
+            picker.add_quiets();
+        }
+
+        let mut best = Best { score: -Score::INFINITE, played: Move::NONE };
+        let mut failures = ArrayVec::<Move, 32>::new();
+        let mut searched = 0;
+        while let Some(candidate) = picker.next(position, self.history, &context) {
+            if candidate == node.excluded {
+                continue;
+            }
+            if !best.score.is_loss() {
+                match self.prune_move(node, &context, window.alpha, candidate, searched) {
+                    Prune::No => {}
+                    Prune::ThisMove => continue,
+                    Prune::TheRest => break,
+                }
+            }
+            let extension = match self.extension::<PV>(node, candidate) {
+                Extension::Plies(plies) => plies,
+                Extension::SeveralFailHigh(score) => return Best { score, played: Move::NONE },
+            };
+
+            let mut child = position.clone();
+            self.make(position, &mut child, candidate, ply, true);
+            let reduction = (searched > 0)
+                .then(|| self.reduction::<PV>(node, &context, candidate, &child, searched));
+            let effort = Effort { depth: node.depth - 1 + extension, reduction };
+            let score = self.search_child::<PV>(&child, window, effort, ply + 1, node.cut);
+            self.unmake();
+            searched += 1;
+            if self.job.is_halted() {
+                return Best { score: Score::DRAW, played: Move::NONE };
+            }
+
+            best.score = best.score.max(score);
+            if score > window.alpha {
+                (best.played, window.alpha) = (candidate, score);
+                if PV {
+                    self.extend_line(ply, candidate);
+                }
+                if score >= window.beta {
+                    self.learn(node, &context, candidate, &failures);
+                    break;
+                }
+            } else {
+                _ = failures.try_push(candidate);
+            }
+        }
+        if searched == 0 {
+            best.score = node.score_without_moves();
+        }
+        best
+    }
+
+    /// The score of a move, from its parent's side. Later moves are expected to be worse, so each
+    /// first gets a short search with a null window, and more only if it surprises.
+    #[inline(always)]
+    pub fn search_child<const PV: bool>(
+        &mut self,
+        child: &Position,
+        window: Window,
+        effort: Effort,
+        ply: usize,
+        parent_cut: bool,
+    ) -> Score {
+        let depth = effort.depth;
+        let Some(reduction) = effort.reduction else {
+            return -self.search::<PV>(child, window.flipped(), depth, ply, !PV && !parent_cut);
+        };
+        let scout = Window::below(-window.alpha);
+        let reduced = (depth - reduction).max(1).min(depth);
+        let mut score =
+            -self.search::<false>(child, scout, reduced, ply, reduced < depth || !parent_cut);
+        if score > window.alpha && reduced < depth {
+            score = -self.search::<false>(child, scout, depth, ply, !parent_cut);
+        }
+        if PV && score > window.alpha {
+            score = -self.search::<true>(child, window.flipped(), depth, ply, false);
+        }
+        score
+    }
+
+    /// Rewards the move that failed high, at the cost of those tried before it.
+    #[inline(always)]
+    fn learn(&mut self, node: &Node, context: &QuietContext, success: Move, failures: &[Move]) {
+        let bonus = (200 * node.depth - 50).min(2000);
+        for (played, bonus) in
+            failures.iter().map(|&failed| (failed, -bonus)).chain([(success, bonus)])
+        {
+            if played.is_capture() {
+                self.history.capture(node.position, played).reward(bonus);
+            } else {
+                context.reward(self.history, node.position, played, bonus);
+            }
+        }
+        if !success.is_capture() {
+            self.frames[node.ply].killer = success;
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, node: &Node, best: &Best) {
+        let entry = best.entry(node.window.beta, node.depth);
+        self.table.store(node.position.key(), node.ply, entry);
+        if let Some(evaluation) = node.evaluation
+            && entry.settles(evaluation)
+            && !best.score.is_mate()
+        {
+            self.history.correction(node.position).correct(best.score.0 - evaluation.0, node.depth);
+        }
+    }
+}
