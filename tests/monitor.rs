@@ -1,5 +1,6 @@
-#![cfg(feature = "lab")]
 //! `slopfish monitor` on real processes. Each test waits on the log, never on a clock.
+
+#![cfg(feature = "lab")]
 
 mod support;
 

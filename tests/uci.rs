@@ -90,6 +90,14 @@ fn the_search_sees_that_an_offer_must_be_taken() {
 }
 
 #[test]
+fn a_lost_side_gives_its_pieces_away_to_be_stalemated() {
+    // Black's king has no move, and White's must take the rook.
+    let info =
+        final_info(&mut Session::start("position fen k7/2Q5/8/8/8/8/6r1/K7 b - -"), "go depth 2");
+    assert_eq!(word_after(&info, "cp"), "0", "{info}");
+}
+
+#[test]
 fn searchmoves_cannot_lift_the_rule() {
     let heard = Session::start("position startpos moves e2e4 d7d5")
         .ask("go depth 3 searchmoves g1f3", "bestmove");

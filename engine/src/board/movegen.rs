@@ -78,6 +78,23 @@ impl Position {
         well_formed && (reach & self.check_answers() & self.freedom(from)).contains(to)
     }
 
+    /// Whether the piece that `quiet` moves attacks the other king from its new square.
+    #[inline(always)]
+    pub(crate) fn checks_directly(&self, quiet: Move) -> bool {
+        let (role, king) = (self.role_on(quiet.from()), self.king(!self.turn));
+        attacks::of(!self.turn, role, king, self.occupied()).contains(quiet.to())
+    }
+
+    /// Whether the mover, who is not in check, is down to a king and pawns that cannot move.
+    #[inline(always)]
+    pub(crate) fn is_bare_stalemate(&self) -> bool {
+        let us = self.turn;
+        !self.mover_has_pieces()
+            && !self.must_capture
+            && self.pawn_pushes(us, self.pieces(us, Role::Pawn)).0.is_empty()
+            && (attacks::king(self.king(us)) & !self.side(us) & !self.threats()).is_empty()
+    }
+
     /// Where a piece other than the king may land, as far as checks go.
     #[inline(always)]
     pub(super) fn check_answers(&self) -> Bitboard {

@@ -165,6 +165,18 @@ impl Picker {
         });
     }
 
+    /// Drops the listed moves that `keep` refuses.
+    #[inline(always)]
+    pub fn retain(&mut self, keep: impl Fn(Move) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.list.len() {
+            let ranked = self.list[index];
+            self.list[kept] = ranked;
+            kept += usize::from(keep(ranked.played()));
+        }
+        self.list.truncate(kept);
+    }
+
     #[inline(always)]
     pub fn next(
         &mut self,

@@ -18,8 +18,8 @@ const PLY: i32 = 1024;
 pub enum Prune {
     No,
     ThisMove,
-    /// This move and all later ones.
-    TheRest,
+    /// This move, and all later ones that are not [`is_dangerous`].
+    TheHarmless,
 }
 
 pub enum Extension {
@@ -52,7 +52,12 @@ impl<I: Isa> Worker<'_, I> {
         // Reverse futility: the opponent is unlikely to win back this much in the plies left.
         let margin =
             tunables::reverse_futility_margin() * (2 * node.depth - i32::from(node.improving)) / 2;
-        if node.depth <= tunables::reverse_futility_depth() && estimate - margin >= beta {
+        let max_depth = if is_desperate(-beta) {
+            tunables::wary_futility_depth()
+        } else {
+            tunables::reverse_futility_depth()
+        };
+        if node.depth <= max_depth && estimate - margin >= beta {
             return Some(Score((estimate.0 + beta.0) / 2));
         }
 
@@ -91,6 +96,9 @@ impl<I: Isa> Worker<'_, I> {
     ) -> Prune {
         let plain = !candidate.is_capture() && candidate.promotion().is_none();
         let Some(evaluation) = node.evaluation.filter(|_| plain) else { return Prune::No };
+        if is_dangerous(node.position, context, alpha, candidate) {
+            return Prune::No;
+        }
         let depth = node.depth;
         let likely_depth = (depth - late_move_reduction(depth, searched) / PLY).max(0);
         let late = searched
@@ -98,9 +106,9 @@ impl<I: Isa> Worker<'_, I> {
         let futile = likely_depth <= tunables::futility_depth()
             && evaluation + tunables::futility_base() + tunables::futility_margin() * likely_depth
                 <= alpha;
-        // Promising offers are ordered early, so those that come late get no mercy.
+
         if late || futile {
-            Prune::TheRest
+            Prune::TheHarmless
         } else if context.is_offer(candidate)
             && exchange(node.position, candidate) < -tunables::losing_offer_margin() * depth
         {
@@ -165,6 +173,8 @@ impl<I: Isa> Worker<'_, I> {
                 / tunables::history_per_reduction();
         } else {
             reduction += PLY / 2 * i32::from(!node.improving);
+            reduction -=
+                PLY * i32::from(is_desperate(node.window.alpha) && context.is_offer(played));
 
             reduction -= tunables::offer_relief() * i32::from(child.must_capture());
             reduction -= context.history(self.history, node.position, played)
@@ -172,6 +182,24 @@ impl<I: Isa> Worker<'_, I> {
         }
         (reduction / PLY).max(0)
     }
+}
+
+/// Whether a side that can expect `score` has nothing to lose.
+#[inline(always)]
+fn is_desperate(score: Score) -> bool {
+    score.0 < -tunables::desperation() && !score.is_mate()
+}
+
+/// Whether a quiet move must be searched however bad it looks. Sacrifices cannot be declined, so a
+/// lead in material is no protection: they can drag the leader into a mate or a stalemate.
+#[inline(always)]
+pub fn is_dangerous(
+    position: &Position,
+    context: &QuietContext,
+    alpha: Score,
+    quiet: Move,
+) -> bool {
+    if context.is_offer(quiet) { is_desperate(alpha) } else { position.checks_directly(quiet) }
 }
 
 /// In 1024ths of a ply, for the move that follows `searched` others.

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::node::{Best, Effort, Node, Window};
 use super::picker::{Picker, QuietContext, is_forced};
-use super::pruning::{Extension, Prune};
+use super::pruning::{Extension, Prune, is_dangerous};
 use super::tunables;
 use super::worker::Worker;
 use crate::board::{Move, Position};
@@ -159,7 +159,13 @@ impl<I: Isa> Worker<'_, I> {
                 match self.prune_move(node, &context, window.alpha, candidate, searched) {
                     Prune::No => {}
                     Prune::ThisMove => continue,
-                    Prune::TheRest => break,
+                    Prune::TheHarmless => {
+                        picker.retain(
+                            #[inline(always)]
+                            |later| is_dangerous(position, &context, window.alpha, later),
+                        );
+                        continue;
+                    }
                 }
             }
             let extension = match self.extension::<PV>(node, candidate) {

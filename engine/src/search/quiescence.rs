@@ -41,6 +41,9 @@ impl<I: Isa> Worker<'_, I> {
                 // No stand-pat: the side to move cannot decline a capture, or ignore a check.
                 let may_stand = !position.in_check()
                     && (!is_forced(position) || tunables::ablate_stand_pat() != 0);
+                if may_stand && position.is_bare_stalemate() {
+                    return Score::DRAW;
+                }
                 let standing =
                     if may_stand { self.evaluate(position) } else { Score::mated_at(ply) };
                 let mut picker = Picker::new();

@@ -53,6 +53,10 @@ tunables! {
     futility_margin = 200 in 10..=500;
     /// Offers that lose more than this many centipawns per ply are pruned.
     losing_offer_margin = 100 in 0..=2000;
+    /// A side that is this many centipawns behind may give everything away to mate or be stalemated.
+    desperation = 350 in 0..=30000;
+    /// Takes the place of `reverse_futility_depth` against such a side.
+    wary_futility_depth = 3 in 0..=16;
     /// In 1024ths of a ply, as are the reductions below.
     reduction_base = 800 in 0..=2048;
     /// Times log2(depth) × log2(move number) / 2.
