@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fills results/ on an otherwise idle machine with two cores, in about 40 minutes.
+# Fills results/ on an otherwise idle machine with two cores, in about half an hour.
 # Finished runs are kept and unfinished ones resume; delete a folder to measure it again.
 # Usage: scripts/results.sh [PART...]   where a part is sweeps, monitor, fairy, threads or report
 set -euo pipefail
