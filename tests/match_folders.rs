@@ -24,8 +24,7 @@ fn the_same_command_resumes_after_an_interrupt_or_a_kill() {
             lab.command(&command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         wait_until(|| lab.path("stalled").exists());
         assert_has(&lab.run(&command, 2).stderr, "another run is writing");
-        // SAFETY: the process is our own child, not yet reaped.
-        unsafe { libc::kill(running.id() as libc::pid_t, signal) };
+        support::signal(&running, signal);
         assert_eq!(running.wait().unwrap().code(), code);
         assert_eq!(lab.read("pids").lines().count(), 3, "two engines and a grandchild");
         lab.await_end_of_every_engine();
@@ -121,8 +120,12 @@ fn what_cannot_be_played_is_an_error_and_not_a_result() {
         assert_has(&lab.play(&format!("{WINNER} {rest} --games 2"), 2).stderr, message);
         lab.play(&format!("{WINNER} {FOOL} --games 1 --nodes 1"), 0);
     }
-    let silent = "--engine 'cmd=sleep 600' --engine cmd=x --games 2 --patience 50ms";
-    assert_has(&Lab::new().play(silent, 2).stderr, "no uciok");
+    let silent = "--engine 'cmd=sleep 600' --engine cmd=x --games 2 --patience 100ms";
+    assert_has(&Lab::new().play(silent, 2).stderr, "no uciok within 0.1 s; check its proto=");
+    assert_has(
+        &Lab::new().play(&format!("{WINNER} {FOOL} --games 4000000000"), 2).stderr,
+        "--games",
+    );
 }
 
 #[test]

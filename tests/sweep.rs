@@ -5,33 +5,30 @@ mod support;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 
-use support::{debian, several_cores, wait_until};
+use support::{Lab, await_end_of, debian, several_cores, signal, wait_until};
 use sweeps::{GapCause, Sample, Summary, VetoCause};
-use tempfile::TempDir;
 
 const MIDDLEGAME: &str = "rnb1kb2/1p1q4/p1pp3r/3n1p1p/P6P/5N2/1PPNPPP1/R2QKB1R w KQq -";
 
-/// A scratch folder with a one-position list.
-struct Bench(TempDir);
+/// A lab with a one-position list.
+struct Bench(Lab);
 
 impl Bench {
     fn new() -> Self {
-        let bench = Self(tempfile::tempdir().unwrap());
-        fs::write(bench.path("positions.epd"), MIDDLEGAME).unwrap();
-        bench
+        let lab = Lab::new();
+        lab.write("positions.epd", MIDDLEGAME);
+        Self(lab)
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.0.path(name)
     }
 
     fn command(&self, flags: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_slopfish"));
-        command.current_dir(self.0.path()).env("SLOPFISH_CONFIG", self.path("config"));
-        command.args("sweep --out out --positions positions.epd".split(' '));
-        command.args(shlex::split(flags).unwrap());
+        let mut command =
+            self.0.command(&format!("sweep --out out --positions positions.epd {flags}"));
         for (flag, value) in [("--movetime", "60"), ("--repeats", "1")] {
             if !flags.contains(flag) {
                 command.args([flag, value]);
@@ -66,11 +63,6 @@ esac; done"#
 
 fn vetoed(summary: &Summary, threads: u32, cause: VetoCause) -> bool {
     summary.point(threads).unwrap().vetoes.iter().any(|veto| veto.cause == cause)
-}
-
-fn signal(child: &Child, signal: i32) {
-    // SAFETY: no memory is passed, and the child has not been reaped.
-    unsafe { libc::kill(child.id() as i32, signal) };
 }
 
 #[test]
@@ -144,8 +136,7 @@ fn an_interrupted_or_killed_sweep_leaves_no_engine_and_resumes() {
         wait_until(|| bench.path("pid").exists());
         signal(&sweep, stop);
         assert_eq!(sweep.wait().unwrap().code(), code);
-        let stat = format!("/proc/{}/stat", fs::read_to_string(bench.path("pid")).unwrap().trim());
-        wait_until(|| fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z ")));
+        await_end_of(&bench.0.read("pid"));
 
         let before = Sample::load(&bench.path("out")).unwrap();
         assert!(bench.summary(flags).finished);
@@ -160,7 +151,7 @@ fn bad_input_names_its_cause_and_writes_nothing() {
     for (flags, cause) in [
         ("--engine no-such-engine", "cannot find the program"),
         ("--engine true", "the engine ended"),
-        ("--engine cat --timeout 100ms", "no uciok"),
+        ("--engine cat --timeout 100ms", "no uciok within 0.1 s; check that it speaks UCI"),
         ("--threads 0", "counts from 1"),
         ("--threads 1-1000", "number of thread counts"),
         ("--movetime 0", "--movetime must be"),

@@ -72,7 +72,7 @@ pub struct Shard {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The games of the whole match, over all shards; even.
+    /// The games of the whole match, over all shards. An odd last game is in no pair.
     pub games: u32,
     /// For an engine with none of its own.
     pub time_control: Option<TimeControl>,

@@ -4,8 +4,10 @@
 
 mod pin;
 mod processor;
-pub use processor::processor_name;
 mod set;
+mod topology;
 
 pub use pin::{PinError, allowed, pin_current_thread, require_allowed};
+pub use processor::processor_name;
 pub use set::{CORE_LIMIT, CoreChoice, CoreSet, ParseCoresError};
+pub use topology::apart_from;

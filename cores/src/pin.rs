@@ -10,7 +10,9 @@ pub enum PinError {
     Unsupported,
     /// Some of the cores are outside the inherited mask.
     #[error(
-        "core {missing} is not available to this process (allowed: {allowed}); pass --core {}",
+        "{} {} not available to this process (allowed: {allowed}); pass --core {}",
+        missing.in_words(),
+        if missing.len() == 1 { "is" } else { "are" },
         allowed.iter().next().unwrap_or_default()
     )]
     NotAllowed {
@@ -20,7 +22,10 @@ pub enum PinError {
         allowed: CoreSet,
     },
     /// The mask read back is not the one that was set.
-    #[error("the kernel did not pin this process to core {wanted} (its mask is {actual})")]
+    #[error(
+        "the kernel did not pin this process to {} (its mask is {actual}); pass another --core",
+        wanted.in_words()
+    )]
     Refused {
         /// The mask that was set.
         wanted: CoreSet,
@@ -90,6 +95,8 @@ mod tests {
     fn a_core_that_does_not_exist_is_an_error() {
         let message = require_allowed(&CoreSet::single(1023)).unwrap_err().to_string();
         assert!(message.starts_with("core 1023 is not available"), "{message}");
+        let message = require_allowed(&"1022-1023".parse().unwrap()).unwrap_err().to_string();
+        assert!(message.starts_with("cores 1022-1023 are not available"), "{message}");
         assert!(pin_current_thread(&CoreSet::single(5000)).is_err());
     }
 }

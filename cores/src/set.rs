@@ -60,6 +60,11 @@ impl CoreSet {
     pub fn without(&self, other: &Self) -> Self {
         Self(&self.0 - &other.0)
     }
+
+    /// "core 0" or "cores 0-7", for a sentence.
+    pub fn in_words(&self) -> String {
+        format!("core{} {self}", if self.len() == 1 { "" } else { "s" })
+    }
 }
 
 impl FromIterator<usize> for CoreSet {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use cores::CoreSet;
-
 const LONGEST_NAME: usize = 40;
 
 /// One line of visible text: XML forbids most control characters, and direction overrides would
@@ -95,11 +93,6 @@ pub fn count(number: impl ToString, noun: &str) -> String {
 /// "512 MiB", "2.5 GiB".
 pub fn memory(mib: f64) -> String {
     if mib < 1024.0 { decimal(mib, 0) + " MiB" } else { decimal(mib / 1024.0, 1) + " GiB" }
-}
-
-/// "core 0", "cores 0-7".
-pub fn cores(cores: &CoreSet) -> String {
-    format!("core{} {cores}", if cores.len() == 1 { "" } else { "s" })
 }
 
 pub fn processors<'a>(names: impl IntoIterator<Item = &'a String>) -> String {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use arbiter::{BookRecipe, EngineError, EngineSpec, Launch, UciEngine};
 use clap::value_parser;
+use cores::CoreChoice;
 
 use super::interrupt;
 use super::progress::Progress;
@@ -116,7 +117,7 @@ fn start_engine(words: &[String]) -> anyhow::Result<UciEngine> {
 
     let mut launch = Launch::new(&spec.command);
     launch.folder = spec.folder;
-    launch.environment.push(("SLOPFISH_CORE".to_owned(), "none".to_owned()));
+    launch.announce_cores(&CoreChoice::Unpinned);
     launch.interrupt = interrupt::flag()?;
     let context = || format!("engine {:?}", spec.command);
     let mut engine = UciEngine::start(&launch).with_context(context)?;

@@ -157,13 +157,12 @@ fn load_book(path: &Path) -> anyhow::Result<Book> {
 }
 
 fn play(planned: &Match, folder: &Path) -> anyhow::Result<Summary> {
-    let due = planned.settings.games_here();
     let mut progress = None;
     let (mut incidents_seen, mut warnings_seen) = (0, 0);
     let summary = planned.run(folder, |summary| {
         let played = summary.games();
         let progress = progress.get_or_insert_with(|| {
-            let progress = Progress::new(due.into(), played.into());
+            let progress = Progress::new(summary.settings.games_here().into(), played.into());
             if summary.finished {
                 progress.note("This match is already finished; nothing was played.");
             } else if played > 0 {

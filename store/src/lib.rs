@@ -58,6 +58,10 @@ impl Error {
 /// Replaces `path` so that a reader finds the old content or the new, never a part.
 pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
     let replace = || -> io::Result<()> {
+        // A rename would put a plain file in the place of a device such as /dev/null.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it is not a regular file; move it, or name another"));
+        }
         let folder = path.parent().unwrap_or(Path::new("."));
         // Created like any other file, where a temporary one would be private to its owner.
         let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
@@ -165,6 +169,16 @@ mod tests {
         write_json(&path, &json!({"format": 2})).unwrap();
         assert_eq!(read_json::<Value>(&path, 2).unwrap(), json!({"format": 2}));
         assert!(matches!(read_json::<Value>(&path, 1), Err(Error::TooNew { found: 2, .. })));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn only_a_regular_file_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());
+        let message = write_atomically(&path, "text").unwrap_err().to_string();
+        assert!(message.contains("not a regular file") && !path.is_file(), "{message}");
     }
 
     #[test]

@@ -27,7 +27,7 @@ impl Sweep {
         let method = plan.method(&allowed)?;
         cores::require_allowed(&method.cores)?;
         let memory_cap_mib = memory_cap_mib(&plan)?;
-        let lab_cores = host::cores_apart_from(&method.cores, &allowed);
+        let lab_cores = cores::apart_from(&method.cores, &allowed);
         let first_core = method.cores.iter().next().unwrap_or_default();
         let machine = host::describe(first_core, lab_cores.is_empty());
         let (engine, info) = LiveEngine::examine(plan, &method, lab_cores, interrupt)?;

@@ -1,22 +1,15 @@
 //! A conversation with the engine's process.
+#![allow(dead_code, unused_imports, reason = "each test file uses its own part")]
 
-// Each test file uses its own part of this.
-#![allow(dead_code)]
+#[path = "../support/basics.rs"]
+mod basics;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
 
-/// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-/// The engine, with no saved tuning.
-pub fn slopfish() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slopfish"));
-    command.env("SLOPFISH_CONFIG", "/nonexistent/tuning.toml").env_remove("SLOPFISH_CORE");
-    command
-}
+use basics::PATIENCE;
+pub use basics::{skip, slopfish, wait_until as eventually};
 
 pub struct Session {
     pub child: Child,
@@ -91,6 +84,7 @@ impl Session {
 
     /// Waits until every search thread sleeps.
     pub fn await_rest(&self) {
+        assert!(!self.searchers().is_empty(), "no search thread is seen");
         eventually(|| self.searchers().iter().all(|status| word_after(status, "State:") == "S"));
     }
 }
@@ -99,14 +93,6 @@ impl Drop for Session {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();
-    }
-}
-
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let started = std::time::Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < PATIENCE, "the condition never held");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -1,12 +1,13 @@
-//! A scratch folder in which to run the binary, with scripted engines; waiting and skipping.
-#![allow(dead_code, reason = "each test file uses its own part")]
+//! A scratch folder in which to run the binary, with scripted engines.
+#![allow(dead_code, unused_imports, reason = "each test file uses its own part")]
+
+mod basics;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::process::{Child, Command};
 
+pub use basics::{skip, slopfish, wait_until};
 use cores::CoreSet;
 use serde_json::Value;
 
@@ -61,7 +62,7 @@ impl Lab {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_slopfish"));
+        let mut command = slopfish();
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         command.env("SLOPFISH_CONFIG", self.path("config"));
         command
@@ -85,10 +86,7 @@ impl Lab {
     }
 
     pub fn await_end_of_every_engine(&self) {
-        for pid in self.read("pids").lines() {
-            let stat = || fs::read_to_string(format!("/proc/{pid}/stat"));
-            wait_until(|| stat().map_or(true, |stat| stat.contains(") Z ")));
-        }
+        self.read("pids").lines().for_each(await_end_of);
     }
 }
 
@@ -97,19 +95,16 @@ pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 
+/// Waits until the process is gone, or a zombie.
 #[track_caller]
-pub fn wait_until(condition: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !condition() {
-        assert!(Instant::now() < deadline, "it never happened");
-        std::thread::sleep(Duration::from_millis(10));
-    }
+pub fn await_end_of(pid: &str) {
+    let stat = || fs::read_to_string(format!("/proc/{}/stat", pid.trim()));
+    wait_until(|| stat().map_or(true, |stat| stat.contains(") Z ")));
 }
 
-/// Says why a test does nothing. The test runner would hide what `eprintln!` wrote.
-pub fn skip(reason: &str) {
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    _ = std::io::stderr().write_all(format!("skipped {test}: {reason}\n").as_bytes());
+pub fn signal(child: &Child, signal: libc::c_int) {
+    // SAFETY: no memory is passed, and the child has not been reaped.
+    unsafe { libc::kill(child.id() as libc::pid_t, signal) };
 }
 
 /// A program on `PATH` or in Debian's games folder. Without it the test is skipped, except in CI.

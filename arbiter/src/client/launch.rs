@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use cores::CoreSet;
+use cores::{CoreChoice, CoreSet};
 
 use super::EngineError;
 
@@ -42,6 +42,11 @@ impl Launch {
             patience: Duration::from_secs(30),
             interrupt: Arc::default(),
         }
+    }
+
+    /// Tells Slopfish its cores: left alone, it would narrow any mask to one. Others ignore this.
+    pub fn announce_cores(&mut self, choice: &CoreChoice) {
+        self.environment.push(("SLOPFISH_CORE".to_owned(), choice.to_string()));
     }
 
     /// The absolute path of the program that would run.

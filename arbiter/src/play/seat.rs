@@ -75,9 +75,8 @@ impl Seat {
         if let Some(given) =
             self.launch.cores.as_ref().filter(|&given| !census.cores.is_subset(given))
         {
-            let taken = census.cores;
-            self.warnings
-                .push(format!("was pinned to core {given} but reset its affinity to {taken}"));
+            let (given, taken) = (given.in_words(), census.cores);
+            self.warnings.push(format!("was pinned to {given} but reset its affinity to {taken}"));
         }
     }
 

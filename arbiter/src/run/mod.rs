@@ -35,7 +35,7 @@ pub enum MatchError {
     #[error("{0}")]
     Settings(String),
     /// An engine could not be started or set up.
-    #[error("engine {command:?}: {cause}")]
+    #[error("engine {command:?}: {cause}{}", way_out(cause))]
     Engine {
         /// Its command line.
         command: String,
@@ -72,6 +72,14 @@ pub enum MatchError {
 impl MatchError {
     fn conflict(folder: &Path, problem: impl Into<String>) -> Self {
         Self::Conflict { folder: folder.to_owned(), problem: problem.into() }
+    }
+}
+
+/// An engine's own error cannot give this: it also describes forfeits, and sweeps have other flags.
+fn way_out(cause: &EngineError) -> &'static str {
+    match cause {
+        EngineError::Hung { .. } => "; check its proto=, or raise --patience",
+        _ => "",
     }
 }
 

@@ -45,9 +45,8 @@ impl Table {
                 || MatchError::Settings(format!("{:?} has no time control", spec.command));
             let mut launch = Launch::new(&spec.command);
             launch.cores = cores.as_ref().map(|seats| seats[engine].clone());
-            // Left alone, Slopfish would pin itself to one core whatever it was given.
             let choice = launch.cores.clone().map_or(CoreChoice::Unpinned, CoreChoice::Pinned);
-            launch.environment.push(("SLOPFISH_CORE".to_owned(), choice.to_string()));
+            launch.announce_cores(&choice);
             launch.folder = spec.folder.clone();
             launch.patience = game_match.patience;
             launch.interrupt = game_match.interrupt.clone();

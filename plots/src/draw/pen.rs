@@ -73,7 +73,6 @@ impl<B: DrawingBackend> Pen<B> {
                 self.line(&around(&[(-9, 9), (9, -9)]), colour, 4)
             }
             Shape::Dash => self.line(&around(&[(-10, 0), (10, 0)]), colour, 6),
-
             Shape::Dashes => self.dashed(&around(&[(-15, 0), (16, 0)]), colour),
         }
     }

@@ -28,7 +28,7 @@ pub fn details(watch: &Summary) -> Vec<Block> {
     let mut blocks = vec![Block::facts([
         ("Watched", target(watch)),
         ("Processes", programs.collect::<Vec<_>>().join(", ")),
-        ("Expected on", text::cores(&setup.cores)),
+        ("Expected on", setup.cores.in_words()),
         (
             "Threads",
             format!(
@@ -50,7 +50,7 @@ pub fn details(watch: &Summary) -> Vec<Block> {
             format!(
                 "{}, on {}",
                 cost.unwrap_or("unavailable".to_owned()),
-                text::cores(&setup.monitor_cores)
+                setup.monitor_cores.in_words()
             ),
         ),
         (
@@ -58,7 +58,7 @@ pub fn details(watch: &Summary) -> Vec<Block> {
             format!(
                 "{}, {} online",
                 text::processors(&setup.processor),
-                text::cores(&setup.online_cores)
+                setup.online_cores.in_words()
             ),
         ),
         ("Started", format!("{:.0}", watch.started)),
@@ -74,7 +74,7 @@ fn offences(watch: &Summary) -> Vec<Block> {
     let rows = watch.offences.iter().take(MOST_OFFENCES).map(|offence| {
         let stray = &offence.stray;
         let evidence = match stray.cause {
-            Cause::Mask => format!("allowed on {}", text::cores(&stray.allowed)),
+            Cause::Mask => format!("allowed on {}", stray.allowed.in_words()),
             _ => format!("ran on core {}", stray.last_cpu),
         };
         let (since, length) = (duration(stray.since_ms), duration(offence.duration_ms));

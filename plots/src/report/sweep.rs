@@ -1,10 +1,10 @@
 //! A sweep's tables, machine and method.
 
-use sweeps::{Estimate, GapCause, PickRule, Point, Summary};
+use sweeps::{Estimate, PickRule, Point, Summary, threads};
 
 use super::document::{Block, Table};
 use crate::charts::elo::Rating;
-use crate::charts::sweep::{nps, searches, threads};
+use crate::charts::sweep::{nps, searches};
 use crate::text;
 
 const UNAVAILABLE: &str = "unavailable";
@@ -13,8 +13,8 @@ const METHOD: &str = "nps is the engine’s final node count over the sweep’s 
     is vetoed if it failed, did not start that many threads, was not seen to stay on its cores, \
     overran the move time by more than 50 ms, or searched significantly less deep than one thread. \
     One late search among four or more is excused, with a warning, if the kernel shows that other \
-    programs or the hypervisor took that time. The safe pick is the smallest count without a veto whose nps is within 3% of the best such \
-    count’s, or not significantly below it.";
+    programs or the hypervisor took that time. The safe pick is the smallest count without a \
+    veto whose nps is within 3% of the best such count’s, or not significantly below it.";
 
 type Counter = (&'static str, fn(&Point) -> Option<Estimate>);
 
@@ -91,7 +91,7 @@ fn counts(sweep: &Summary) -> Block {
         (point.threads, cells, status(sweep, point))
     });
     let missing = sweep.gaps.iter().map(|gap| {
-        let cause = if gap.cause == GapCause::Failed { "failed" } else { "skipped" };
+        let cause = gap.cause.label();
         (gap.threads, vec!["–".to_owned(); headings.len() - 2], format!("{cause}: {}", gap.reason))
     });
     let mut rows: Vec<_> = measured.chain(missing).collect();

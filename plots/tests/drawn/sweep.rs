@@ -58,6 +58,13 @@ fn the_title_follows_the_data() {
 }
 
 #[test]
+fn the_caption_gives_the_hash_that_was_set_last() {
+    let mut summary = sweep("Fish", &MISLEADING);
+    summary["engine"]["options"] = json!([["Hash", "16"], ["hash", "256"]]);
+    assert!(nps_chart(summary).says("Hash 256"));
+}
+
+#[test]
 fn the_safe_pick_is_marked_too_when_the_bare_peak_was_asked_for() {
     let mut summary = sweep("Fish", &MISLEADING);
     summary["method"]["pick"] = json!("nps");

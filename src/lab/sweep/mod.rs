@@ -8,7 +8,7 @@ use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use sweeps::{Event, GapCause, Summary, Sweep, VetoCause, threads};
+use sweeps::{Event, Summary, Sweep, VetoCause, threads};
 
 use super::interrupt;
 use super::progress::Progress;
@@ -66,7 +66,12 @@ pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<Summary> {
             progress.update(done, &format!("at {count}: {nps} nps"));
         }
         (Event::GaveUp(gap), Some(progress)) => {
-            progress.note(&format!("{} {}: {}", threads(gap.threads), verb(gap.cause), gap.reason));
+            progress.note(&format!(
+                "{} {}: {}",
+                threads(gap.threads),
+                gap.cause.label(),
+                gap.reason
+            ));
         }
         (Event::Played { rival, pick, games }, _) => {
             if playing.replace(rival) != Some(rival) {
@@ -104,12 +109,5 @@ pub fn outcome(summary: &Summary) -> Outcome {
         Some(_) => Outcome::Done,
         None if vetoes.any(|veto| veto.cause == VetoCause::LeftCores) => Outcome::Violation,
         None => Outcome::Inconclusive,
-    }
-}
-
-fn verb(cause: GapCause) -> &'static str {
-    match cause {
-        GapCause::Skipped => "skipped",
-        GapCause::Failed => "failed",
     }
 }

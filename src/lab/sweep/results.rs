@@ -9,11 +9,8 @@ use super::table;
 
 pub fn introduction(run: &Run) -> String {
     let Run { engine, machine, method, .. } = run;
-    let place = match (method.pinned, method.cores.len()) {
-        (false, _) => format!("unpinned (cores {})", method.cores),
-        (true, 1) => format!("on core {}", method.cores),
-        (true, _) => format!("on cores {}", method.cores),
-    };
+    let cores = method.cores.in_words();
+    let place = if method.pinned { format!("on {cores}") } else { format!("unpinned ({cores})") };
     format!(
         "Sweeping {} {place} of {}\nCounts: {}; positions: {} of {} ms each; repeats: {}",
         engine.name,
@@ -67,10 +64,9 @@ fn affinity(summary: &Summary) -> Option<String> {
     let most = summary.points.iter().map(|point| point.os_threads).max()?;
     let checks: u64 = summary.points.iter().map(|point| point.affinity_checks).sum();
     (summary.method.pinned && !vetoes.any(|veto| doubts.contains(&veto.cause))).then(|| {
-        let cores = &summary.method.cores;
-        let noun = if cores.len() == 1 { "core" } else { "cores" };
+        let cores = summary.method.cores.in_words();
         format!(
-            "Every thread stayed on {noun} {cores}: {checks} readings of /proc, of up to {}.",
+            "Every thread stayed on {cores}: {checks} readings of /proc, of up to {}.",
             threads(most)
         )
     })

@@ -30,7 +30,7 @@ pub fn curve(summary: &Summary) -> String {
         rows.push((point.threads, if is_answer { style(line).green().to_string() } else { line }));
     }
     for gap in &summary.gaps {
-        let line = format!("{:>7}  {}: {}", gap.threads, super::verb(gap.cause), gap.reason);
+        let line = format!("{:>7}  {}: {}", gap.threads, gap.cause.label(), gap.reason);
         rows.push((gap.threads, line));
     }
     rows.sort();

@@ -37,7 +37,7 @@ pub(super) fn point(samples: &[&Sample], one_thread: &[&Sample], method: &Method
     let Estimate { mean: nps, interval } = estimate(&|s| Some(s.nps())).unwrap_or_default();
     let log_speedup = log_nps(samples).minus(&log_nps(one_thread)).mean();
     let depth_gain = depths(samples).minus(&depths(one_thread)).mean_of_searches();
-    let cores_in_use = method.cores.len().min(threads as usize).max(1) as f64;
+    let cores_in_use = method.cores_in_use(threads);
     Point {
         threads,
         searches: samples.len(),

@@ -243,7 +243,7 @@ fn a_disturbed_machine_is_named_and_a_quiet_one_is_not() {
         sweep(&[1], |s| (s.busy_share, s.steal_share) = (Some(0.5), Some(0.2)));
     run.machine.cpu_quota_cores = Some(0.5);
     let summary = summarise(&run, &samples);
-    for text in ["Core 0 was busy", "20% of the time (steal)", "quota of 0.50"] {
+    for text in ["took 50% of core 0", "20% of the time (steal)", "quota of 0.50"] {
         assert!(warns(&summary, text), "{:?}", summary.warnings);
     }
 }

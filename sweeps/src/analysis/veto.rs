@@ -38,7 +38,7 @@ fn missing_threads(point: &Point, smallest: &Point) -> Option<String> {
 
 fn left_cores(samples: &[&Sample], method: &Method) -> Option<String> {
     let strays = samples.iter().map(|sample| sample.stray_threads).max().filter(|&n| n > 0)?;
-    Some(format!("let {} off core {}", super::threads(strays), method.cores))
+    Some(format!("let {} off {}", super::threads(strays), method.cores.in_words()))
 }
 
 fn unwatched(point: &Point) -> Option<String> {
@@ -76,7 +76,7 @@ fn was_stalled(late: &Sample, samples: &[&Sample], method: &Method) -> bool {
 
 /// Whether the engine itself spent the extra time, as it can while another of its cores is taken.
 fn kept_running(sample: &Sample, method: &Method) -> bool {
-    let cores_in_use = method.cores.len().min(sample.threads as usize).max(1) as f64;
+    let cores_in_use = method.cores_in_use(sample.threads);
     let allowed_ms = f64::from(method.movetime_ms) + OVERRUN_LIMIT_MS;
     sample.cpu_ms.is_some_and(|cpu_ms| cpu_ms / cores_in_use > allowed_ms)
 }

@@ -50,10 +50,10 @@ fn busy_cores(run: &Run, samples: &[&Sample]) -> Option<String> {
     let share = shares(smallest).max(shares(u32::MAX));
     (share > BUSY_SHARE).then(|| {
         format!(
-            "Core {} was busy: other programs took {:.0}% of it, which flatters the larger counts. \
+            "Other programs took {:.0}% of {}, which flatters the larger counts. \
              Stop them, or pass --core with an idle core, and measure again.",
-            run.method.cores,
-            share * 100.0
+            share * 100.0,
+            run.method.cores.in_words()
         )
     })
 }

@@ -8,5 +8,5 @@ mod usage;
 pub(crate) use counters::Counters;
 pub use counters::count_events;
 pub(crate) use machine::{available_memory_mib, describe};
-pub(crate) use placement::{Aside, cores_apart_from};
+pub(crate) use placement::Aside;
 pub(crate) use usage::Usage;

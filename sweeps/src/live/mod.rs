@@ -56,12 +56,16 @@ impl LiveEngine {
     ) -> Result<(Self, EngineInfo), Error> {
         let mut launch = Launch::new(&plan.command);
         launch.cores = Some(method.cores.clone());
-        // Left alone, Slopfish would narrow any mask to one core.
-        launch.environment.push(("SLOPFISH_CORE".to_owned(), core_choice(method).to_string()));
+        launch.announce_cores(&core_choice(method));
         (launch.patience, launch.interrupt) = (plan.timeout, interrupt);
         let refusal = |cause: EngineError| Error::Engine {
             command: plan.command.clone(),
-            cause: cause.to_string(),
+            cause: match cause {
+                EngineError::Hung { .. } => {
+                    format!("{cause}; check that it speaks UCI, or raise --timeout")
+                }
+                _ => cause.to_string(),
+            },
         };
         let (info, offered_threads) = examine::examine(&launch, &plan).map_err(refusal)?;
         let engine = Self {

@@ -74,6 +74,13 @@ pub struct Method {
     pub root_filter: bool,
 }
 
+impl Method {
+    /// How many cores `threads` can keep busy.
+    pub(crate) fn cores_in_use(&self, threads: u32) -> f64 {
+        self.cores.len().min(threads as usize).max(1) as f64
+    }
+}
+
 /// How the recommended count is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -147,6 +154,16 @@ pub enum GapCause {
     Skipped,
     /// The engine crashed, hung or gave no usable answer.
     Failed,
+}
+
+impl GapCause {
+    /// "skipped" or "failed".
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Skipped => "skipped",
+            Self::Failed => "failed",
+        }
+    }
 }
 
 /// A match between two thread counts, from the side of `threads`.

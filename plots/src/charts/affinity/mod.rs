@@ -25,7 +25,7 @@ pub fn figure(timeline: &Timeline) -> Figure {
     let mut panels = vec![totals(timeline, unit_ms), last_cores(timeline, unit_ms)];
     panels.extend((!watch.offences.is_empty()).then(|| offenders(watch, unit_ms)));
     let entries = [
-        (PINNED, format!("Pinned to {}", text::cores(&watch.setup.cores))),
+        (PINNED, format!("Pinned to {}", watch.setup.cores.in_words())),
         (IN_GRACE, "Not yet pinned, within its grace".to_owned()),
         (OFFENDING, "In violation".to_owned()),
         (ELSEWHERE, "Last ran elsewhere, which alone is no violation".to_owned()),
@@ -144,7 +144,7 @@ fn last_cores(timeline: &Timeline, unit_ms: f64) -> Panel {
         let busy = stretches.into_iter().filter(|stretch| stretch.1);
         marks.extend(busy.map(|(ends, _)| bar(row, ends, unit_ms, symbol)));
     }
-    let labels = [text::cores(&timeline.summary.setup.cores), "any other".to_owned()];
+    let labels = [timeline.summary.setup.cores.in_words(), "any other".to_owned()];
     Panel::new(Axis::rows("Where threads last ran", labels), 2 * ROW_HEIGHT, marks)
 }
 

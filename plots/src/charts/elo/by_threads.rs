@@ -1,7 +1,9 @@
 //! Elo by thread count, against one count.
 
+use sweeps::threads;
+
 use super::{Rating, STRONGER, WEAKER, elo_axis, legend, setting};
-use crate::charts::sweep::{self, threads};
+use crate::charts::sweep;
 use crate::draw::{Figure, Mark, Panel, Shape, Symbol, palette};
 use crate::text;
 
@@ -54,7 +56,7 @@ fn thread_counts(game: &arbiter::Summary, like: &arbiter::Summary) -> Option<[u3
     let [first, second] = [0, 1].map(|side| {
         let (_, count) =
             game.engines[side].spec.options.iter().rfind(|option| is_threads(option))?;
-        count.parse::<u32>().ok().filter(|_| otherwise(game, side) == otherwise(like, 0))
+        count.trim().parse::<u32>().ok().filter(|_| otherwise(game, side) == otherwise(like, 0))
     });
     Some([first?, second?]).filter(|[first, second]| first != second)
 }

@@ -5,7 +5,7 @@ pub mod overlay;
 pub mod panels;
 pub mod scaling;
 
-use sweeps::{Estimate, GapCause, Point, Summary};
+use sweeps::{Estimate, GapCause, Point, Summary, threads};
 
 use crate::draw::{Axis, Mark, Panel, Shape, Symbol, palette};
 use crate::text;
@@ -106,10 +106,6 @@ fn legend(panels: &[Panel], more: &[(Symbol, &str)]) -> Vec<(Symbol, String)> {
     used.map(|&(symbol, name)| (symbol, name.to_owned())).collect()
 }
 
-pub fn threads(count: u32) -> String {
-    text::count(count, "thread")
-}
-
 /// "Slopfish 0.1.0 on 1 core".
 pub fn subject(sweep: &Summary) -> String {
     let cores = text::count(sweep.method.cores.len(), "core");
@@ -144,12 +140,12 @@ pub fn caption(sweep: &Summary, how: String) -> String {
 fn caption_parts(sweep: &Summary, how: String) -> Vec<String> {
     let (machine, cores) = (&sweep.machine, &sweep.method.cores);
     let pinning = if sweep.method.pinned { "pinned to" } else { "unpinned on" };
-    let hash = sweep.engine.options.iter().find(|(name, _)| name.eq_ignore_ascii_case("hash"));
+    let hash = sweep.engine.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("hash"));
     let parts = [
         Some(machine.processor.clone()),
         machine.virtualisation.as_ref().map(|name| format!("virtualised ({name})")),
         machine.kernel.as_ref().map(|release| format!("Linux {release}")),
-        Some(format!("{pinning} {}", text::cores(cores))),
+        Some(format!("{pinning} {}", cores.in_words())),
         hash.map(|(_, size)| format!("Hash {size}")),
         Some(how),
         Some(text::day(&sweep.started).to_owned()),
