@@ -31,7 +31,8 @@ pub fn save(
     let mut file =
         serde_json::to_vec(&header).map_err(|cause| store::Error::damaged(path, cause))?;
     file.push(b'\n');
-    let numbers = [&model.weights, &optimiser.momentum, &optimiser.variance].into_iter().flatten();
+    let numbers =
+        [&model.weights[..], &optimiser.momentum, &optimiser.variance].into_iter().flatten();
     file.extend(numbers.flat_map(|number| number.to_le_bytes()));
     store::write_atomically(path, file)
 }

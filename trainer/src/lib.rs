@@ -8,9 +8,11 @@ mod error;
 mod material;
 mod model;
 mod optimiser;
+mod passes;
 mod record;
 mod self_play;
 mod training;
+mod weights;
 
 pub use datagen::{Datagen, Shard};
 pub use dataset::Dataset;

@@ -10,13 +10,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use store::FolderLock;
 
-use crate::model::{Example, Model};
+use crate::model::Model;
 use crate::optimiser::{AdamW, schedule};
+use crate::passes::Example;
 use crate::{Dataset, Error, checkpoint};
 
 const CHECKPOINT_FILE: &str = "checkpoint.bin";
 const NETWORK_FILE: &str = "network.nnue";
 const BATCH: usize = 4096;
+/// Examples that go through a pass together.
+const GROUP: usize = 64;
 
 /// The weights that training starts from.
 pub enum Start {
@@ -115,8 +118,11 @@ impl<'a> Training<'a> {
         if numbers.len() != 3 * count {
             return Err(store::Error::damaged(&path, "its size does not fit the network").into());
         }
-        let parts =
-            [&mut self.model.weights, &mut self.optimiser.momentum, &mut self.optimiser.variance];
+        let parts = [
+            &mut self.model.weights[..],
+            &mut self.optimiser.momentum,
+            &mut self.optimiser.variance,
+        ];
         parts
             .into_iter()
             .zip(numbers.chunks(count))
@@ -176,8 +182,7 @@ impl<'a> Training<'a> {
         progress: &(impl Fn(usize) + Sync),
     ) -> Option<f64> {
         let Self { model, optimiser, settings, pool, data, .. } = self;
-        let (records, epoch, backend) =
-            (&data.training, self.losses.len() as u64, Backend::fastest());
+        let (records, epoch) = (&data.training, self.losses.len() as u64);
         let mut order: Vec<u32> = (0..records.len() as u32).collect();
         fastrand::Rng::with_seed(settings.seed ^ (epoch + 1) << 32).shuffle(&mut order);
         let batches = records.len().div_ceil(BATCH) as u64;
@@ -200,18 +205,7 @@ impl<'a> Training<'a> {
                 let step = epoch * batches + number as u64 + 1;
                 let rate = settings.learning_rate
                     * schedule(step as f32 / (batches * u64::from(settings.epochs)) as f32);
-                let (sum, others) = gradients.split_first_mut()?;
-                backend.enter(
-                    #[inline(always)]
-                    || {
-                        for other in others {
-                            for (sum, part) in sum.weights.iter_mut().zip(&mut other.weights) {
-                                *sum += std::mem::take(part);
-                            }
-                        }
-                        optimiser.step(model, sum, batch.len(), rate, step);
-                    },
-                );
+                optimiser.step(model, &mut gradients, batch.len(), rate, step);
                 progress(number * BATCH + batch.len());
             }
             Some(total_loss / records.len() as f64)
@@ -236,13 +230,16 @@ fn total_loss_of(
     Backend::fastest().enter(
         #[inline(always)]
         || {
-            let (mut example, mut total) = (Example::default(), 0.0);
-            for record in records {
-                example.set_record(model.shape, record, result_weight);
-                total += f64::from(match &mut gradient {
-                    Some(gradient) => model.backward(&mut example, gradient),
-                    None => model.loss(&mut example),
-                });
+            let (mut examples, mut total) = (Vec::new(), 0.0);
+            for records in records.chunks(GROUP) {
+                examples.resize_with(records.len(), Example::default);
+                for (example, record) in examples.iter_mut().zip(records) {
+                    example.set_record(model.shape, record, result_weight);
+                }
+                total += f64::from(model.forward(&mut examples));
+                if let Some(gradient) = &mut gradient {
+                    model.backward(&mut examples, gradient);
+                }
             }
             total
         },
