@@ -35,7 +35,7 @@ impl<I: Isa> Worker<'_, I> {
         let mut moves = self.ordered_root_moves();
         let last_depth = job.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
         // The root's accumulator is the base for all the others.
-        self.evaluate(&job.root);
+        self.run_network(&job.root);
         self.begin_frame(&job.root, 0);
         while !moves.is_empty() && self.root_depth < last_depth {
             // Lazy SMP: skip what another thread has finished, and let odd threads run a ply ahead.

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::clock::Budget;
+use super::evaluations::Evaluations;
 use super::history::History;
 use super::{Limits, OutOfMemory, Table};
 use crate::board::{Game, Move, Position};
@@ -18,16 +19,22 @@ use crate::score::Score;
 pub struct Memory {
     pub(super) table: Table,
     pub(super) history: History,
+    pub(super) evaluations: Evaluations,
 }
 
 impl Memory {
     pub fn new(hash_mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { table: Table::new(hash_mebibytes)?, history: History::new() })
+        Ok(Self {
+            table: Table::new(hash_mebibytes)?,
+            history: History::new(),
+            evaluations: Evaluations::new(),
+        })
     }
 
     pub fn clear(&self) {
         self.table.clear();
         self.history.clear();
+        self.evaluations.clear();
     }
 }
 

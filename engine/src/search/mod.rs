@@ -2,6 +2,7 @@
 
 mod clock;
 mod deepening;
+mod evaluations;
 mod history;
 mod job;
 mod limits;

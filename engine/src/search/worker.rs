@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrayvec::ArrayVec;
 
+use super::evaluations::Evaluations;
 use super::history::{History, Landing};
 use super::picker::QuietContext;
 use super::turns::Turns;
@@ -72,6 +73,7 @@ pub struct Worker<'a, I> {
     pub selective_depth: usize,
     pub root_depth: i32,
     pub frames: [Frame; MAX_PLY + 2],
+    evaluations: &'a Evaluations,
     space: &'a mut Workspace,
     turns: Option<&'a Turns>,
     published_nodes: &'a AtomicU64,
@@ -94,6 +96,7 @@ impl<'a, I: Isa> Worker<'a, I> {
             job,
             table: &job.memory.table,
             history: &job.memory.history,
+            evaluations: &job.memory.evaluations,
             index,
             nodes: 0,
             selective_depth: 0,
@@ -118,8 +121,10 @@ impl<'a, I: Isa> Worker<'a, I> {
         will_probe: bool,
     ) {
         let change = position.change(played);
+        let key = position.likely_key_after(&change);
+        self.isa.prefetch(self.evaluations.slot(key));
         if will_probe {
-            self.isa.prefetch(self.table.bucket(position.likely_key_after(&change)));
+            self.isa.prefetch(self.table.bucket(key));
         }
         child.apply(played, &change);
         self.space.accumulators.push(change);
@@ -194,17 +199,27 @@ impl<'a, I: Isa> Worker<'a, I> {
     /// The network's score, corrected by what searches found, and fading as a fifty-move draw nears.
     #[inline(always)]
     pub fn evaluate(&mut self, position: &Position) -> Score {
+        let raw = match self.evaluations.get(position.key()) {
+            Some(known) => known,
+            None => self.run_network(position),
+        };
+        let correction =
+            self.history.correction(position).get() * tunables::correction_weight() / 512;
+        Score::estimate(raw.0 * (256 - position.halfmove_clock() as i32) / 256 + correction)
+    }
+
+    #[inline(always)]
+    pub fn run_network(&mut self, position: &Position) -> Score {
         self.isa.enter(
             #[inline(always)]
             || {
                 if let Some(shape) = &mut self.space.shape {
                     shape.evaluations += 1;
                 }
-                let raw =
+                let score =
                     self.space.accumulators.evaluate_with(self.isa, &self.job.network, position);
-                let correction =
-                    self.history.correction(position).get() * tunables::correction_weight() / 512;
-                Score::estimate(raw.0 * (256 - position.halfmove_clock() as i32) / 256 + correction)
+                self.evaluations.insert(position.key(), score);
+                score
             },
         )
     }
