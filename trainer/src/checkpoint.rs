@@ -53,3 +53,27 @@ pub fn load(path: &Path) -> Result<(Header, Vec<f32>), store::Error> {
     let numbers = parts.next().unwrap_or_default().as_chunks().0;
     Ok((header, numbers.iter().copied().map(f32::from_le_bytes).collect()))
 }
+
+#[cfg(test)]
+mod tests {
+    use engine::nnue::Shape;
+
+    use super::*;
+
+    #[test]
+    fn any_state_round_trips() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("checkpoint.bin");
+        for seed in 0..4 {
+            let shape = Shape::new(64, 1 + seed as usize, seed % 2 == 0).unwrap();
+            let [model, momentum, variance] = [0, 10, 20].map(|at| Model::random(shape, seed + at));
+            let optimiser =
+                AdamW { momentum: momentum.weights.to_vec(), variance: variance.weights.to_vec() };
+            let losses = vec![EpochLoss { training: 0.5, validation: 0.25 }; seed as usize];
+            save(&path, "two\nlines", &losses, &model, &optimiser).unwrap();
+            let (header, numbers) = load(&path).unwrap();
+            assert_eq!((&header.recipe[..], header.losses), ("two\nlines", losses));
+            assert!(numbers == [&model.weights[..], &momentum.weights, &variance.weights].concat());
+        }
+    }
+}

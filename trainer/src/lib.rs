@@ -19,3 +19,9 @@ pub use dataset::Dataset;
 pub use error::Error;
 pub use material::material_network;
 pub use training::{EpochLoss, Settings, Start, Training};
+
+/// Internals that the `relabel` example needs. They may change in any release.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::record::{RECORD_BYTES, from_bytes, to_bytes, unpack};
+}

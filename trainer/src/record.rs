@@ -3,6 +3,7 @@
 use bulletformat::{BulletFormat, ChessBoard};
 use engine::{Bitboard, Color, Piece, Position, Role, Square};
 
+/// The size of one record.
 pub const RECORD_BYTES: usize = size_of::<ChessBoard>();
 
 /// Packs a position. `game_tag` goes into the format's spare bytes, so that a game's positions can be
@@ -39,10 +40,12 @@ pub fn unpack(record: &ChessBoard) -> Option<Position> {
     Position::from_pieces(Bitboard(record.occ).enumerate().map(piece), Color::White).ok()
 }
 
+/// The records as a file holds them.
 pub fn to_bytes(records: &[ChessBoard]) -> &[u8] {
     ChessBoard::as_bytes_slice(records)
 }
 
+/// One record of a file, unchecked.
 pub fn from_bytes(bytes: &[u8; RECORD_BYTES]) -> ChessBoard {
     let (occ, pcs, [score0, score1, result, ksq, opp_ksq, extra @ ..]): (
         [u8; 8],
@@ -55,4 +58,37 @@ pub fn from_bytes(bytes: &[u8; RECORD_BYTES]) -> ChessBoard {
     );
     let (occ, score) = (u64::from_le_bytes(occ), i16::from_le_bytes([score0, score1]));
     ChessBoard { occ, pcs, score, result, ksq, opp_ksq, extra }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_position_round_trips_as_its_mover_sees_it() {
+        let mut random = fastrand::Rng::with_seed(13);
+        let mut position = Position::default();
+        for _ in 0..20_000 {
+            let (score, tag, mover) = (random.i32(-9999..9999), random.u16(1..), position.turn());
+            let saved = to_bytes(&[pack(&position, score, 1.0, tag)]).try_into().unwrap();
+            let record = from_bytes(&saved);
+            let result = f32::from(mover == Color::White);
+            assert_eq!(
+                (record.score.into(), record.result(), game_tag(&record)),
+                (score, result, tag)
+            );
+
+            let read = unpack(&record).unwrap();
+            let upright = |board: Bitboard| {
+                if mover == Color::White { board.0 } else { board.0.swap_bytes() }
+            };
+            assert_eq!(read.side(Color::White).0, upright(position.side(mover)));
+            assert_eq!(
+                Role::ALL.map(|role| read.all(role).0),
+                Role::ALL.map(|role| upright(position.all(role)))
+            );
+            let played = random.choice(position.legal_moves()).filter(|_| random.u8(..100) > 0);
+            position = played.map(|played| position.play(played)).unwrap_or_default();
+        }
+    }
 }

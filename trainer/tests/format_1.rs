@@ -1,0 +1,40 @@
+//! Data and a checkpoint that the first release wrote.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use engine::nnue::{Network, Shape};
+use slopfish_trainer::{Datagen, Dataset, Settings, Start, Training, material_network};
+
+fn copy_of(fixture: &str) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for file in fs::read_dir(Path::new("tests/fixtures").join(fixture)).unwrap() {
+        let file = file.unwrap();
+        fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
+    }
+    copy
+}
+
+#[test]
+fn a_datagen_run_opens_whole_and_goes_on() {
+    let (folder, network) = (copy_of("data-v1"), Arc::new(material_network()));
+    let saved = fs::read(folder.path().join("positions.bin")).unwrap();
+    let mut run = Datagen::open(folder.path(), network, 3, 20, "1/1".parse().unwrap()).unwrap();
+    assert_eq!((run.games(), run.positions()), (78, 1510));
+    run.run(1600, 1, &AtomicBool::new(false), |_| {}).unwrap();
+    let extended = fs::read(folder.path().join("positions.bin")).unwrap();
+    assert!(extended.len() > saved.len() && extended.starts_with(&saved));
+}
+
+#[test]
+fn a_checkpoint_gives_its_losses_and_its_network() {
+    let data = Dataset::load(&[PathBuf::from("tests/fixtures/data-v1")]).unwrap();
+    assert_eq!(data.counts(), [1411, 99, 0]);
+    let (folder, start) = (copy_of("training-v1"), Start::Fresh(Shape::new(64, 1, false).unwrap()));
+    let settings = Settings { epochs: 1, learning_rate: 0.002, result_weight: 0.25, seed: 1 };
+    let training = Training::open(folder.path(), &data, &start, settings, 1).unwrap();
+    assert_eq!(format!("{:.6}", training.losses()[0].validation), "0.075536");
+    assert_eq!(Network::load(&training.network_path()).unwrap().checksum(), 0x060c_2f44);
+}
