@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use cores::CoreSet;
 use monitor::{LOG_FILE, Summary, Verdict, Watch};
-use support::{assert_has, several_cores, wait_until};
+use support::{assert_has, await_end_of, several_cores, signal, wait_until};
 
 const SLOPFISH: &str = env!("CARGO_BIN_EXE_slopfish");
 
@@ -154,8 +154,7 @@ fn a_name_is_awaited_and_followed_across_restarts() {
         until(out.path(), |summary| summary.confirmed_threads == 2 * game);
         engines.into_iter().for_each(|engine| drop(engine.wait_with_output()));
     }
-    // SAFETY: the call takes two integers, and the pid is this test's unreaped child.
-    unsafe { libc::kill(monitor.id() as i32, libc::SIGINT) };
+    signal(&monitor, libc::SIGINT);
     assert_eq!(finish(monitor, out.path(), 0).0.programs[0].processes, 4);
 }
 
@@ -206,6 +205,29 @@ fn no_grandchild_outlives_a_killed_monitor() {
     until(out.path(), |summary| summary.programs.iter().any(|program| program.name == "sleep"));
     monitor.kill().unwrap();
     monitor.wait().unwrap();
-    let stat = format!("/proc/{}/stat", pid.trim());
-    wait_until(|| std::fs::read_to_string(&stat).ok().is_none_or(|stat| stat.contains(") Z")));
+    await_end_of(pid.trim());
+}
+
+#[test]
+fn no_flag_overwrites_another_kind_of_run() {
+    let out = tempfile::tempdir().unwrap();
+    let summary = out.path().join("summary.json");
+    std::fs::write(&summary, "a match").unwrap();
+    let args = ["--name", "no-such-engine", "--duration", "1ms", "--overwrite"];
+    let output = start(out.path(), &args).wait_with_output().unwrap();
+    assert_has(&String::from_utf8(output.stderr).unwrap(), "not a watch");
+    assert_eq!(std::fs::read_to_string(summary).unwrap(), "a match");
+}
+
+#[test]
+fn a_watch_under_nohup_outlives_a_hang_up() {
+    let out = tempfile::tempdir().unwrap();
+    let watch = [SLOPFISH, "monitor", "--name", "no-such-engine", "--interval", "1ms", "--out"];
+    let monitor = piped(Command::new("nohup").args(watch).arg(out.path()));
+    until(out.path(), |summary| summary.samples > 0);
+    signal(&monitor, libc::SIGHUP);
+    let samples = Summary::rebuild(&out.path().join(LOG_FILE)).unwrap().samples;
+    until(out.path(), |summary| summary.samples > samples + 20);
+    signal(&monitor, libc::SIGINT);
+    finish(monitor, out.path(), 3);
 }

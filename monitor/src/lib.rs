@@ -38,7 +38,7 @@ pub enum Error {
         pid: u32,
     },
     /// The cores to check against do not exist.
-    #[error("this machine has no core {missing} (online: {online}); pass another --core")]
+    #[error("this machine has no {} (online: {online}); pass another --core", missing.in_words())]
     NoSuchCore {
         /// The cores that are not online.
         missing: cores::CoreSet,
@@ -56,9 +56,12 @@ pub enum Error {
     /// `/proc` is missing or unreadable.
     #[error("cannot read /proc, which the monitor needs: {0}")]
     Proc(String),
-    /// The folder holds an earlier watch or another kind of run.
+    /// The folder holds an earlier watch.
     #[error("{} already holds a run; choose another --out, or pass --numbered or --overwrite", .0.display())]
     Taken(std::path::PathBuf),
+    /// The folder holds a sweep or a match, which no flag replaces.
+    #[error("{} already holds a run that is not a watch; choose another --out", .0.display())]
+    OtherRun(std::path::PathBuf),
     /// A file could not be read or written.
     #[error(transparent)]
     Store(#[from] store::Error),

@@ -42,8 +42,11 @@ impl RunFolder {
     pub fn claim(path: &Path, if_taken: IfTaken) -> Result<Self, Error> {
         let path = if if_taken == IfTaken::Number { new_subfolder(path)? } else { path.to_owned() };
         let lock = FolderLock::acquire(&path)?;
-        let taken = [LOG_FILE, SUMMARY_FILE].iter().any(|file| path.join(file).exists());
-        if taken && if_taken != IfTaken::Overwrite {
+        let has_log = path.join(LOG_FILE).exists();
+        if !has_log && path.join(SUMMARY_FILE).exists() {
+            return Err(Error::OtherRun(path));
+        }
+        if has_log && if_taken != IfTaken::Overwrite {
             return Err(Error::Taken(path));
         }
         // A folder that cannot be written must be refused now, and not when the contest is over.

@@ -11,7 +11,7 @@ use crate::family::{self, Entry, Family, Root};
 use crate::judge::{Findings, Judge};
 use crate::launch::Launch;
 use crate::tally::Tally;
-use crate::threads::{self, Identity};
+use crate::threads::{Identity, ThreadReader};
 use crate::{Cost, Ending, Error, Event, FORMAT, Record, Role, Setup, Summary, Target, machine};
 
 /// What to watch, and how.
@@ -48,7 +48,7 @@ impl Settings {
 
 struct Member {
     name: String,
-    judge: Option<Judge>,
+    judged: Option<(ThreadReader, Judge)>,
     role: Role,
 }
 
@@ -119,11 +119,8 @@ impl Monitor {
             Ok(entries) => self.follow(&entries, now_ms, &mut findings),
             Err(_) => findings.sample.incomplete = true,
         }
-        for (process, member) in &mut self.members {
-            if let Some(judge) = &mut member.judge {
-                let listing = threads::list(*process, self.online.as_ref());
-                judge.observe(&listing, &self.settings.cores, now_ms, &mut findings);
-            }
+        for (reader, judge) in self.members.values_mut().flat_map(|member| &mut member.judged) {
+            judge.observe(&reader.list(), &self.settings.cores, now_ms, &mut findings);
         }
         self.last_sample = Some(now);
         let Findings { ended, events, mut sample, last_cpus } = findings;
@@ -168,7 +165,7 @@ impl Monitor {
         let current = self.family.update(entries, family::arguments);
         let alive: BTreeSet<Identity> = current.iter().map(|(entry, _)| entry.process).collect();
         for (process, member) in self.members.extract_if(.., |known, _| !alive.contains(known)) {
-            if let Some(judge) = member.judge {
+            if let Some((_, judge)) = member.judged {
                 judge.dismiss(findings);
             }
             findings.events.push(Event::Exit { pid: process.id });
@@ -194,16 +191,18 @@ impl Monitor {
             return;
         }
         let (pid, name) = (entry.process.id, entry.name.clone());
-        let judge = self.members.remove(&entry.process).and_then(|member| member.judge);
-        let judge = judge.or_else(|| {
+        let judged = self.members.remove(&entry.process).and_then(|member| member.judged);
+        let judged = judged.or_else(|| {
             // A process found later is new, or a wrapper that has only now become the engine.
             let is_first_sample = self.last_sample.is_none();
             let age = is_first_sample.then(|| machine::age(entry.process.start_ticks));
             let grace_left = self.settings.grace.saturating_sub(age.unwrap_or_default());
-            (role == Role::Judged)
-                .then(|| Judge::new(pid, now_ms.saturating_add(millis(grace_left))))
+            (role == Role::Judged).then(|| {
+                let judge = Judge::new(pid, now_ms.saturating_add(millis(grace_left)));
+                (ThreadReader::new(entry.process, self.online.clone()), judge)
+            })
         });
-        self.members.insert(entry.process, Member { name: name.clone(), judge, role });
+        self.members.insert(entry.process, Member { name: name.clone(), judged, role });
         findings.events.push(Event::Process { pid, parent: entry.parent, name, role });
     }
 }

@@ -196,7 +196,7 @@ fn decide(summary: &Summary) -> (Verdict, String) {
     let unsure = |reason: &str| (Verdict::Inconclusive, reason.to_owned());
     if !summary.offences.is_empty() {
         let offenders = threads(summary.offending_threads);
-        (Verdict::Violation, format!("{offenders} not confined to core {cores}"))
+        (Verdict::Violation, format!("{offenders} not confined to {}", cores.in_words()))
     } else if summary.programs.iter().any(|program| program.unconfirmed > 0) {
         unsure("a process was last seen unpinned, before its start-up grace had run out")
     } else if summary.incomplete_samples > summary.complete_samples {
@@ -204,6 +204,9 @@ fn decide(summary: &Summary) -> (Verdict, String) {
     } else if summary.confirmed_threads == 0 {
         unsure("no thread was seen")
     } else {
-        (Verdict::Pass, format!("{} stayed on core {cores}", threads(summary.confirmed_threads)))
+        (
+            Verdict::Pass,
+            format!("{} stayed on {}", threads(summary.confirmed_threads), cores.in_words()),
+        )
     }
 }

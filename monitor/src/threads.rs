@@ -1,13 +1,21 @@
 //! Reads every thread of one process from `/proc`.
 
+use std::collections::HashMap;
+use std::fs::{self, File};
 use std::io::Read;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 
 use cores::{CORE_LIMIT, CoreSet};
-use procfs::process::{Process, Stat, Task};
+use procfs::process::{Process, Stat};
 use procfs::{FromRead, ProcError, ProcResult};
+
+use crate::machine;
 
 /// Threads that come and go can spoil one listing; a lasting failure spoils them all.
 const LISTING_ATTEMPTS: usize = 3;
+/// Above a `stat` line with every field at its longest.
+const STAT_BYTES: usize = 2048;
 
 /// A process or a thread. The start time tells it from a later one with the same number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,67 +62,112 @@ pub fn is_dead(stat: &Stat) -> bool {
     matches!(stat.state, 'Z' | 'X')
 }
 
-/// Reads the threads of `process`, with their masks cut down to the `online` cores: a virtual
-/// machine's masks often name cores that it does not have.
-pub fn list(process: Identity, online: Option<&CoreSet>) -> Listing {
-    let mut listing = Listing::default();
-    for _ in 0..LISTING_ATTEMPTS {
-        let attempt = Process::new(process.id as i32)
-            .and_then(|opened| list_once(&opened, process, online, &mut listing.readings));
-        listing.incomplete = attempt.map_or_else(|error| !is_gone(&error), |whole| !whole);
-        if !listing.incomplete {
-            break;
-        }
-    }
-    // What an earlier attempt saw is evidence too.
-    listing.readings.sort_by_key(|reading| reading.thread);
-    listing.readings.dedup_by_key(|reading| reading.thread);
-    listing
-}
-
-/// Returns whether every thread was accounted for.
-fn list_once(
-    opened: &Process,
+/// Reads one process's threads again and again. A thousand are read a dozen times a second beside
+/// the engine, so it repeats only the work whose answer can have changed.
+pub struct ThreadReader {
     process: Identity,
-    online: Option<&CoreSet>,
-    readings: &mut Vec<Reading>,
-) -> ProcResult<bool> {
-    let before = opened.stat()?;
-    if Identity::of(&before) != process {
-        return Ok(true);
-    }
-    let mut accounted = 0;
-    // Each task holds a descriptor, so they are never collected.
-    for task in opened.tasks()? {
-        match read(&task?, online) {
-            Ok(reading) => readings.extend(reading),
-            Err(error) if is_gone(&error) => {}
-            Err(error) => return Err(error),
-        }
-        accounted += 1;
-    }
-    // The iterator silently skips a task that it cannot open.
-    Ok(accounted >= before.num_threads || accounted >= opened.stat()?.num_threads)
+    /// Masks are cut down to these: a virtual machine's often name cores that it does not have.
+    online: Option<CoreSet>,
+    /// A descriptor from this number on is closed after use, which leaves the rest some.
+    descriptors_kept: u64,
+    known: HashMap<u32, Known>,
 }
 
-fn read(task: &Task, online: Option<&CoreSet>) -> ProcResult<Option<Reading>> {
-    // The mask comes first, so that the last CPU is never older than it.
-    let Mask(mut allowed) = task.read("status")?;
-    let stat = task.stat()?;
-    if is_dead(&stat) {
-        return Ok(None);
+/// What is kept of a thread from one sample to the next.
+#[derive(Default)]
+struct Known {
+    /// Opening the file costs as much as reading it.
+    stat: Option<File>,
+    allowed: Option<CoreSet>,
+}
+
+impl ThreadReader {
+    pub fn new(process: Identity, online: Option<CoreSet>) -> Self {
+        let descriptors_kept = machine::descriptor_limit().unwrap_or(0) / 4 * 3;
+        Self { process, online, descriptors_kept, known: HashMap::new() }
     }
-    if let Some(online) = online.filter(|online| !allowed.is_subset(online)) {
-        allowed = allowed.iter().filter(|&core| online.contains(core)).collect();
+
+    pub fn list(&mut self) -> Listing {
+        let mut listing = Listing::default();
+        for _ in 0..LISTING_ATTEMPTS {
+            let attempt = self.list_once(&mut listing.readings);
+            listing.incomplete = attempt.map_or_else(|error| !is_gone(&error), |whole| !whole);
+            if !listing.incomplete {
+                break;
+            }
+        }
+        // What an earlier attempt saw is evidence too.
+        listing.readings.sort_by_key(|reading| reading.thread);
+        listing.readings.dedup_by_key(|reading| reading.thread);
+        listing
     }
-    let last_cpu = stat.processor.ok_or("the kernel does not report a thread's last CPU")?;
-    Ok(Some(Reading {
-        thread: Identity::of(&stat),
-        allowed,
-        last_cpu: last_cpu as usize,
-        cpu_ticks: stat.utime + stat.stime,
-        name: stat.comm,
-    }))
+
+    /// Returns whether every thread was accounted for.
+    fn list_once(&mut self, readings: &mut Vec<Reading>) -> ProcResult<bool> {
+        let opened = Process::new(self.process.id as i32)?;
+        // The process's own `stat` would make the kernel add up every thread.
+        let main_thread = opened.task_main_thread()?;
+        let before = main_thread.stat()?;
+        if Identity::of(&before) != self.process {
+            return Ok(true);
+        }
+        let fresh = HashMap::with_capacity(self.known.len());
+        let mut earlier = std::mem::replace(&mut self.known, fresh);
+        let mut accounted = 0;
+        // procfs's task iterator opens a descriptor for each, and silently skips where it cannot.
+        for entry in fs::read_dir(format!("/proc/{}/task", self.process.id))? {
+            let tid = entry?.file_name().to_string_lossy().parse()?;
+            let mut known = earlier.remove(&tid).unwrap_or_default();
+            let mut reading = self.read(&opened, tid, &mut known);
+            if reading.as_ref().is_err_and(is_gone) {
+                // The number may have passed to a new thread.
+                known = Known::default();
+                reading = self.read(&opened, tid, &mut known);
+            }
+            match reading {
+                Ok(reading) => readings.extend(reading),
+                Err(error) if is_gone(&error) => {}
+                Err(error) => return Err(error),
+            }
+            self.known.insert(tid, known);
+            accounted += 1;
+        }
+        // A listing can skip threads while others end.
+        Ok(accounted >= before.num_threads || accounted >= main_thread.stat()?.num_threads)
+    }
+
+    fn read(&self, opened: &Process, tid: u32, known: &mut Known) -> ProcResult<Option<Reading>> {
+        // The mask comes first, so that the last CPU is never older than it.
+        let allowed = match &known.allowed {
+            Some(allowed) if machine::has_mask(tid, allowed) => allowed.clone(),
+            _ => known.allowed.insert(self.read_mask(opened, tid)?).clone(),
+        };
+        let file = match known.stat.take() {
+            Some(file) => file,
+            None => opened.open_relative(format!("task/{tid}/stat"))?,
+        };
+        let mut line = [0; STAT_BYTES];
+        let length = file.read_at(&mut line, 0)?;
+        known.stat = ((file.as_raw_fd() as u64) < self.descriptors_kept).then_some(file);
+        let stat = Stat::from_read(&line[..length])?;
+        if is_dead(&stat) {
+            return Ok(None);
+        }
+        let last_cpu = stat.processor.ok_or("the kernel does not report a thread's last CPU")?;
+        Ok(Some(Reading {
+            thread: Identity::of(&stat),
+            allowed,
+            last_cpu: last_cpu as usize,
+            cpu_ticks: stat.utime + stat.stime,
+            name: stat.comm,
+        }))
+    }
+
+    fn read_mask(&self, opened: &Process, tid: u32) -> ProcResult<CoreSet> {
+        let Mask(allowed) = opened.read(format!("task/{tid}/status"))?;
+        let is_online = |&core: &usize| self.online.as_ref().is_none_or(|all| all.contains(core));
+        Ok(allowed.iter().filter(is_online).collect())
+    }
 }
 
 /// The one line of `status` that matters here. procfs's own `Status` allocates for each of sixty
@@ -134,5 +187,42 @@ impl FromRead for Mask {
             cores.extend(first.parse::<usize>()?..=last.parse::<usize>()?.min(CORE_LIMIT - 1));
         }
         Ok(Self(cores.into_iter().collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn a_changed_mask_is_read_at_once_and_an_ended_thread_is_forgotten() {
+        let process = Identity::of(&Process::myself().unwrap().stat().unwrap());
+        let mut reader = ThreadReader::new(process, machine::online_cores());
+        let wide = cores::allowed().unwrap();
+        let narrow = CoreSet::single(wide.iter().next().unwrap());
+        let ((orders, ordered), (reports, reported)) = (mpsc::channel(), mpsc::channel());
+        let worker = std::thread::Builder::new().name("repinned".to_owned()).spawn(move || {
+            for mask in ordered {
+                reports.send(cores::pin_current_thread(&mask)).unwrap();
+            }
+        });
+        let mut tid = 0;
+        for mask in [&narrow, &narrow, &wide, &narrow] {
+            orders.send(mask.clone()).unwrap();
+            reported.recv().unwrap().unwrap();
+            let readings = reader.list().readings;
+            let reading = readings.iter().find(|reading| reading.name == "repinned").unwrap();
+            assert_eq!(reading.allowed, *mask);
+            tid = reading.thread.id;
+        }
+        drop(orders);
+        worker.unwrap().join().unwrap();
+        while fs::exists(format!("/proc/self/task/{tid}")).unwrap() {
+            std::thread::yield_now();
+        }
+        reader.list();
+        assert!(!reader.known.contains_key(&tid));
     }
 }

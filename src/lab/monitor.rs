@@ -136,7 +136,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut logged = Ok(());
     let mut log = |records: &[_]| {
         if let Some(folder) = folder.as_mut().filter(|_| logged.is_ok()) {
-            logged = folder.append(records);
+            logged = folder.append(records).inspect_err(|error| {
+                _ = writeln!(stderr(), "warning: the watch goes on without its log: {error}");
+            });
         }
     };
     let ending = loop {

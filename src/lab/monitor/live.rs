@@ -74,9 +74,9 @@ fn panel_lines(summary: &Summary, sample: &Sample) -> Vec<String> {
         sample.last_cpus.iter().map(|(cpu, threads)| format!("{threads} on core {cpu}")).collect();
     let mut lines = vec![
         format!(
-            "Watching  {} on core {}; Ctrl-C ends the watch",
+            "Watching  {} on {}; Ctrl-C ends the watch",
             target(summary),
-            summary.setup.cores
+            summary.setup.cores.in_words()
         ),
         format!("Now       {}", census(sample)),
         format!("Last ran  {}", last_cpus.join(", ")),

@@ -134,7 +134,7 @@ fn cost(summary: &Summary) -> String {
     let is_apart = own.without(&summary.setup.cores) == *own;
     let place = if is_apart { "" } else { ", which it shared with the engine" };
     let memory = memory.as_deref().unwrap_or("unavailable");
-    format!("{percent:.1}% of one core, memory {memory}, on core {own}{place}")
+    format!("{percent:.1}% of one core, memory {memory}, on {}{place}", own.in_words())
 }
 
 fn hint(summary: &Summary) -> Option<String> {
@@ -145,6 +145,11 @@ fn hint(summary: &Summary) -> Option<String> {
         Some(format!(
             "{pinned} stayed pinned; to judge an engine without its wrappers, pass --only NAME"
         ))
+    } else if summary.most_threads == 0
+        && summary.setup.only.is_empty()
+        && !matches!(summary.setup.target, monitor::Target::Name(_))
+    {
+        Some("the process ended before its first sample".to_owned())
     } else if summary.most_threads == 0 {
         Some("nothing ran under that name, or not for long enough; `ps -e` shows names".to_owned())
     } else {
