@@ -5,7 +5,7 @@ mod session;
 use session::{Session, slopfish};
 
 /// Changes with the search or the network. A commit that changes it gives its match result.
-const BENCH_NODES: &str = "2054743";
+const BENCH_NODES: &str = "2226439";
 
 #[test]
 fn bench_gives_its_signature_on_every_backend_and_reads_no_tuning() {
@@ -35,13 +35,28 @@ fn tuning_from_another_processor_is_set_aside_with_a_notice() {
     );
 }
 
+#[test]
+fn the_built_in_thread_count_is_the_published_sweeps_pick() {
+    let published = include_str!("../results/sweeps/slopfish/summary.json");
+    let sweep: serde_json::Value = serde_json::from_str(published).unwrap();
+    let counts = sweep["points"].as_array().unwrap();
+    assert_eq!([&counts[0]["threads"], &counts[counts.len() - 1]["threads"]], [1, 1024]);
+    assert_eq!(sweep["recommended_threads"], engine::ThreadCount::BUILT_IN.get());
+}
+
+#[test]
+fn an_empty_core_variable_counts_as_unset() {
+    let mut engine = Session::spawn(slopfish().env("SLOPFISH_CORE", ""), "");
+    assert_eq!(engine.reply("isready", "readyok"), "readyok");
+}
+
 #[cfg(target_os = "linux")]
 mod linux {
     use std::process::Command;
 
     use cores::CoreSet;
 
-    use super::session::{Session, eventually, slopfish, word_after};
+    use super::session::{Session, eventually, skip, slopfish, word_after};
 
     fn masks(engine: &Session) -> std::collections::BTreeSet<String> {
         engine
@@ -74,7 +89,7 @@ mod linux {
     #[test]
     fn without_core_0_it_takes_the_lowest_allowed_and_says_so() {
         let Some(core) = cores::allowed().unwrap().iter().find(|&core| core > 0) else {
-            return eprintln!("skipped: this machine has one core");
+            return skip("this machine has one core");
         };
         cores::pin_current_thread(&CoreSet::single(core)).unwrap();
         let mut engine = Session::spawn(&mut slopfish(), "");

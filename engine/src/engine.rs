@@ -14,7 +14,8 @@ use crate::search::{
 };
 use crate::simd::Backend;
 
-const DEFAULT_HASH_MEBIBYTES: usize = 64;
+/// The fuzzer starts an engine for every input.
+const DEFAULT_HASH_MEBIBYTES: usize = if cfg!(fuzzing) { 1 } else { 64 };
 const DEFAULT_MOVE_OVERHEAD: Duration = Duration::from_millis(10);
 /// The value of `EvalFile` that means the embedded network.
 const EMBEDDED: &str = "<embedded>";

@@ -13,6 +13,7 @@ impl Score {
     pub(crate) const DRAW: Self = Self(0);
     pub(crate) const INFINITE: Self = Self(32_001);
     const MATE: i32 = 32_000;
+    const BELOW_MATES: i32 = 30_000;
     const MAX_ESTIMATE: i32 = 20_000;
 
     /// An evaluation, kept clear of the mate scores.
@@ -35,12 +36,12 @@ impl Score {
     /// Whether one side mates by force.
     #[inline(always)]
     pub fn is_mate(self) -> bool {
-        self.0.abs() > 30_000
+        self.0.abs() > Self::BELOW_MATES
     }
 
     #[inline(always)]
     pub(crate) fn is_loss(self) -> bool {
-        self.0 < -30_000
+        self.0 < -Self::BELOW_MATES
     }
 
     /// Moves until mate; negative or zero if the side to move is the one mated.

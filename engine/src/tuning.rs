@@ -114,4 +114,16 @@ mod tests {
             );
         }
     }
+
+    #[test]
+    fn any_count_and_processor_name_round_trip() {
+        let mut random = fastrand::Rng::with_seed(12);
+        for _ in 0..200 {
+            let threads = ThreadCount::new(random.usize(1..=ThreadCount::MAX)).unwrap();
+            let processor: String = (0..20).map(|_| random.char('\0'..'\u{200}')).collect();
+            let tuning = Tuning { format: FORMAT, threads, processor: processor.clone() };
+            let text = toml::to_string(&tuning).unwrap();
+            assert_eq!(read_text(&text, &processor), Ok(threads.get()));
+        }
+    }
 }

@@ -104,3 +104,26 @@ impl Game {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn taking_moves_back_restores_each_position_as_a_fresh_reading_gives_it() {
+        let mut random = fastrand::Rng::with_seed(11);
+        for _ in 0..200 {
+            let (mut game, mut fens) = (Game::default(), Vec::new());
+            while fens.len() < 200
+                && let Some(played) = random.choice(game.position().legal_moves())
+            {
+                fens.push(game.position().to_string());
+                game.play(played);
+            }
+            for fen in fens.iter().rev() {
+                game.undo();
+                assert_eq!(*game.position(), fen.parse().unwrap());
+            }
+        }
+    }
+}

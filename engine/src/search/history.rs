@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 
-use crate::board::{Bitboard, Move, Piece, Position};
+use crate::board::{Bitboard, Color, Move, Piece, Position, Role};
 
 const MOVE_LIMIT: i32 = 16_384;
 const CORRECTION_LIMIT: i32 = 1024;
@@ -70,7 +70,7 @@ impl History {
             quiet: counters(2 * 4 * 4096),
             capture: counters(LANDINGS * 6),
             continuation: counters(LANDINGS * LANDINGS),
-            correction: counters(2 * CORRECTION_SLOTS),
+            correction: counters(3 * 2 * CORRECTION_SLOTS),
         }
     }
 
@@ -100,10 +100,20 @@ impl History {
         &self.continuation[usize::from(earlier.0) * LANDINGS + usize::from(next.0)]
     }
 
-    /// How far searches have lately ended from the evaluation, with these pawns.
+    /// How far searches have lately ended from the evaluation: with these pawns, and with each
+    /// side's pieces on these squares.
     #[inline(always)]
-    pub fn correction(&self, position: &Position) -> &Counter {
-        &self.correction
-            [position.pawn_key() as usize % CORRECTION_SLOTS * 2 + position.turn() as usize]
+    pub fn corrections(&self, position: &Position) -> [&Counter; 3] {
+        let pieces = |side| (position.side(side) & !position.all(Role::Pawn)).0;
+        let hash = |squares: u64| squares.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 51;
+        let counter = |table: usize, key: u64| {
+            let slot = table * CORRECTION_SLOTS + key as usize % CORRECTION_SLOTS;
+            &self.correction[slot * 2 + position.turn() as usize]
+        };
+        [
+            counter(0, position.pawn_key()),
+            counter(1, hash(pieces(Color::White))),
+            counter(2, hash(pieces(Color::Black))),
+        ]
     }
 }

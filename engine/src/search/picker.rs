@@ -26,16 +26,6 @@ pub fn exchange(position: &Position, played: Move) -> i32 {
     }
 }
 
-/// Whether `played` loses material on its target square.
-#[inline(always)]
-pub fn loses_material(position: &Position, played: Move) -> bool {
-    if tunables::ablate_exchange() == 0 {
-        position.loses_material(played)
-    } else {
-        exchange(position, played) < 0
-    }
-}
-
 /// What orders the quiet moves of one node.
 #[derive(Clone, Copy)]
 pub struct QuietContext {

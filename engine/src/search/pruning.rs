@@ -36,6 +36,9 @@ impl<I: Isa> Worker<'_, I> {
         if beta.is_mate() {
             return None;
         }
+        if is_settled_by_shallower_search(node) {
+            return Some(beta);
+        }
         let Some(evaluation) = node.evaluation else {
             let ablated = tunables::ablate_null_move() != 0 && !node.position.in_check();
             return if ablated {
@@ -143,7 +146,8 @@ impl<I: Isa> Worker<'_, I> {
         );
         self.frames[node.ply].excluded = Move::NONE;
         if rival < threshold {
-            Extension::Plies(1)
+            let far_ahead = !PV && rival < threshold - tunables::double_extension_margin();
+            Extension::Plies(1 + i32::from(far_ahead))
         } else if !PV && threshold >= node.window.beta {
             Extension::SeveralFailHigh(threshold)
         } else {
@@ -173,15 +177,31 @@ impl<I: Isa> Worker<'_, I> {
                 / tunables::history_per_reduction();
         } else {
             reduction += PLY / 2 * i32::from(!node.improving);
-            reduction -=
-                PLY * i32::from(is_desperate(node.window.alpha) && context.is_offer(played));
-
-            reduction -= tunables::offer_relief() * i32::from(child.must_capture());
+            if child.must_capture() {
+                reduction -= tunables::offer_relief();
+                reduction -=
+                    tunables::desperate_relief() * i32::from(is_desperate(node.window.alpha));
+            }
             reduction -= context.history(self.history, node.position, played)
                 / tunables::history_per_reduction();
         }
         (reduction / PLY).max(0)
     }
+}
+
+/// Whether a search a few plies too short cleared beta by much. That needs no evaluation, so it is
+/// the one cut that a forced node has.
+#[inline(always)]
+fn is_settled_by_shallower_search(node: &Node) -> bool {
+    node.entry.is_some_and(|entry| {
+        let missing_plies = (node.depth - entry.depth).max(1);
+        entry.bound != Bound::Upper
+            && entry.depth > 0
+            && missing_plies <= 4
+            && entry.score - tunables::shallow_bound_margin() * missing_plies >= node.window.beta
+            && !entry.score.is_mate()
+            && !is_desperate(-node.window.beta)
+    })
 }
 
 /// Whether a side that can expect `score` has nothing to lose.
@@ -199,7 +219,10 @@ pub fn is_dangerous(
     alpha: Score,
     quiet: Move,
 ) -> bool {
-    if context.is_offer(quiet) { is_desperate(alpha) } else { position.checks_directly(quiet) }
+    // While one of its men is attacked, nearly any move is a sacrifice.
+    let is_attacked = || (context.threats & position.side(position.turn())).is_occupied();
+    is_desperate(alpha) && (context.is_offer(quiet) || is_attacked())
+        || position.checks_directly(quiet)
 }
 
 /// In 1024ths of a ply, for the move that follows `searched` others.

@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 
+use super::history::Landing;
 use super::node::{Best, Effort, Node, Window};
 use super::picker::{Picker, QuietContext, is_forced};
 use super::pruning::{Extension, Prune, is_dangerous};
@@ -74,6 +75,7 @@ impl<I: Isa> Worker<'_, I> {
         let (has_all_moves, mut entry) = (excluded == Move::NONE, None);
         if has_all_moves {
             self.begin_frame(position, ply);
+            self.learn_from_evaluation(ply);
             entry = self.table.probe(position.key(), ply);
         }
         let (evaluation, improving) = (self.frames[ply].evaluation, self.is_improving(ply));
@@ -185,18 +187,11 @@ impl<I: Isa> Worker<'_, I> {
                 return Best { score: Score::DRAW, played: Move::NONE };
             }
 
-            best.score = best.score.max(score);
-            if score > window.alpha {
-                (best.played, window.alpha) = (candidate, score);
-                if PV {
-                    self.extend_line(ply, candidate);
-                }
-                if score >= window.beta {
-                    self.learn(node, &context, candidate, &failures);
-                    break;
-                }
-            } else {
+            if !self.consider::<PV>(&mut best, &mut window, candidate, score, ply) {
                 _ = failures.try_push(candidate);
+            } else if score >= window.beta {
+                self.learn(node, &context, candidate, &failures);
+                break;
             }
         }
         if searched == 0 {
@@ -233,6 +228,18 @@ impl<I: Isa> Worker<'_, I> {
         score
     }
 
+    /// Rewards the quiet move that led here by what it did to the evaluation.
+    #[inline(always)]
+    fn learn_from_evaluation(&mut self, ply: usize) {
+        if let [.., earlier, parent, here] = self.frames[..=ply]
+            && let (Some(before), Some(now)) = (parent.evaluation, here.evaluation)
+            && parent.landing != Landing::NONE
+        {
+            let bonus = ((-now.0 - before.0) * tunables::evaluation_reward()).clamp(-1000, 1000);
+            self.history.continuation(earlier.landing, parent.landing).reward(bonus);
+        }
+    }
+
     /// Rewards the move that failed high, at the cost of those tried before it.
     #[inline(always)]
     fn learn(&mut self, node: &Node, context: &QuietContext, success: Move, failures: &[Move]) {
@@ -259,7 +266,9 @@ impl<I: Isa> Worker<'_, I> {
             && entry.settles(evaluation)
             && !best.score.is_mate()
         {
-            self.history.correction(node.position).correct(best.score.0 - evaluation.0, node.depth);
+            for counter in self.history.corrections(node.position) {
+                counter.correct(best.score.0 - evaluation.0, node.depth);
+            }
         }
     }
 }

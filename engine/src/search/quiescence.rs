@@ -1,7 +1,7 @@
 //! The search beyond the horizon, until no capture is due.
 
 use super::node::{Best, Window};
-use super::picker::{Picker, QuietContext, is_forced, loses_material};
+use super::picker::{Picker, QuietContext, exchange, is_forced};
 use super::tunables;
 use super::worker::Worker;
 use crate::board::{Bitboard, Move, Position, Role};
@@ -104,7 +104,7 @@ impl<I: Isa> Worker<'_, I> {
                 if searched >= breadth {
                     break;
                 }
-                if loses_material(position, candidate) {
+                if exchange(position, candidate) < 0 {
                     continue;
                 }
             }
@@ -115,15 +115,9 @@ impl<I: Isa> Worker<'_, I> {
             self.unmake();
             searched += 1;
 
-            best.score = best.score.max(score);
-            if score > window.alpha {
-                (best.played, window.alpha) = (candidate, score);
-                if PV {
-                    self.extend_line(ply, candidate);
-                }
-                if score >= window.beta {
-                    break;
-                }
+            self.consider::<PV>(&mut best, &mut window, candidate, score, ply);
+            if score >= window.beta {
+                break;
             }
         }
         best

@@ -177,11 +177,14 @@ impl Table {
     }
 }
 
+/// What the machine has free, or the container's limit if that is less.
 fn available_mebibytes() -> Option<usize> {
     let meminfo = std::fs::read_to_string("/proc/meminfo").ok()?;
     let kibibytes =
         meminfo.split_whitespace().skip_while(|&word| word != "MemAvailable:").nth(1)?;
-    Some(kibibytes.parse::<usize>().ok()? / 1024)
+    let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").unwrap_or_default();
+    let limit_bytes = limit.trim().parse().unwrap_or(usize::MAX);
+    Some((kibibytes.parse::<usize>().ok()? >> 10).min(limit_bytes >> 20))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::evaluations::Evaluations;
 use super::history::{History, Landing};
+use super::node::{Best, Window};
 use super::picker::QuietContext;
 use super::turns::Turns;
 use super::{Job, OutOfMemory, Table, TreeShape, tunables};
@@ -203,8 +204,9 @@ impl<'a, I: Isa> Worker<'a, I> {
             Some(known) => known,
             None => self.run_network(position),
         };
+        let [pawns, white, black] = self.history.corrections(position);
         let correction =
-            self.history.correction(position).get() * tunables::correction_weight() / 512;
+            (pawns.get() + white.get() + black.get()) * tunables::correction_weight() / 512;
         Score::estimate(raw.0 * (256 - position.halfmove_clock() as i32) / 256 + correction)
     }
 
@@ -233,6 +235,27 @@ impl<'a, I: Isa> Worker<'a, I> {
             killer: self.frames[ply].killer,
             recent: [landing(1), landing(2)],
         }
+    }
+
+    /// Takes the `score` of `played` into a node's `best` and `window`. Returns whether it beat alpha.
+    #[inline(always)]
+    pub fn consider<const PV: bool>(
+        &mut self,
+        best: &mut Best,
+        window: &mut Window,
+        played: Move,
+        score: Score,
+        ply: usize,
+    ) -> bool {
+        best.score = best.score.max(score);
+        let beats_alpha = score > window.alpha;
+        if beats_alpha {
+            (best.played, window.alpha) = (played, score);
+            if PV {
+                self.extend_line(ply, played);
+            }
+        }
+        beats_alpha
     }
 
     /// The best line found from `ply` on.
