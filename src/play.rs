@@ -10,14 +10,21 @@ use crate::Outcome;
 #[derive(clap::Args)]
 pub struct Pinning {
     /// The cores to run on [default: core 0, or else the lowest allowed]
-    #[arg(long, value_name = "LIST|none", env = "SLOPFISH_CORE")]
-    core: Option<CoreChoice>,
+    #[arg(long, value_name = "LIST|none", env = "SLOPFISH_CORE", value_parser = parse_cores)]
+    core: Option<CoresOrDefault>,
+}
+
+type CoresOrDefault = Option<CoreChoice>;
+
+/// An empty variable counts as unset.
+fn parse_cores(text: &str) -> Result<CoresOrDefault, cores::ParseCoresError> {
+    (!text.is_empty()).then(|| text.parse()).transpose()
 }
 
 impl Pinning {
     /// Pins the process. A notice about the core is printed, and returned too.
     pub fn apply(&self) -> anyhow::Result<Option<String>> {
-        let notice = engine::pin_process(self.core.as_ref())?;
+        let notice = engine::pin_process(self.core.as_ref().and_then(Option::as_ref))?;
         Ok(notice.inspect(|notice| _ = writeln!(io::stderr(), "{notice}")))
     }
 }

@@ -20,6 +20,8 @@ mod words;
 
 pub use audit::{AuditedGame, FaultyMove, Finding, audit};
 pub use book::{Book, BookError};
+#[cfg(fuzzing)]
+pub use client::fuzzing::read_engine_output;
 pub use client::{
     EngineError, EngineOption, Launch, Limit, OptionKind, Score, SearchReport, UciEngine,
 };

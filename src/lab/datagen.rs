@@ -1,6 +1,6 @@
 //! `slopfish datagen`
 
-use std::io::{Write, stdout};
+use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -65,9 +65,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     )?;
     drop(progress);
     let (positions, games) = (datagen.positions(), datagen.games());
-    writeln!(stdout(), "{positions} positions from {games} games in {}", args.out.display())?;
+    _ = writeln!(stdout(), "{positions} positions from {games} games in {}", args.out.display());
     if positions < args.positions {
-        writeln!(stdout(), "Interrupted. The same command resumes.")?;
+        _ = writeln!(stderr(), "Interrupted. The same command resumes.");
         return Ok(Outcome::Inconclusive);
     }
     Ok(Outcome::Done)

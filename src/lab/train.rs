@@ -1,6 +1,6 @@
 //! `slopfish train`
 
-use std::io::{Write, stdout};
+use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -74,10 +74,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     let data = Dataset::load(&args.data)?;
     let [positions, held_out, skipped] = data.counts();
-    writeln!(
+    _ = writeln!(
         stdout(),
         "{positions} positions to train on, {held_out} held out, {skipped} skipped for a check or a capture"
-    )?;
+    );
 
     let settings = Settings { epochs, learning_rate, result_weight, seed };
     let mut training =
@@ -90,7 +90,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let started = Instant::now();
         let report = |done| progress.update((epoch * positions + done) as u64, "positions");
         let Some(continued) = training.epoch(&interrupted, report)? else {
-            writeln!(stdout(), "Interrupted. The same command resumes from epoch {}.", epoch + 1)?;
+            _ = writeln!(
+                stderr(),
+                "Interrupted. The same command resumes from epoch {}.",
+                epoch + 1
+            );
             return Ok(Outcome::Inconclusive);
         };
         training = continued;
@@ -106,11 +110,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     drop(progress);
     let validation = training.losses().last().context("the checkpoint holds no epoch")?.validation;
-    writeln!(
+    _ = writeln!(
         stdout(),
         "Validation loss {validation:.6}. The network is {}",
         training.network_path().display()
-    )?;
+    );
     Ok(Outcome::Done)
 }
 

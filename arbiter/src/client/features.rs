@@ -48,7 +48,7 @@ impl Features {
         Ok(features)
     }
 
-    fn learn(&mut self, name: &str, value: &str) -> bool {
+    pub(super) fn learn(&mut self, name: &str, value: &str) -> bool {
         if let ("option", Some(option)) = (name, parse_option(value)) {
             self.options.learn(option);
         }
@@ -87,7 +87,7 @@ impl Features {
 }
 
 /// The pairs of `ping=1 myname="Some Engine"`.
-fn pairs(mut list: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn pairs(mut list: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         let (name, rest) = list.split_once('=')?;
         let value;

@@ -2,6 +2,8 @@
 
 mod census;
 mod features;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod launch;
 mod options;
 mod player;

@@ -171,7 +171,7 @@ impl UciEngine {
     }
 }
 
-fn read_info(info: &str, report: &mut SearchReport) {
+pub(super) fn read_info(info: &str, report: &mut SearchReport) {
     let mut words = info.split_ascii_whitespace();
     let (mut depth, mut score, mut is_best_line) = (None, None, true);
     while let Some(key) = words.next() {

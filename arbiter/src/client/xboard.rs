@@ -196,7 +196,7 @@ fn unsupported(why: &str) -> EngineError {
     EngineError::Unsupported(why.to_owned())
 }
 
-fn read_line(
+pub(super) fn read_line(
     line: &str,
     side: Color,
     sent_move: Option<&str>,

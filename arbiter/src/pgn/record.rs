@@ -140,3 +140,43 @@ fn wrap(words: impl Iterator<Item = String>) -> String {
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::Chess;
+
+    use super::*;
+    use crate::pgn::Reader;
+    use crate::rules::{self, Game};
+
+    #[test]
+    fn any_game_round_trips() {
+        let mut random = fastrand::Rng::with_seed(17);
+        for number in 1..100 {
+            let mut game = Game::new(&Chess::default());
+            while random.u8(..100) > 0
+                && let Some(played) = random.choice(rules::legal_moves(&game.position))
+            {
+                game.play(played);
+            }
+            let winner = random.bool().then(|| Color::from_white(random.bool()));
+            let record = GameRecord { number, winner, ending: Ending::TimeLoss, incident: None };
+            let reports = vec![SearchReport::default(); game.moves.len()];
+            let played = PlayedGame { record, game, reports };
+            let name: String = (0..12)
+                .filter_map(|_| random.choice("é\\\"[{;% x".chars().collect::<Vec<_>>()))
+                .collect();
+            let names = ByColor::new_with(|_| &name[..]);
+            let text = render(&played, names, ByColor::new_with(|_| TimeControl::Nodes(1)));
+
+            let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
+            assert_eq!(GameRecord::read(&read), Some(played.record), "{text}");
+            assert_eq!(read.tag("White"), Some(&name[..]));
+            let mut replayed = Game::new(&read.start().unwrap());
+            for word in read.moves() {
+                replayed.play(rules::read_move(&replayed.position, word).ok().unwrap());
+            }
+            assert_eq!(replayed.moves, played.game.moves);
+        }
+    }
+}

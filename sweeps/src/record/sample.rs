@@ -176,4 +176,24 @@ mod tests {
             assert!(message.contains(cause), "{message}");
         }
     }
+
+    #[test]
+    fn any_sample_round_trips_and_unavailable_stays_so() {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(15));
+        let mut sample = |_| Sample {
+            format: FORMAT,
+            threads: random.u32(1..),
+            nodes: random.u64(..),
+            elapsed_ms: 0.001 + random.f64() * 1e6,
+            depth: random.bool().then(|| random.u32(..)),
+            memory_mib: random.bool().then(|| random.f64()),
+            branch_misses: random.bool().then(|| random.u64(..2)),
+            ..Sample::default()
+        };
+        let samples: Vec<_> = (0..200).map(&mut sample).collect();
+        for sample in &samples {
+            sample.append_to(&mut Sample::reopen(folder.path()).unwrap().1).unwrap();
+        }
+        assert_eq!(Sample::load(folder.path()).unwrap(), samples);
+    }
 }
