@@ -37,10 +37,17 @@ flame:
 
 # Measure what each piece of chess reasoning costs under the rule
 ablation games="400" nodes="10000":
-    cargo build --release --features experiments --target-dir target/experiments
-    scripts/ablation.sh target/experiments/release/slopfish runs/ablation "$1" "$2"
+    scripts/ablation.sh runs/ablation "$1" "$2"
 
-# Fill results/ on an otherwise idle machine; arguments name the parts to run
+# Measure results/ anew on an otherwise idle machine; arguments name the parts to run
 results *parts:
     cargo build --release
     scripts/results.sh "$@"
+
+# Fuzz each parser for some seconds; needs `cargo install cargo-fuzz`
+fuzz seconds="180":
+    for target in fen uci xboard engine_output network; do \
+        mkdir -p fuzz/corpus/$target; \
+        cargo fuzz run --sanitizer none --debug-assertions $target fuzz/corpus/$target fuzz/seeds/$target \
+            -- -max_total_time="$1" -timeout=20 || exit; \
+    done

@@ -4,36 +4,38 @@
 set -euo pipefail
 source "$(dirname "$0")/uci.bash"
 if (($# < 1)); then
-    echo "usage: $0 SLOPFISH [PAIRS=30] [THREADS=1] [MOVETIME_MS=2000] [ENGINE=SLOPFISH]" >&2
+    echo "usage: $0 SLOPFISH [PAIRS=1000] [THREADS=1] [MOVETIME_MS=78] [ENGINE=SLOPFISH]" >&2
     exit 2
 fi
 declare -r slopfish=$1 engine=${5:-$1} core=${CORE:-0}
-declare -ri pairs=${2:-30} threads=${3:-1} movetime_ms=${4:-2000}
+# A search just under the monitor's interval holds one sample. A virtual machine's speed drifts
+# least between such short searches.
+declare -ri pairs=${2:-1000} threads=${3:-1} movetime_ms=${4:-78}
 ((pairs >= 5)) || { echo "an interval needs at least 5 pairs" >&2; exit 2; }
 
 search() { # `watched` or `alone`
-    local -i watcher=0
     prepare engine startpos
-    if [[ $1 == watched ]]; then
-        "$slopfish" monitor --pid "${engine_pid[engine]}" --core "$core" >/dev/null 2>&1 &
-        watcher=$!
-    fi
-    sleep 0.1
     printf '%s ' "$1"
+    # Woken, the monitor is overdue and samples at once. Both arms send a signal.
+    if [[ $1 == watched ]]; then kill -CONT "$watcher"; else kill -STOP "$watcher"; fi
     timed_search engine "$movetime_ms"
-    if ((watcher)); then
-        kill "$watcher"
-        wait "$watcher" || { echo "the monitor did not pass the engine" >&2; exit 2; }
-    fi
+    kill -STOP "$watcher"
 }
 
 start engine taskset -c "$core" "$engine"
-send engine uci "setoption name Threads value $threads"
-search alone >/dev/null
+send engine uci "setoption name Threads value $threads" 'setoption name Hash value 4'
+prepare engine startpos
+"$slopfish" monitor --pid "${engine_pid[engine]}" --core "$core" >/dev/null 2>&1 &
+declare -ri watcher=$!
+trap 'kill -KILL "$watcher" 2>/dev/null || true' EXIT
+sleep 0.5
 declare -i pair
 declare samples
 shopt -s inherit_errexit
 samples=$(for ((pair = 0; pair < pairs; pair++)); do
-    if ((pair % 2)); then search alone; search watched; else search watched; search alone; fi
+    if ((RANDOM % 2)); then search alone; search watched; else search watched; search alone; fi
 done)
+kill -TERM "$watcher"
+kill -CONT "$watcher"
+wait "$watcher" || { echo "the monitor did not pass the engine" >&2; exit 2; }
 ratio watched alone <<<"$samples"

@@ -1,19 +1,21 @@
 #!/usr/bin/env bash
-# Fills results/ on an otherwise idle machine with two cores, in about half an hour.
-# Finished runs are kept and unfinished ones resume; delete a folder to measure it again.
-# Usage: scripts/results.sh [PART...]   where a part is sweeps, monitor, fairy, threads or report
+# Measures results/ anew on an otherwise idle machine with two cores, in about an hour and a quarter.
+# Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads and ablation
+# A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # By name, so that no path of this machine is recorded.
 export PATH=$PWD/target/release:$PATH:/usr/games SLOPFISH_CONFIG=/nonexistent
+declare -r stage=runs/results-$(sha256sum target/release/slopfish | cut -c1-8)
 declare -r variant=arbiter/peers/capture.ini
+declare -ra fairy=(--engine cmd=fairy-stockfish "option.VariantPath=$variant" option.UCI_Variant=capture)
 
 run() { # FOLDER ARGUMENT...
-    grep -qs '"finished": true' "results/$1/summary.json" || slopfish "${@:2}" --out "results/$1"
+    grep -qs '"finished": true' "$stage/$1/summary.json" || slopfish "${@:2}" --out "$stage/$1"
 }
 
 part_sweeps() {
-    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --repeats 2 --max-memory 2G)
+    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --repeats 2 --max-memory 16G)
     run sweeps/slopfish sweep --engine slopfish
     run sweeps/stockfish sweep --engine stockfish "${peer[@]}"
     run sweeps/fairy-stockfish sweep --engine fairy-stockfish "${peer[@]}" \
@@ -21,33 +23,51 @@ part_sweeps() {
 }
 
 part_monitor() {
-    [[ -e results/xboard-game/summary.json ]] && return
-    slopfish monitor --only slopfish --out results/xboard-game -- \
+    slopfish monitor --only slopfish --out "$stage/monitor" --overwrite -- \
         xvfb-run -a xboard -fcp 'slopfish --threads 22' -scp slopfish -tc 0:05 -inc 0 -mg 1 \
         -xponder -xexit -noGUI -xanimate -saveSettingsOnExit false </dev/null
 }
 
-part_fairy() {
-    run peers/fairy-stockfish match --engine cmd=slopfish \
-        --engine cmd=fairy-stockfish "option.VariantPath=$variant" option.UCI_Variant=capture \
-        --each option.Threads=1 option.Hash=64 --games 400 --tc 2+0.02 --concurrency 2
+against_peer() { # FOLDER GAMES CONTROL ARGUMENT...
+    run "peers/$1" match "${@:4}" --each option.Threads=1 option.Hash=64 --games "$2" --tc "$3" \
+        --concurrency 2
 }
 
-against_one_thread() { # THREADS GAMES
-    run "threads/$1" match --engine cmd=slopfish "name=$1 threads" "option.Threads=$1" \
-        --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games "$2" --tc 5+0.05 --concurrency 2
+part_peers() {
+    against_peer fairy-stockfish 400 2+0.02 --engine cmd=slopfish name=Slopfish "${fairy[@]}"
+    against_peer stockfish 400 2+0.02 --engine cmd=slopfish name=Slopfish \
+        --engine cmd=stockfish 'name=Stockfish with the root filter' root-filter=true
+    against_peer time-odds 400 2+0.02 --engine cmd=slopfish 'name=Slopfish on a tenth of the time' \
+        tc=0.2+0.002 "${fairy[@]}"
+    against_peer long-games 100 10+0.1 --engine cmd=slopfish 'name=Slopfish at 10+0.1' "${fairy[@]}"
 }
 
 part_threads() {
-    against_one_thread 1024 20
-    against_one_thread 22 100
+    local -ri peak=$(sed -n 's/.*"peak_nps_threads": \([0-9]*\).*/\1/p' results/sweeps/slopfish/summary.json)
+    local -i threads
+    for threads in 2 22 "$peak"; do
+        ((threads > 1)) || continue
+        run "threads/$threads" match --engine cmd=slopfish "name=$threads threads" "option.Threads=$threads" \
+            --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 200 --tc 1+0.01 \
+            --resign score=700 moves=2 --draw score=15 moves=6 after=25 --concurrency 2
+    done
 }
 
-part_report() {
-    slopfish plot results
-    slopfish report results --title 'Slopfish on one core'
+part_ablation() {
+    scripts/ablation.sh "$stage/ablation"
 }
 
-(($#)) || set -- sweeps monitor fairy threads report
+(($#)) || set -- sweeps monitor peers threads ablation
 declare part
-for part; do "part_$part"; done
+for part; do
+    declare -F "part_$part" >/dev/null || { echo "there is no part named $part" >&2; exit 2; }
+    "part_$part"
+    rm -rf "results/$part"
+    cp -r "$stage/$part" results/
+    find "results/$part" -name games.pgn -exec gzip --best --no-name {} +
+done
+rm -rf results/report-charts
+find results \( -name '*.svg' -o -name '*.png' \) -delete
+slopfish plot results
+slopfish report results --title 'Slopfish on one core'
+rm -r "$stage"
