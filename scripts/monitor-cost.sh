@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # What the monitor costs an engine: nps with it over nps without it, in interleaved pairs.
-# Run it on an idle machine with at least two cores.
+# Run it on an idle machine, with the engine on CORE (0) and all else on SPARE_CORE (1).
+# A cost below the machine's noise shows with a shorter INTERVAL (80ms), which multiplies the
+# samples that a search bears.
 set -euo pipefail
 source "$(dirname "$0")/uci.bash"
 if (($# < 1)); then
@@ -18,14 +20,19 @@ search() { # `watched` or `alone`
     printf '%s ' "$1"
     # Woken, the monitor is overdue and samples at once. Both arms send a signal.
     if [[ $1 == watched ]]; then kill -CONT "$watcher"; else kill -STOP "$watcher"; fi
-    timed_search engine "$movetime_ms"
+    send engine "go movetime $movetime_ms"
+    await engine bestmove
+    # By the engine's clock: this script's would count its own wait for the monitor's core.
+    echo "$nps"
     kill -STOP "$watcher"
 }
 
 start engine taskset -c "$core" "$engine"
+# Reading the engine's output is work too, and must not spill onto its core.
+taskset -pc "${SPARE_CORE:-1}" $$ >/dev/null
 send engine uci "setoption name Threads value $threads" 'setoption name Hash value 4'
 prepare engine startpos
-"$slopfish" monitor --pid "${engine_pid[engine]}" --core "$core" >/dev/null 2>&1 &
+"$slopfish" monitor --pid "${engine_pid[engine]}" --core "$core" --interval "${INTERVAL:-80ms}" >/dev/null 2>&1 &
 declare -ri watcher=$!
 trap 'kill -KILL "$watcher" 2>/dev/null || true' EXIT
 sleep 0.5

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures results/ anew on an otherwise idle machine with two cores, in about an hour and a quarter.
+# Measures results/ anew on an otherwise idle machine with two cores, in about an hour.
 # Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads and ablation
 # A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
@@ -15,7 +15,7 @@ run() { # FOLDER ARGUMENT...
 }
 
 part_sweeps() {
-    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --repeats 2 --max-memory 16G)
+    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --repeats 2)
     run sweeps/slopfish sweep --engine slopfish
     run sweeps/stockfish sweep --engine stockfish "${peer[@]}"
     run sweeps/fairy-stockfish sweep --engine fairy-stockfish "${peer[@]}" \
@@ -35,7 +35,7 @@ against_peer() { # FOLDER GAMES CONTROL ARGUMENT...
 
 part_peers() {
     against_peer fairy-stockfish 400 2+0.02 --engine cmd=slopfish name=Slopfish "${fairy[@]}"
-    against_peer stockfish 400 2+0.02 --engine cmd=slopfish name=Slopfish \
+    against_peer stockfish 400 1+0.01 --engine cmd=slopfish name=Slopfish \
         --engine cmd=stockfish 'name=Stockfish with the root filter' root-filter=true
     against_peer time-odds 400 2+0.02 --engine cmd=slopfish 'name=Slopfish on a tenth of the time' \
         tc=0.2+0.002 "${fairy[@]}"
@@ -48,7 +48,7 @@ part_threads() {
     for threads in 2 22 "$peak"; do
         ((threads > 1)) || continue
         run "threads/$threads" match --engine cmd=slopfish "name=$threads threads" "option.Threads=$threads" \
-            --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 200 --tc 1+0.01 \
+            --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 120 --tc 1+0.01 \
             --resign score=700 moves=2 --draw score=15 moves=6 after=25 --concurrency 2
     done
 }

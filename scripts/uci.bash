@@ -2,7 +2,7 @@
 export LC_ALL=C
 
 declare -A to_engine from_engine engine_pid
-declare -i nodes=0
+declare -i nodes=0 nps=0
 
 start() { # NAME COMMAND...
     local -r name=$1 pipes=$(mktemp -d)
@@ -19,10 +19,11 @@ send() { # NAME LINE...
     printf '%s\n' "${@:2}" >&"${to_engine[$1]}"
 }
 
-await() { # NAME START: reads up to a line that starts so, and keeps the last count in `nodes`.
+await() { # NAME START: reads up to a line that starts so, and keeps the last `nodes` and `nps`.
     local line
     while read -r -t 120 line <&"${from_engine[$1]}"; do
         [[ $line =~ \ nodes\ ([0-9]+) ]] && nodes=${BASH_REMATCH[1]}
+        [[ $line =~ \ nps\ ([0-9]+) ]] && nps=${BASH_REMATCH[1]}
         [[ $line == "$2"* ]] && return
     done
     echo "$1 did not answer with $2" >&2

@@ -14,8 +14,6 @@ use crate::machine;
 
 /// Threads that come and go can spoil one listing; a lasting failure spoils them all.
 const LISTING_ATTEMPTS: usize = 3;
-/// Above a `stat` line with every field at its longest.
-const STAT_BYTES: usize = 2048;
 
 /// A process or a thread. The start time tells it from a later one with the same number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +36,20 @@ pub struct Reading {
     pub allowed: CoreSet,
     pub last_cpu: usize,
     pub cpu_ticks: u64,
+}
+
+impl Reading {
+    /// `None` for a thread that is dead.
+    fn new(stat: Stat, allowed: CoreSet) -> ProcResult<Option<Self>> {
+        let last_cpu = stat.processor.ok_or("the kernel does not report a thread's last CPU")?;
+        Ok((!is_dead(&stat)).then(|| Self {
+            thread: Identity::of(&stat),
+            allowed,
+            last_cpu: last_cpu as usize,
+            cpu_ticks: stat.utime + stat.stime,
+            name: stat.comm,
+        }))
+    }
 }
 
 /// The live threads of a process; none if it has ended.
@@ -76,9 +88,11 @@ pub struct ThreadReader {
 /// What is kept of a thread from one sample to the next.
 #[derive(Default)]
 struct Known {
-    /// Opening the file costs as much as reading it.
-    stat: Option<File>,
-    allowed: Option<CoreSet>,
+    /// Opening the file costs more than reading it.
+    schedstat: Option<File>,
+    /// Its content before `reading` was taken. It changes whenever the thread runs.
+    activity: Option<Vec<u8>>,
+    reading: Option<Reading>,
 }
 
 impl ThreadReader {
@@ -89,8 +103,8 @@ impl ThreadReader {
 
     pub fn list(&mut self) -> Listing {
         let mut listing = Listing::default();
-        for _ in 0..LISTING_ATTEMPTS {
-            let attempt = self.list_once(&mut listing.readings);
+        for number in 0..LISTING_ATTEMPTS {
+            let attempt = self.list_once(number == 0, &mut listing.readings);
             listing.incomplete = attempt.map_or_else(|error| !is_gone(&error), |whole| !whole);
             if !listing.incomplete {
                 break;
@@ -103,7 +117,7 @@ impl ThreadReader {
     }
 
     /// Returns whether every thread was accounted for.
-    fn list_once(&mut self, readings: &mut Vec<Reading>) -> ProcResult<bool> {
+    fn list_once(&mut self, is_first: bool, readings: &mut Vec<Reading>) -> ProcResult<bool> {
         let opened = Process::new(self.process.id as i32)?;
         // The process's own `stat` would make the kernel add up every thread.
         let main_thread = opened.task_main_thread()?;
@@ -111,56 +125,64 @@ impl ThreadReader {
         if Identity::of(&before) != self.process {
             return Ok(true);
         }
-        let fresh = HashMap::with_capacity(self.known.len());
-        let mut earlier = std::mem::replace(&mut self.known, fresh);
-        let mut accounted = 0;
-        // procfs's task iterator opens a descriptor for each, and silently skips where it cannot.
-        for entry in fs::read_dir(format!("/proc/{}/task", self.process.id))? {
-            let tid = entry?.file_name().to_string_lossy().parse()?;
-            let mut known = earlier.remove(&tid).unwrap_or_default();
-            let mut reading = self.read(&opened, tid, &mut known);
-            if reading.as_ref().is_err_and(is_gone) {
-                // The number may have passed to a new thread.
-                known = Known::default();
-                reading = self.read(&opened, tid, &mut known);
-            }
-            match reading {
-                Ok(reading) => readings.extend(reading),
-                Err(error) if is_gone(&error) => {}
-                Err(error) => return Err(error),
-            }
-            self.known.insert(tid, known);
-            accounted += 1;
+        if is_first && self.known.len() as i64 == before.num_threads {
+            // If they all still live, there is no other.
+            return self
+                .read_all(&opened, self.known.keys().copied().collect(), readings)
+                .map(|ended| ended == 0);
         }
+        // procfs's task iterator opens a descriptor for each, and silently skips where it cannot.
+        let tids = fs::read_dir(format!("/proc/{}/task", self.process.id))?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().parse()?))
+            .collect::<ProcResult<Vec<u32>>>()?;
+        let listed = tids.len() as i64;
+        self.read_all(&opened, tids, readings)?;
         // A listing can skip threads while others end.
-        Ok(accounted >= before.num_threads || accounted >= main_thread.stat()?.num_threads)
+        Ok(listed >= before.num_threads || listed >= main_thread.stat()?.num_threads)
     }
 
-    fn read(&self, opened: &Process, tid: u32, known: &mut Known) -> ProcResult<Option<Reading>> {
-        // The mask comes first, so that the last CPU is never older than it.
-        let allowed = match &known.allowed {
-            Some(allowed) if machine::has_mask(tid, allowed) => allowed.clone(),
-            _ => known.allowed.insert(self.read_mask(opened, tid)?).clone(),
-        };
-        let file = match known.stat.take() {
-            Some(file) => file,
-            None => opened.open_relative(format!("task/{tid}/stat"))?,
-        };
-        let mut line = [0; STAT_BYTES];
-        let length = file.read_at(&mut line, 0)?;
-        known.stat = ((file.as_raw_fd() as u64) < self.descriptors_kept).then_some(file);
-        let stat = Stat::from_read(&line[..length])?;
-        if is_dead(&stat) {
-            return Ok(None);
+    /// Reads these threads, and forgets all others. Returns how many had ended.
+    fn read_all(
+        &mut self,
+        opened: &Process,
+        tids: Vec<u32>,
+        readings: &mut Vec<Reading>,
+    ) -> ProcResult<usize> {
+        let mut earlier = std::mem::replace(&mut self.known, HashMap::with_capacity(tids.len()));
+        let mut ended = 0;
+        for tid in tids {
+            let known = earlier.remove(&tid).unwrap_or_default();
+            // An ended thread's number may have passed to a new one.
+            let known = self.refresh(opened, tid, known);
+            match known.or_else(|_| self.refresh(opened, tid, Known::default())) {
+                Ok(known) => {
+                    readings.extend(known.reading.clone());
+                    self.known.insert(tid, known);
+                }
+                Err(error) if is_gone(&error) => ended += 1,
+                Err(error) => return Err(error),
+            }
         }
-        let last_cpu = stat.processor.ok_or("the kernel does not report a thread's last CPU")?;
-        Ok(Some(Reading {
-            thread: Identity::of(&stat),
-            allowed,
-            last_cpu: last_cpu as usize,
-            cpu_ticks: stat.utime + stat.stime,
-            name: stat.comm,
-        }))
+        Ok(ended)
+    }
+
+    /// A thread that has not run, and has the same mask, would only give the same reading again.
+    fn refresh(&self, opened: &Process, tid: u32, known: Known) -> ProcResult<Known> {
+        // The mask comes first, so that the last CPU is never older than it.
+        let earlier = known.reading.filter(|earlier| machine::has_mask(tid, &earlier.allowed));
+        let allowed = match &earlier {
+            Some(earlier) => earlier.allowed.clone(),
+            None => self.read_mask(opened, tid)?,
+        };
+        let schedstat =
+            known.schedstat.or_else(|| opened.open_relative(format!("task/{tid}/schedstat")).ok());
+        let activity = schedstat.as_ref().map(read_activity).transpose()?.flatten();
+        let reading = match earlier {
+            Some(earlier) if activity.is_some() && activity == known.activity => Some(earlier),
+            _ => Reading::new(opened.read(format!("task/{tid}/stat"))?, allowed)?,
+        };
+        let schedstat = schedstat.filter(|file| (file.as_raw_fd() as u64) < self.descriptors_kept);
+        Ok(Known { schedstat, activity, reading })
     }
 
     fn read_mask(&self, opened: &Process, tid: u32) -> ProcResult<CoreSet> {
@@ -168,6 +190,13 @@ impl ThreadReader {
         let is_online = |&core: &usize| self.online.as_ref().is_none_or(|all| all.contains(core));
         Ok(allowed.iter().filter(is_online).collect())
     }
+}
+
+/// `None` from a kernel that keeps no such statistics, and prints zeros.
+fn read_activity(schedstat: &File) -> std::io::Result<Option<Vec<u8>>> {
+    let mut line = [0; 64];
+    let length = schedstat.read_at(&mut line, 0)?;
+    Ok((!line.starts_with(b"0 ")).then(|| line[..length].to_vec()))
 }
 
 /// The one line of `status` that matters here. procfs's own `Status` allocates for each of sixty
@@ -195,6 +224,17 @@ mod tests {
     use std::sync::mpsc;
 
     use super::*;
+
+    #[test]
+    fn a_thread_that_has_run_is_read_again() {
+        let process = Identity::of(&Process::myself().unwrap().stat().unwrap());
+        let mut reader = ThreadReader::new(process, machine::online_cores());
+        for name in ["first name", "second name", "third name"] {
+            fs::write("/proc/thread-self/comm", name).unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            assert!(reader.list().readings.iter().any(|reading| reading.name == name));
+        }
+    }
 
     #[test]
     fn a_changed_mask_is_read_at_once_and_an_ended_thread_is_forgotten() {
