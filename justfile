@@ -36,7 +36,7 @@ flame:
     scripts/flame.sh
 
 # Measure what each piece of chess reasoning costs under the rule
-ablation games="400" nodes="10000":
+ablation games="400" nodes="5000":
     scripts/ablation.sh runs/ablation "$1" "$2"
 
 # Measure results/ anew on an otherwise idle machine; arguments name the parts to run

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Plays the engine with one piece of chess reasoning put back against the engine without it, for each
 # piece, and draws one chart of Elo. Run it again to resume.
-# Usage: scripts/ablation.sh FOLDER [GAMES=400] [NODES=10000]
+# Usage: scripts/ablation.sh FOLDER [GAMES=400] [NODES=5000]
 # The control network and its twin are trained in CONTROL (runs/control), on the positions in its
 # folder `data`. Two million are made if there is none.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 declare -r folder=${1:?the folder for the matches} control=${CONTROL:-runs/control}
-declare -ri games=${2:-400} nodes=${3:-10000}
+declare -ri games=${2:-400} nodes=${3:-5000}
 declare -r engine=target/experiments/release/slopfish slopfish=target/release/slopfish
 PATH=$PATH:/usr/games
 command -v stockfish >/dev/null || { echo "stockfish is not installed" >&2; exit 2; }

@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
 # What the monitor costs an engine: nps with it over nps without it, in interleaved pairs.
 # Run it on an idle machine, with the engine on CORE (0) and all else on SPARE_CORE (1).
-# A cost below the machine's noise shows with a shorter INTERVAL (80ms), which multiplies the
+# A cost below the machine's noise shows with a shorter INTERVAL (90ms), which multiplies the
 # samples that a search bears.
 set -euo pipefail
 source "$(dirname "$0")/uci.bash"
 if (($# < 1)); then
-    echo "usage: $0 SLOPFISH [PAIRS=1000] [THREADS=1] [MOVETIME_MS=78] [ENGINE=SLOPFISH]" >&2
+    echo "usage: $0 SLOPFISH [PAIRS=1000] [THREADS=1] [MOVETIME_MS=88] [ENGINE=SLOPFISH]" >&2
     exit 2
 fi
 declare -r slopfish=$1 engine=${5:-$1} core=${CORE:-0}
 # A search just under the monitor's interval holds one sample. A virtual machine's speed drifts
 # least between such short searches.
-declare -ri pairs=${2:-1000} threads=${3:-1} movetime_ms=${4:-78}
+declare -ri pairs=${2:-1000} threads=${3:-1} movetime_ms=${4:-88}
 ((pairs >= 5)) || { echo "an interval needs at least 5 pairs" >&2; exit 2; }
 
 search() { # `watched` or `alone`
@@ -32,7 +32,7 @@ start engine taskset -c "$core" "$engine"
 taskset -pc "${SPARE_CORE:-1}" $$ >/dev/null
 send engine uci "setoption name Threads value $threads" 'setoption name Hash value 4'
 prepare engine startpos
-"$slopfish" monitor --pid "${engine_pid[engine]}" --core "$core" --interval "${INTERVAL:-80ms}" >/dev/null 2>&1 &
+"$slopfish" monitor --pid "${engine_pid[engine]}" --core "$core" --interval "${INTERVAL:-90ms}" >/dev/null 2>&1 &
 declare -ri watcher=$!
 trap 'kill -KILL "$watcher" 2>/dev/null || true' EXIT
 sleep 0.5

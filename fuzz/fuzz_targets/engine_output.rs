@@ -3,7 +3,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    #[cfg(fuzzing)]
     arbiter::read_engine_output(&String::from_utf8_lossy(bytes));
     arbiter::audit(bytes).for_each(drop);
 });

@@ -191,7 +191,7 @@ mod tests {
     fn offences(grace_ms: u64, readings: &[Reading]) -> Vec<(u64, Cause)> {
         let (mut judge, mut findings) = (Judge::new(7, grace_ms), Findings::default());
         for (reading, now_ms) in readings.iter().zip((0..).step_by(100)) {
-            let listing = Listing { readings: vec![reading.clone()], incomplete: false };
+            let listing = Listing { readings: vec![reading.clone().into()], incomplete: false };
             judge.observe(&listing, &CoreSet::single(0), now_ms, &mut findings);
         }
         let stray = |event| match event {
@@ -230,7 +230,8 @@ mod tests {
     fn ended_threads_are_forgotten_even_if_listings_stay_incomplete() {
         let mut judge = Judge::new(7, 0);
         for start in 0..1000 {
-            let listing = Listing { readings: vec![reading(start, "0-1", 0, 0)], incomplete: true };
+            let listing =
+                Listing { readings: vec![reading(start, "0-1", 0, 0).into()], incomplete: true };
             judge.observe(&listing, &CoreSet::single(0), start, &mut Findings::default());
         }
         assert_eq!(judge.threads.len(), usize::from(ABSENCES_ALLOWED) + 1);

@@ -41,7 +41,7 @@ impl Settings {
             only: Vec::new(),
             lab_commands: Vec::new(),
             grace: Duration::ZERO,
-            interval: Duration::from_millis(80),
+            interval: Duration::from_millis(90),
         }
     }
 }

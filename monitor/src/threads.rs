@@ -1,10 +1,12 @@
 //! Reads every thread of one process from `/proc`.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
+use std::sync::Arc;
 
 use cores::{CORE_LIMIT, CoreSet};
 use procfs::process::{Process, Stat};
@@ -55,7 +57,7 @@ impl Reading {
 /// The live threads of a process; none if it has ended.
 #[derive(Debug, Default)]
 pub struct Listing {
-    pub readings: Vec<Reading>,
+    pub readings: Vec<Arc<Reading>>,
     /// Fewer were read than the kernel counts.
     pub incomplete: bool,
 }
@@ -82,8 +84,11 @@ pub struct ThreadReader {
     online: Option<CoreSet>,
     /// A descriptor from this number on is closed after use, which leaves the rest some.
     descriptors_kept: u64,
-    known: HashMap<u32, Known>,
+    known: BTreeMap<u32, Known>,
 }
+
+/// The line of `schedstat`: three numbers.
+type Activity = [u8; 64];
 
 /// What is kept of a thread from one sample to the next.
 #[derive(Default)]
@@ -91,14 +96,14 @@ struct Known {
     /// Opening the file costs more than reading it.
     schedstat: Option<File>,
     /// Its content before `reading` was taken. It changes whenever the thread runs.
-    activity: Option<Vec<u8>>,
-    reading: Option<Reading>,
+    activity: Option<Activity>,
+    reading: Option<Arc<Reading>>,
 }
 
 impl ThreadReader {
     pub fn new(process: Identity, online: Option<CoreSet>) -> Self {
         let descriptors_kept = machine::descriptor_limit().unwrap_or(0) / 4 * 3;
-        Self { process, online, descriptors_kept, known: HashMap::new() }
+        Self { process, online, descriptors_kept, known: BTreeMap::new() }
     }
 
     pub fn list(&mut self) -> Listing {
@@ -117,7 +122,7 @@ impl ThreadReader {
     }
 
     /// Returns whether every thread was accounted for.
-    fn list_once(&mut self, is_first: bool, readings: &mut Vec<Reading>) -> ProcResult<bool> {
+    fn list_once(&mut self, is_first: bool, readings: &mut Vec<Arc<Reading>>) -> ProcResult<bool> {
         let opened = Process::new(self.process.id as i32)?;
         // The process's own `stat` would make the kernel add up every thread.
         let main_thread = opened.task_main_thread()?;
@@ -125,64 +130,58 @@ impl ThreadReader {
         if Identity::of(&before) != self.process {
             return Ok(true);
         }
-        if is_first && self.known.len() as i64 == before.num_threads {
-            // If they all still live, there is no other.
-            return self
-                .read_all(&opened, self.known.keys().copied().collect(), readings)
-                .map(|ended| ended == 0);
-        }
-        // procfs's task iterator opens a descriptor for each, and silently skips where it cannot.
-        let tids = fs::read_dir(format!("/proc/{}/task", self.process.id))?
-            .map(|entry| Ok(entry?.file_name().to_string_lossy().parse()?))
-            .collect::<ProcResult<Vec<u32>>>()?;
-        let listed = tids.len() as i64;
-        self.read_all(&opened, tids, readings)?;
-        // A listing can skip threads while others end.
-        Ok(listed >= before.num_threads || listed >= main_thread.stat()?.num_threads)
-    }
-
-    /// Reads these threads, and forgets all others. Returns how many had ended.
-    fn read_all(
-        &mut self,
-        opened: &Process,
-        tids: Vec<u32>,
-        readings: &mut Vec<Reading>,
-    ) -> ProcResult<usize> {
-        let mut earlier = std::mem::replace(&mut self.known, HashMap::with_capacity(tids.len()));
-        let mut ended = 0;
-        for tid in tids {
-            let known = earlier.remove(&tid).unwrap_or_default();
-            // An ended thread's number may have passed to a new one.
-            let known = self.refresh(opened, tid, known);
-            match known.or_else(|_| self.refresh(opened, tid, Known::default())) {
-                Ok(known) => {
-                    readings.extend(known.reading.clone());
-                    self.known.insert(tid, known);
-                }
-                Err(error) if is_gone(&error) => ended += 1,
-                Err(error) => return Err(error),
+        let mut known = std::mem::take(&mut self.known);
+        // If as many are known as the kernel counts, and they all still live, there is no other.
+        let relists = !is_first || known.len() as i64 != before.num_threads;
+        if relists {
+            let mut earlier = std::mem::take(&mut known);
+            // procfs's task iterator opens a descriptor for each, and silently skips where it cannot.
+            for entry in fs::read_dir(format!("/proc/{}/task", self.process.id))? {
+                let tid = entry?.file_name().to_string_lossy().parse()?;
+                known.insert(tid, earlier.remove(&tid).unwrap_or_default());
             }
         }
-        Ok(ended)
+        let mut accounted = 0;
+        for (&tid, thread) in &mut known {
+            let refreshed = self.refresh(&opened, tid, thread).or_else(|_| {
+                // An ended thread's number may have passed to a new one.
+                *thread = Known::default();
+                self.refresh(&opened, tid, thread)
+            });
+            match refreshed {
+                Ok(()) => readings.extend(thread.reading.clone()),
+                Err(error) if !is_gone(&error) => return Err(error),
+                Err(_) if relists => {}
+                Err(_) => return Ok(false),
+            }
+            accounted += 1;
+        }
+        self.known = known;
+        // A listing can skip threads while others end.
+        Ok(accounted >= before.num_threads || accounted >= main_thread.stat()?.num_threads)
     }
 
     /// A thread that has not run, and has the same mask, would only give the same reading again.
-    fn refresh(&self, opened: &Process, tid: u32, known: Known) -> ProcResult<Known> {
+    fn refresh(&self, opened: &Process, tid: u32, known: &mut Known) -> ProcResult<()> {
         // The mask comes first, so that the last CPU is never older than it.
-        let earlier = known.reading.filter(|earlier| machine::has_mask(tid, &earlier.allowed));
-        let allowed = match &earlier {
-            Some(earlier) => earlier.allowed.clone(),
-            None => self.read_mask(opened, tid)?,
+        let last = known.reading.take().filter(|last| machine::has_mask(tid, &last.allowed));
+        let allowed = match &last {
+            Some(last) => Cow::Borrowed(&last.allowed),
+            None => Cow::Owned(self.read_mask(opened, tid)?),
         };
-        let schedstat =
-            known.schedstat.or_else(|| opened.open_relative(format!("task/{tid}/schedstat")).ok());
+        let open = || opened.open_relative(format!("task/{tid}/schedstat")).ok();
+        let schedstat = known.schedstat.take().or_else(open);
         let activity = schedstat.as_ref().map(read_activity).transpose()?.flatten();
-        let reading = match earlier {
-            Some(earlier) if activity.is_some() && activity == known.activity => Some(earlier),
-            _ => Reading::new(opened.read(format!("task/{tid}/stat"))?, allowed)?,
+        known.schedstat =
+            schedstat.filter(|file| (file.as_raw_fd() as u64) < self.descriptors_kept);
+        known.reading = if last.is_some() && activity.is_some() && activity == known.activity {
+            last.clone()
+        } else {
+            let stat = opened.read(format!("task/{tid}/stat"))?;
+            Reading::new(stat, allowed.into_owned())?.map(Arc::new)
         };
-        let schedstat = schedstat.filter(|file| (file.as_raw_fd() as u64) < self.descriptors_kept);
-        Ok(Known { schedstat, activity, reading })
+        known.activity = activity;
+        Ok(())
     }
 
     fn read_mask(&self, opened: &Process, tid: u32) -> ProcResult<CoreSet> {
@@ -193,10 +192,10 @@ impl ThreadReader {
 }
 
 /// `None` from a kernel that keeps no such statistics, and prints zeros.
-fn read_activity(schedstat: &File) -> std::io::Result<Option<Vec<u8>>> {
+fn read_activity(schedstat: &File) -> std::io::Result<Option<Activity>> {
     let mut line = [0; 64];
-    let length = schedstat.read_at(&mut line, 0)?;
-    Ok((!line.starts_with(b"0 ")).then(|| line[..length].to_vec()))
+    schedstat.read_at(&mut line, 0)?;
+    Ok((!line.starts_with(b"0 ")).then_some(line))
 }
 
 /// The one line of `status` that matters here. procfs's own `Status` allocates for each of sixty

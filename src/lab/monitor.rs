@@ -62,7 +62,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "500ms")]
     #[arg(value_parser = humantime::parse_duration)]
     grace: Duration,
-    /// The time between samples, from 1ms to 10s [default: 80ms]
+    /// The time between samples, from 1ms to 10s [default: 90ms]
     #[arg(long, value_name = "TIME", value_parser = parse_interval)]
     interval: Option<Duration>,
     /// Keep the log and the summary in this folder
