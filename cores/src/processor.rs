@@ -1,11 +1,46 @@
 //! The name of the processor.
 
-use std::fs;
+use std::{env, fs};
 
 /// The model, as Linux names it; `None` where the system does not say.
 pub fn processor_name() -> Option<String> {
-    let description = fs::read_to_string("/proc/cpuinfo").ok()?;
+    field(&description(), "model name").map(str::to_owned)
+}
+
+/// The processor's name with its family and model, since virtual machines often give a vague name.
+pub fn processor_model() -> String {
+    model_in(&description())
+}
+
+fn description() -> String {
+    fs::read_to_string("/proc/cpuinfo").unwrap_or_default()
+}
+
+fn field<'a>(description: &'a str, wanted: &str) -> Option<&'a str> {
     let mut fields = description.lines().filter_map(|line| line.split_once(':'));
-    let (_, name) = fields.find(|(key, _)| key.trim() == "model name")?;
-    Some(name.trim().to_owned())
+    Some(fields.find(|(name, _)| name.trim() == wanted)?.1.trim())
+}
+
+fn model_in(description: &str) -> String {
+    let field = |wanted| field(description, wanted);
+    let name = field("model name").unwrap_or(env::consts::ARCH);
+    match (field("cpu family").or(field("CPU implementer")), field("model").or(field("CPU part"))) {
+        (Some(family), Some(model)) => format!("{name} (family {family}, model {model})"),
+        _ => name.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Saved tunings are matched by this text, so it must never change.
+    #[test]
+    fn the_model_is_spelled_as_saved_tunings_have_it() {
+        let x86 = "cpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC\n";
+        assert_eq!(model_in(x86), "AMD EPYC (family 25, model 1)");
+        let arm = "CPU implementer\t: 0x41\nCPU part\t: 0xd0c\n";
+        assert_eq!(model_in(arm), format!("{} (family 0x41, model 0xd0c)", env::consts::ARCH));
+        assert_eq!(model_in(""), env::consts::ARCH);
+    }
 }

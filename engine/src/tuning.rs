@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use cores::processor_model;
 use serde::{Deserialize, Serialize};
 
 use crate::ThreadCount;
@@ -28,7 +29,7 @@ pub fn path() -> io::Result<PathBuf> {
 /// Makes `threads` the default on this processor, and returns the file that says so.
 pub fn save(threads: ThreadCount) -> io::Result<PathBuf> {
     let path = path()?;
-    let tuning = Tuning { format: FORMAT, threads, processor: processor() };
+    let tuning = Tuning { format: FORMAT, threads, processor: processor_model() };
     let named = |cause| {
         io::Error::other(format!("cannot create the folder of {}: {cause}", path.display()))
     };
@@ -40,7 +41,7 @@ pub fn save(threads: ThreadCount) -> io::Result<PathBuf> {
 
 /// The default thread count, with a notice if a saved one had to be set aside.
 pub fn default_threads() -> (ThreadCount, Option<String>) {
-    match path().ok().filter(|path| path.exists()).map(|path| (read(&path, &processor()), path)) {
+    match path().ok().filter(|path| path.exists()).map(|path| (read(&path, &processor_model()), path)) {
         None => (ThreadCount::BUILT_IN, None),
         Some((Ok(threads), _)) => (threads, None),
         Some((Err(cause), path)) => {
@@ -63,20 +64,6 @@ fn read(path: &Path, this_processor: &str) -> Result<ThreadCount, String> {
         Err(format!("it was measured on {:?}, and this is {this_processor:?}", tuning.processor))
     } else {
         Ok(tuning.threads)
-    }
-}
-
-/// The processor's name with its family and model, since virtual machines often give a vague name.
-fn processor() -> String {
-    let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let field = |wanted: &str| {
-        let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
-        Some(fields.find(|(name, _)| name.trim() == wanted)?.1.trim())
-    };
-    let name = field("model name").unwrap_or(env::consts::ARCH);
-    match (field("cpu family").or(field("CPU implementer")), field("model").or(field("CPU part"))) {
-        (Some(family), Some(model)) => format!("{name} (family {family}, model {model})"),
-        _ => name.to_owned(),
     }
 }
 
