@@ -58,6 +58,16 @@ fn the_title_follows_the_data() {
 }
 
 #[test]
+fn a_peak_inside_the_interval_of_the_pick_is_not_called_higher() {
+    let mut summary = sweep("Fish", &MISLEADING);
+    summary["points"][0]["nps_interval"] = json!({"low": 0.7e6, "high": 1.3e6});
+    assert_eq!(
+        nps_chart(summary).title,
+        "Use 1 thread: the nps peak, at 256, is within the noise and vetoed (shallower)"
+    );
+}
+
+#[test]
 fn the_caption_gives_the_hash_that_was_set_last() {
     let mut summary = sweep("Fish", &MISLEADING);
     summary["engine"]["options"] = json!([["Hash", "16"], ["hash", "256"]]);

@@ -61,6 +61,7 @@ fn title(sweep: &Summary) -> String {
     };
     let advice = format!("Use {}", threads(pick.threads));
     let lead = peak.nps / pick.nps - 1.0;
+    let pick_at_best = pick.nps_interval.map_or(pick.nps, |interval| interval.high);
     let by_rule = match sweep.method.pick {
         PickRule::Safe => sweep.safe_threads,
         PickRule::Nps => sweep.peak_nps_threads,
@@ -80,7 +81,7 @@ fn title(sweep: &Summary) -> String {
         )
     } else if peak.vetoes.is_empty() {
         format!("{advice}: the nps peak, at {at_peak}, is only {} higher", text::percent(lead))
-    } else if peak.nps_interval.is_some_and(|interval| interval.low <= pick.nps) {
+    } else if peak.nps_interval.is_some_and(|interval| interval.low <= pick_at_best) {
         format!(
             "{advice}: the nps peak, at {}, is within the noise and vetoed ({})",
             peak.threads,
