@@ -15,8 +15,8 @@ run() { # FOLDER ARGUMENT...
 }
 
 part_sweeps() {
-    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --repeats 2)
-    run sweeps/slopfish sweep --engine slopfish
+    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024)
+    run sweeps/slopfish sweep --engine slopfish --repeats 8
     run sweeps/stockfish sweep --engine stockfish "${peer[@]}"
     run sweeps/fairy-stockfish sweep --engine fairy-stockfish "${peer[@]}" \
         --option "VariantPath=$variant" --option UCI_Variant=capture
@@ -48,7 +48,7 @@ part_threads() {
     for threads in 2 22 "$peak"; do
         ((threads > 1)) || continue
         run "threads/$threads" match --engine cmd=slopfish "name=$threads threads" "option.Threads=$threads" \
-            --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 120 --tc 1+0.01 \
+            --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 400 --tc 1+0.01 \
             --resign score=700 moves=2 --draw score=15 moves=6 after=25 --concurrency 2
     done
 }
