@@ -41,7 +41,11 @@ pub fn save(threads: ThreadCount) -> io::Result<PathBuf> {
 
 /// The default thread count, with a notice if a saved one had to be set aside.
 pub fn default_threads() -> (ThreadCount, Option<String>) {
-    match path().ok().filter(|path| path.exists()).map(|path| (read(&path, &processor_model()), path)) {
+    match path()
+        .ok()
+        .filter(|path| path.exists())
+        .map(|path| (read(&path, &processor_model()), path))
+    {
         None => (ThreadCount::BUILT_IN, None),
         Some((Ok(threads), _)) => (threads, None),
         Some((Err(cause), path)) => {
