@@ -58,13 +58,19 @@ fn the_title_follows_the_data() {
 }
 
 #[test]
-fn a_peak_inside_the_interval_of_the_pick_is_not_called_higher() {
+fn a_peak_is_noise_by_its_paired_interval_or_else_by_its_overlap_with_the_pick() {
     let mut summary = sweep("Fish", &MISLEADING);
     summary["points"][0]["nps_interval"] = json!({"low": 0.7e6, "high": 1.3e6});
-    assert_eq!(
-        nps_chart(summary).title,
-        "Use 1 thread: the nps peak, at 256, is within the noise and vetoed (shallower)"
-    );
+    let noise = "Use 1 thread: the nps peak, at 256, is within the noise and vetoed (shallower)";
+    let higher = "Use 1 thread: nps is 20% higher at 256, but that count is vetoed (shallower)";
+    for (paired, title) in [
+        (json!({"low": 1.1, "high": 1.3}), higher),
+        (json!({"low": 0.9, "high": 1.5}), noise),
+        (Value::Null, noise),
+    ] {
+        summary["points"][3]["speedup"]["interval"] = paired;
+        assert_eq!(nps_chart(summary.clone()).title, title);
+    }
 }
 
 #[test]

@@ -61,7 +61,6 @@ fn title(sweep: &Summary) -> String {
     };
     let advice = format!("Use {}", threads(pick.threads));
     let lead = peak.nps / pick.nps - 1.0;
-    let pick_at_best = pick.nps_interval.map_or(pick.nps, |interval| interval.high);
     let by_rule = match sweep.method.pick {
         PickRule::Safe => sweep.safe_threads,
         PickRule::Nps => sweep.peak_nps_threads,
@@ -81,7 +80,7 @@ fn title(sweep: &Summary) -> String {
         )
     } else if peak.vetoes.is_empty() {
         format!("{advice}: the nps peak, at {at_peak}, is only {} higher", text::percent(lead))
-    } else if peak.nps_interval.is_some_and(|interval| interval.low <= pick_at_best) {
+    } else if is_lead_noise(peak, pick) {
         format!(
             "{advice}: the nps peak, at {}, is within the noise and vetoed ({})",
             peak.threads,
@@ -94,6 +93,16 @@ fn title(sweep: &Summary) -> String {
             peak.threads
         )
     }
+}
+
+/// Speed-ups over one thread are paired, which cancels the drift that widens the nps intervals.
+fn is_lead_noise(peak: &Point, pick: &Point) -> bool {
+    let paired = peak.speedup.and_then(|speedup| speedup.interval).filter(|_| pick.threads == 1);
+    if let Some(speedup) = paired {
+        return speedup.low <= 1.0;
+    }
+    let pick_at_best = pick.nps_interval.map_or(pick.nps, |interval| interval.high);
+    peak.nps_interval.is_some_and(|interval| interval.low <= pick_at_best)
 }
 
 fn veto_labels(point: &Point) -> String {
