@@ -27,6 +27,10 @@ search() { # `watched` or `alone`
     kill -STOP "$watcher"
 }
 
+core_ticks() { # prints the ticks that the host has taken from the engine's core, and all its ticks
+    awk -v name="cpu$core" '$1 == name { for (i = 2; i <= 9; i++) all += $i; print $9, all }' /proc/stat
+}
+
 start engine taskset -c "$core" "$engine"
 # Reading the engine's output is work too, and must not spill onto its core.
 taskset -pc "${SPARE_CORE:-1}" $$ >/dev/null
@@ -38,6 +42,7 @@ trap 'kill -KILL "$watcher" 2>/dev/null || true' EXIT
 sleep 0.5
 declare -i pair
 declare samples
+declare -r ticks_before=$(core_ticks)
 shopt -s inherit_errexit
 samples=$(for ((pair = 0; pair < pairs; pair++)); do
     if ((RANDOM % 2)); then search alone; search watched; else search watched; search alone; fi
@@ -46,3 +51,5 @@ kill -TERM "$watcher"
 kill -CONT "$watcher"
 wait "$watcher" || { echo "the monitor did not pass the engine" >&2; exit 2; }
 ratio watched alone <<<"$samples"
+# On a crowded host, work on one virtual core takes time from the other.
+echo "$ticks_before $(core_ticks)" | awk '{ printf "steal time: %.1f%%\n", 100 * ($3 - $1) / ($4 - $2) }'

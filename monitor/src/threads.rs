@@ -84,6 +84,8 @@ pub struct ThreadReader {
     online: Option<CoreSet>,
     /// A descriptor from this number on is closed after use, which leaves the rest some.
     descriptors_kept: u64,
+    /// Whether that allows two for each thread. If not, `schedstat` has them: it is read more often.
+    keeps_stat: bool,
     known: BTreeMap<u32, Known>,
 }
 
@@ -93,9 +95,10 @@ type Activity = [u8; 64];
 /// What is kept of a thread from one sample to the next.
 #[derive(Default)]
 struct Known {
-    /// Opening the file costs more than reading it.
+    // Opening these costs more than reading them.
     schedstat: Option<File>,
-    /// Its content before `reading` was taken. It changes whenever the thread runs.
+    stat: Option<File>,
+    /// The content of `schedstat` before `reading` was taken. It changes whenever the thread runs.
     activity: Option<Activity>,
     reading: Option<Arc<Reading>>,
 }
@@ -103,7 +106,7 @@ struct Known {
 impl ThreadReader {
     pub fn new(process: Identity, online: Option<CoreSet>) -> Self {
         let descriptors_kept = machine::descriptor_limit().unwrap_or(0) / 4 * 3;
-        Self { process, online, descriptors_kept, known: BTreeMap::new() }
+        Self { process, online, descriptors_kept, keeps_stat: false, known: BTreeMap::new() }
     }
 
     pub fn list(&mut self) -> Listing {
@@ -130,6 +133,7 @@ impl ThreadReader {
         if Identity::of(&before) != self.process {
             return Ok(true);
         }
+        self.keeps_stat = 2 * (before.num_threads as u64) < self.descriptors_kept;
         let mut known = std::mem::take(&mut self.known);
         // If as many are known as the kernel counts, and they all still live, there is no other.
         let relists = !is_first || known.len() as i64 != before.num_threads;
@@ -172,16 +176,22 @@ impl ThreadReader {
         let open = || opened.open_relative(format!("task/{tid}/schedstat")).ok();
         let schedstat = known.schedstat.take().or_else(open);
         let activity = schedstat.as_ref().map(read_activity).transpose()?.flatten();
-        known.schedstat =
-            schedstat.filter(|file| (file.as_raw_fd() as u64) < self.descriptors_kept);
+        known.schedstat = schedstat.filter(|file| self.may_keep(file));
         known.reading = if last.is_some() && activity.is_some() && activity == known.activity {
             last.clone()
         } else {
-            let stat = opened.read(format!("task/{tid}/stat"))?;
+            let open = || opened.open_relative(format!("task/{tid}/stat"));
+            let file = known.stat.take().map_or_else(open, Ok)?;
+            let stat = read_stat(&file)?;
+            known.stat = Some(file).filter(|file| self.keeps_stat && self.may_keep(file));
             Reading::new(stat, allowed.into_owned())?.map(Arc::new)
         };
         known.activity = activity;
         Ok(())
+    }
+
+    fn may_keep(&self, file: &File) -> bool {
+        (file.as_raw_fd() as u64) < self.descriptors_kept
     }
 
     fn read_mask(&self, opened: &Process, tid: u32) -> ProcResult<CoreSet> {
@@ -189,6 +199,13 @@ impl ThreadReader {
         let is_online = |&core: &usize| self.online.as_ref().is_none_or(|all| all.contains(core));
         Ok(allowed.iter().filter(is_online).collect())
     }
+}
+
+fn read_stat(stat: &File) -> ProcResult<Stat> {
+    // The kernel gives the whole line at once: a name, and some fifty numbers of up to 20 digits.
+    let mut line = [0; 2048];
+    let length = stat.read_at(&mut line, 0)?;
+    Stat::from_read(&line[..length])
 }
 
 /// `None` from a kernel that keeps no such statistics, and prints zeros.
