@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures results/ anew on an otherwise idle machine with two cores, in about an hour.
+# Measures results/ anew on an otherwise idle machine with two cores, in about an hour and a half.
 # Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads and ablation
 # A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
