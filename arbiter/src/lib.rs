@@ -5,6 +5,8 @@
 mod audit;
 mod book;
 mod client;
+mod clock;
+mod limit;
 mod openings;
 mod pgn;
 mod play;
@@ -22,9 +24,8 @@ pub use audit::{AuditedGame, FaultyMove, Finding, audit};
 pub use book::{Book, BookError};
 #[cfg(fuzzing)]
 pub use client::fuzzing::read_engine_output;
-pub use client::{
-    EngineError, EngineOption, Launch, Limit, OptionKind, Score, SearchReport, UciEngine,
-};
+pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
+pub use limit::Limit;
 pub use openings::BookRecipe;
 pub use position::{ParsePositionError, StartPosition};
 pub use run::{Match, MatchError, merge};

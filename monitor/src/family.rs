@@ -1,53 +1,14 @@
 //! Which processes belong to a watch, and which of them are judged.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use procfs::process::{Process, all_processes};
-use procfs::{ProcError, ProcResult};
+use processes::{Entry, Identity, Table};
 
 use crate::Role;
-use crate::threads::{Identity, is_dead, is_gone};
 
 /// The kernel cuts a process's name to this length.
 const NAME_BYTES: usize = 15;
-
-/// A live process of the machine.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub process: Identity,
-    pub parent: u32,
-    pub name: String,
-}
-
-/// Every live process that this user can see.
-pub fn scan() -> ProcResult<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for process in all_processes()? {
-        match process.and_then(|process| process.stat()) {
-            // A process whose main thread has ended looks like a zombie while the others run.
-            Ok(stat) if is_dead(&stat) && stat.num_threads <= 1 => {}
-            Ok(stat) => entries.push(Entry {
-                process: Identity::of(&stat),
-                parent: stat.ppid as u32,
-                name: stat.comm,
-            }),
-            Err(ProcError::PermissionDenied(_)) => {}
-            Err(error) if is_gone(&error) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(entries)
-}
-
-/// A process's arguments; `None` while it is in the middle of `exec`, or once it is gone.
-pub fn arguments(pid: u32) -> Option<Vec<String>> {
-    let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-    // Only the main thread's end empties the list for good.
-    let headless = || Process::new(pid as i32).and_then(|p| p.stat()).is_ok_and(|s| is_dead(&s));
-    (!bytes.is_empty() || headless())
-        .then(|| String::from_utf8_lossy(&bytes).split_terminator('\0').map(Into::into).collect())
-}
 
 /// Where a family begins.
 pub enum Root {
@@ -71,32 +32,16 @@ impl Family {
         Self { root, only, lab_commands, own_pid, roles: BTreeMap::new() }
     }
 
-    /// The members among `entries`, parents first.
+    /// The members in `table`, parents first.
     pub fn update<'a>(
         &mut self,
-        entries: &'a [Entry],
+        table: &'a Table,
         arguments: impl Fn(u32) -> Option<Vec<String>>,
     ) -> Vec<(&'a Entry, Role)> {
-        let by_pid: HashMap<u32, &Entry> = entries.iter().map(|e| (e.process.id, e)).collect();
-        // Pids wrap around and start times tie, so only the depth puts parents first.
-        let depth = |entry: &&Entry| {
-            let parent = |child: &&Entry| by_pid.get(&child.parent).copied();
-            std::iter::successors(Some(*entry), parent).take(entries.len()).count()
-        };
-        let mut candidates: Vec<&Entry> =
-            entries.iter().filter(|entry| entry.process.id != self.own_pid).collect();
-        candidates.sort_by_cached_key(depth);
-
-        let mut roles = BTreeMap::new();
-        let mut members = Vec::new();
-        for entry in candidates {
-            let parent = by_pid.get(&entry.parent).and_then(|parent| roles.get(&parent.process));
-            if let Some(role) = self.role(entry, parent.copied(), &arguments) {
-                roles.insert(entry.process, role);
-                members.push((entry, role));
-            }
-        }
-        self.roles = roles;
+        let members = table.walk(|entry, parent| {
+            (entry.process.id != self.own_pid).then(|| self.role(entry, parent, &arguments))?
+        });
+        self.roles = members.iter().map(|(entry, role)| (entry.process, *role)).collect();
         members
     }
 
@@ -162,12 +107,12 @@ mod tests {
     use super::*;
 
     fn entry(id: u32, start_ticks: u64, parent: u32, name: &str) -> Entry {
-        Entry { process: Identity { id, start_ticks }, parent, name: name.to_owned() }
+        Entry::new(Identity { id, start_ticks }, parent, name)
     }
 
     fn roles(family: &mut Family, entries: &[Entry], command: &str) -> Vec<(u32, Role)> {
-        let members =
-            family.update(entries, |_| Some(command.split(' ').map(Into::into).collect()));
+        let table = Table::of(entries.to_vec());
+        let members = family.update(&table, |_| Some(command.split(' ').map(Into::into).collect()));
         members.iter().map(|(entry, role)| (entry.process.id, *role)).collect()
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use cores::CoreSet;
+use processes::{Identity, Listing, Reading};
 
-use crate::threads::{Identity, Listing, Reading};
 use crate::{Cause, Event, Sample, Stray};
 
 /// A thread absent from this many incomplete listings in a row is taken to have ended.

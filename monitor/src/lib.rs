@@ -6,14 +6,11 @@
 
 mod family;
 mod judge;
-mod launch;
 mod log;
-mod machine;
 mod monitor;
 mod record;
 mod summary;
 mod tally;
-mod threads;
 mod watch;
 
 pub use log::{IfTaken, LOG_FILE, LogReader, RunFolder, SUMMARY_FILE};
@@ -65,4 +62,18 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     Store(#[from] store::Error),
+}
+
+impl From<store::Refusal> for Error {
+    fn from(refusal: store::Refusal) -> Self {
+        match refusal {
+            store::Refusal::Store(error) => Self::Store(error),
+            store::Refusal::Foreign { file, .. } => {
+                Self::OtherRun(file.parent().unwrap_or(&file).to_owned())
+            }
+            store::Refusal::Taken { folder, .. } | store::Refusal::Different { folder, .. } => {
+                Self::Taken(folder)
+            }
+        }
+    }
 }

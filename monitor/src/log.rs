@@ -1,11 +1,11 @@
 //! A watch's folder: the log, written as it goes, and the summary.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use store::{AppendLog, FolderLock};
+use store::{AppendLog, Layout};
 
 use crate::{Error, FORMAT, Record, Summary};
 
@@ -13,6 +13,8 @@ use crate::{Error, FORMAT, Record, Summary};
 pub const LOG_FILE: &str = "affinity.jsonl";
 /// The name of the summary in a watch's folder.
 pub const SUMMARY_FILE: &str = "summary.json";
+
+const LAYOUT: Layout = Layout { kind: "watch", marker: LOG_FILE, outputs: &[SUMMARY_FILE] };
 
 /// Room for the longest command line that Linux starts by default.
 const LINE_LIMIT_BYTES: u64 = 4 << 20;
@@ -32,31 +34,27 @@ pub enum IfTaken {
 /// A folder that one watch writes to.
 #[derive(Debug)]
 pub struct RunFolder {
-    path: PathBuf,
+    folder: store::RunFolder,
     log: Option<AppendLog>,
-    _lock: FolderLock,
 }
 
 impl RunFolder {
     /// Creates and locks the folder. No file in it changes before the first [`Self::append`].
     pub fn claim(path: &Path, if_taken: IfTaken) -> Result<Self, Error> {
-        let path = if if_taken == IfTaken::Number { new_subfolder(path)? } else { path.to_owned() };
-        let lock = FolderLock::acquire(&path)?;
-        let has_log = path.join(LOG_FILE).exists();
-        if !has_log && path.join(SUMMARY_FILE).exists() {
-            return Err(Error::OtherRun(path));
+        let path = match if_taken {
+            IfTaken::Number => &store::RunFolder::numbered(path, "", |_| false)?,
+            _ => path,
+        };
+        let folder = store::RunFolder::claim(path, LAYOUT)?;
+        if if_taken != IfTaken::Overwrite {
+            folder.require_fresh()?;
         }
-        if has_log && if_taken != IfTaken::Overwrite {
-            return Err(Error::Taken(path));
-        }
-        // A folder that cannot be written must be refused now, and not when the contest is over.
-        tempfile::tempfile_in(&path).map_err(store::Error::io("write to", &path))?;
-        Ok(Self { path, log: None, _lock: lock })
+        Ok(Self { folder, log: None })
     }
 
     /// Where the files are.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.folder.path()
     }
 
     /// Adds `records` to the log in one write.
@@ -65,8 +63,8 @@ impl RunFolder {
             Some(log) => log,
             None => {
                 // An overwritten run's summary must not speak for the new log.
-                _ = fs::remove_file(self.path.join(SUMMARY_FILE));
-                self.log.insert(AppendLog::open(&self.path.join(LOG_FILE), 0)?)
+                _ = fs::remove_file(self.folder.path().join(SUMMARY_FILE));
+                self.log.insert(AppendLog::open(&self.folder.path().join(LOG_FILE), 0)?)
             }
         };
         let line = |record| serde_json::to_string(record).expect("records are plain data") + "\n";
@@ -75,22 +73,7 @@ impl RunFolder {
 
     /// Writes the summary.
     pub fn save(&self, summary: &Summary) -> Result<(), store::Error> {
-        store::write_json(&self.path.join(SUMMARY_FILE), summary)
-    }
-}
-
-/// Creating a folder is atomic, so two monitors that start together get different numbers.
-fn new_subfolder(parent: &Path) -> Result<PathBuf, store::Error> {
-    fs::create_dir_all(parent).map_err(store::Error::io("create", parent))?;
-    let mut number = 0_u64;
-    loop {
-        number += 1;
-        let path = parent.join(number.to_string());
-        match fs::create_dir(&path) {
-            Ok(()) => return Ok(path),
-            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-            Err(cause) => return Err(store::Error::io("create", &path)(cause)),
-        }
+        store::write_json(&self.folder.path().join(SUMMARY_FILE), summary)
     }
 }
 

@@ -1,18 +1,17 @@
 //! One watch: finds the processes, samples them and keeps the tally.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
 use jiff::Timestamp;
-use procfs::process::Process;
+use processes::{Entry, Foreground, Identity, IdentityError, Table, ThreadReader};
 
-use crate::family::{self, Entry, Family, Root};
+use crate::family::{Family, Root};
 use crate::judge::{Findings, Judge};
-use crate::launch::Launch;
 use crate::tally::Tally;
-use crate::threads::{Identity, ThreadReader};
-use crate::{Cost, Ending, Error, Event, FORMAT, Record, Role, Setup, Summary, Target, machine};
+use crate::{Cost, Ending, Error, Event, FORMAT, Record, Role, Setup, Summary, Target};
 
 /// What to watch, and how.
 #[derive(Clone, Debug)]
@@ -58,7 +57,7 @@ pub struct Monitor {
     online: Option<CoreSet>,
     family: Family,
     members: BTreeMap<Identity, Member>,
-    launch: Option<Launch>,
+    launch: Option<Foreground>,
     tally: Tally,
     unreported_start: Option<Record>,
     started: Instant,
@@ -71,8 +70,8 @@ impl Monitor {
     /// Finds or starts the target, then moves the calling thread off the watched cores if its
     /// mask has another.
     pub fn start(settings: Settings) -> Result<Self, Error> {
-        Process::myself().map_err(|cause| Error::Proc(cause.to_string()))?;
-        let online = machine::online_cores();
+        Identity::find(std::process::id()).map_err(|cause| Error::Proc(cause.to_string()))?;
+        let online = processes::online_cores();
         if let Some(online) = online.clone().filter(|online| !settings.cores.is_subset(online)) {
             return Err(Error::NoSuchCore { missing: settings.cores.without(&online), online });
         }
@@ -80,7 +79,9 @@ impl Monitor {
         let root = match &settings.target {
             Target::Pid(pid) => Root::Process(identify(*pid)?),
             Target::Name(name) => Root::Name(name.clone()),
-            Target::Command(words) => launch.insert(Launch::start(words)?).root(),
+            Target::Command(words) => {
+                Root::ChildrenExcept(launch.insert(start(words)?).guard_pid())
+            }
         };
         let setup = Setup {
             target: settings.target.clone(),
@@ -89,7 +90,7 @@ impl Monitor {
             grace_ms: millis(settings.grace),
             interval_ms: millis(settings.interval),
             // Only after the launch, or the command would inherit the monitor's mask.
-            monitor_cores: machine::step_aside(&settings.cores),
+            monitor_cores: step_aside(&settings.cores),
             online_cores: online.clone().unwrap_or_default(),
             processor: cores::processor_name(),
         };
@@ -104,7 +105,7 @@ impl Monitor {
             tally: Tally::new(start.time, setup),
             unreported_start: Some(start),
             started: Instant::now(),
-            cpu_at_start: machine::thread_cpu_time(),
+            cpu_at_start: processes::own_thread_cpu_time(),
             last_sample: None,
             ending: None,
         })
@@ -115,8 +116,8 @@ impl Monitor {
         let now = Instant::now();
         let now_ms = millis(now - self.started);
         let mut findings = Findings::default();
-        match family::scan() {
-            Ok(entries) => self.follow(&entries, now_ms, &mut findings),
+        match Table::scan() {
+            Ok(table) => self.follow(&table, now_ms, &mut findings),
             Err(_) => findings.sample.incomplete = true,
         }
         for (reader, judge) in self.members.values_mut().flat_map(|member| &mut member.judged) {
@@ -147,8 +148,8 @@ impl Monitor {
     /// Ends the watch and any launched command. Returns the log's last lines and the summary.
     pub fn finish(mut self, ending: Ending) -> (Vec<Record>, Summary) {
         let cost = Cost {
-            cpu_ms: millis(machine::thread_cpu_time().saturating_sub(self.cpu_at_start)),
-            peak_memory_kib: machine::peak_memory_kib(),
+            cpu_ms: millis(processes::own_thread_cpu_time().saturating_sub(self.cpu_at_start)),
+            peak_memory_kib: processes::own_peak_memory_kib(),
         };
         let records = self.report(millis(self.started.elapsed()), [Event::End { ending, cost }]);
         (records, self.summary())
@@ -161,8 +162,8 @@ impl Monitor {
     }
 
     /// Brings the members up to date with the machine's processes.
-    fn follow(&mut self, entries: &[Entry], now_ms: u64, findings: &mut Findings) {
-        let current = self.family.update(entries, family::arguments);
+    fn follow(&mut self, table: &Table, now_ms: u64, findings: &mut Findings) {
+        let current = self.family.update(table, processes::arguments);
         let alive: BTreeSet<Identity> = current.iter().map(|(entry, _)| entry.process).collect();
         for (process, member) in self.members.extract_if(.., |known, _| !alive.contains(known)) {
             if let Some((_, judge)) = member.judged {
@@ -178,7 +179,9 @@ impl Monitor {
                 launch.guard(alive.iter().map(|process| process.id).collect());
                 // A child that ended during the scan may have left one that the scan missed.
                 let settled = !launch.reap();
-                launch.ending().filter(|_| settled && alive.is_empty())
+                let ending =
+                    |code| if code == 0 { Ending::Exited } else { Ending::CommandFailed(code) };
+                launch.exit_code().map(ending).filter(|_| settled && alive.is_empty())
             }
             (None, Target::Pid(_)) => alive.is_empty().then_some(Ending::Exited),
             (None, _) => None,
@@ -195,7 +198,7 @@ impl Monitor {
         let judged = judged.or_else(|| {
             // A process found later is new, or a wrapper that has only now become the engine.
             let is_first_sample = self.last_sample.is_none();
-            let age = is_first_sample.then(|| machine::age(entry.process.start_ticks));
+            let age = is_first_sample.then(|| entry.process.age());
             let grace_left = self.settings.grace.saturating_sub(age.unwrap_or_default());
             (role == Role::Judged).then(|| {
                 let judge = Judge::new(pid, now_ms.saturating_add(millis(grace_left)));
@@ -208,12 +211,28 @@ impl Monitor {
 }
 
 fn identify(pid: u32) -> Result<Identity, Error> {
-    let missing = |_| Error::NoSuchProcess(pid);
-    let process = Process::new(pid as i32).map_err(missing)?;
-    match process.status().map(|status| status.tgid as u32) {
-        Ok(owner) if owner != pid => Err(Error::NotAProcess { tid: pid, pid: owner }),
-        _ => Ok(Identity::of(&process.stat().map_err(missing)?)),
+    Identity::find(pid).map_err(|cause| match cause {
+        IdentityError::Missing => Error::NoSuchProcess(pid),
+        IdentityError::ThreadOf(owner) => Error::NotAProcess { tid: pid, pid: owner },
+    })
+}
+
+/// The command inherits the standard streams and the calling thread's mask.
+fn start(words: &[String]) -> Result<Foreground, Error> {
+    let program = words.first().cloned().unwrap_or_default();
+    Foreground::start(Command::new(&program).args(words.iter().skip(1)), None)
+        .map_err(|cause| Error::Start { program, cause: cause.into() })
+}
+
+/// Moves the calling thread off `watched`, and off their hyper-threads, as far as its own mask
+/// allows. Returns the cores that it is left with.
+fn step_aside(watched: &CoreSet) -> CoreSet {
+    let spare = cores::apart_from(watched, &cores::allowed().unwrap_or_default());
+    if !spare.is_empty() {
+        // A refusal shows in the mask returned, and so in the verdict.
+        _ = cores::pin_current_thread(&spare);
     }
+    cores::allowed().unwrap_or_default()
 }
 
 fn stamp(at_ms: u64, event: Event) -> Record {

@@ -13,6 +13,7 @@ mod profile;
 mod progress;
 mod report;
 mod sweep;
+mod table;
 mod train;
 mod tune;
 

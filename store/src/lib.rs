@@ -1,11 +1,20 @@
 //! Files that survive a kill: atomic replacement, append-only logs and versioned JSON.
 
-use std::fs::{self, File, TryLockError};
+mod folder;
+
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+pub use folder::{FolderLock, Layout, Refusal, RunFolder};
+
+const DRAFT_PREFIX: &str = ".tmp";
+const DRAFT_RANDOM_LETTERS: usize = 6;
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// Why a stored file could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -56,18 +65,24 @@ impl Error {
 }
 
 /// Replaces `path` so that a reader finds the old content or the new, never a part.
+/// A symbolic link stays, and its target is replaced.
 pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
     let replace = || -> io::Result<()> {
         // A rename would put a plain file in the place of a device such as /dev/null.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return Err(io::Error::other("it is not a regular file; move it, or name another"));
         }
+        let target = |link: &PathBuf| Some(link.with_file_name("").join(link.read_link().ok()?));
+        let links = std::iter::successors(Some(path.to_owned()), target);
+        let path = links.take(MOST_LINKS).last().unwrap_or_default();
         let folder = path.parent().unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new();
+        draft.prefix(DRAFT_PREFIX).rand_bytes(DRAFT_RANDOM_LETTERS);
         // Created like any other file, where a temporary one would be private to its owner.
-        let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        let draft = draft.make_in(folder, |draft| File::create_new(draft))?;
         draft.as_file().write_all(content.as_ref())?;
         draft.as_file().sync_data()?;
-        draft.persist(path)?;
+        draft.persist(&path)?;
         Ok(())
     };
     replace().map_err(Error::io("write", path))
@@ -137,25 +152,6 @@ impl AppendLog {
     }
 }
 
-/// Keeps other runs out of a folder until it is dropped or the process dies.
-#[derive(Debug)]
-pub struct FolderLock {
-    _held: File,
-}
-
-impl FolderLock {
-    /// Creates `folder` if need be, and locks it.
-    pub fn acquire(folder: &Path) -> Result<Self, Error> {
-        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-        let held = File::open(folder).map_err(Error::io("open", folder))?;
-        match held.try_lock() {
-            Ok(()) => Ok(Self { _held: held }),
-            Err(TryLockError::WouldBlock) => Err(Error::Busy(folder.to_owned())),
-            Err(TryLockError::Error(cause)) => Err(Error::io("lock", folder)(cause)),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -192,11 +188,15 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_admits_one_run_at_a_time() {
+    #[cfg(unix)]
+    fn a_link_stays_a_link_even_before_its_target_exists() {
         let folder = tempfile::tempdir().unwrap();
-        let first = FolderLock::acquire(folder.path()).unwrap();
-        assert!(matches!(FolderLock::acquire(folder.path()), Err(Error::Busy(_))));
-        drop(first);
-        FolderLock::acquire(folder.path()).unwrap();
+        let link = folder.path().join("link");
+        std::os::unix::fs::symlink("target", &link).unwrap();
+        for text in ["first", "second"] {
+            write_atomically(&link, text).unwrap();
+            assert_eq!(fs::read_to_string(folder.path().join("target")).unwrap(), text);
+        }
+        assert!(link.is_symlink());
     }
 }

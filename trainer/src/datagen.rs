@@ -1,7 +1,7 @@
 //! A folder of self-play data, filled in resumable steps.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -10,13 +10,15 @@ use engine::nnue::Network;
 use engine::{Backend, Searcher};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use store::{AppendLog, FolderLock};
+use store::{AppendLog, Layout, RunFolder};
 
 use crate::record::{self, RECORD_BYTES};
 use crate::{Error, self_play};
 
 pub const POSITIONS_FILE: &str = "positions.bin";
 pub const MANIFEST_FILE: &str = "datagen.json";
+const LAYOUT: Layout =
+    Layout { kind: "data set", marker: MANIFEST_FILE, outputs: &[POSITIONS_FILE] };
 const FORMAT: u32 = 1;
 /// The searches are short, and the table is cleared for every game.
 const HASH_MEBIBYTES: usize = 1;
@@ -132,11 +134,10 @@ impl Manifest {
 
 /// An open folder of self-play data.
 pub struct Datagen {
-    folder: PathBuf,
+    folder: RunFolder,
     network: Arc<Network>,
     manifest: Manifest,
     log: AppendLog,
-    _lock: FolderLock,
 }
 
 impl Datagen {
@@ -148,13 +149,10 @@ impl Datagen {
         nodes: u64,
         shard: Shard,
     ) -> Result<Self, Error> {
-        let lock = FolderLock::acquire(folder)?;
+        let claimed = RunFolder::claim(folder, LAYOUT)?;
         let recipe = Recipe { seed, nodes, network: format!("{:08x}", network.checksum()), shard };
         let positions_file = folder.join(POSITIONS_FILE);
-        if !folder.join(MANIFEST_FILE).exists() {
-            if positions_file.exists() {
-                return Err(Error::InTheWay(positions_file));
-            }
+        if !claimed.holds_run() {
             let empty = Manifest { format: FORMAT, recipe: recipe.clone(), games: 0, positions: 0 };
             store::write_json(&folder.join(MANIFEST_FILE), &empty)?;
         }
@@ -167,7 +165,7 @@ impl Datagen {
             &positions_file,
             manifest.positions.saturating_mul(RECORD_BYTES as u64),
         )?;
-        Ok(Self { folder: folder.to_owned(), network, manifest, log, _lock: lock })
+        Ok(Self { folder: claimed, network, manifest, log })
     }
 
     /// The positions saved so far.
@@ -214,7 +212,7 @@ impl Datagen {
                 }
             }
             self.log.sync()?;
-            store::write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)?;
+            store::write_json(&self.folder.path().join(MANIFEST_FILE), &self.manifest)?;
             saved(self);
         }
         Ok(())

@@ -36,3 +36,14 @@ pub enum Error {
     #[error("training diverged; lower the learning rate")]
     Diverged,
 }
+
+impl From<store::Refusal> for Error {
+    fn from(refusal: store::Refusal) -> Self {
+        match refusal {
+            store::Refusal::Store(error) => Self::Store(error),
+            store::Refusal::Foreign { file: path, .. }
+            | store::Refusal::Taken { folder: path, .. }
+            | store::Refusal::Different { folder: path, .. } => Self::InTheWay(path),
+        }
+    }
+}

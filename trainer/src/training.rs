@@ -8,7 +8,7 @@ use engine::Backend;
 use engine::nnue::{Network, Shape};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use store::FolderLock;
+use store::{Layout, RunFolder};
 
 use crate::model::Model;
 use crate::optimiser::{AdamW, schedule};
@@ -17,6 +17,8 @@ use crate::{Dataset, Error, checkpoint};
 
 const CHECKPOINT_FILE: &str = "checkpoint.bin";
 const NETWORK_FILE: &str = "network.nnue";
+const LAYOUT: Layout =
+    Layout { kind: "training run", marker: CHECKPOINT_FILE, outputs: &[NETWORK_FILE] };
 const BATCH: usize = 4096;
 /// Examples that go through a pass together.
 const GROUP: usize = 64;
@@ -54,7 +56,7 @@ pub struct EpochLoss {
 
 /// An open training folder.
 pub struct Training<'a> {
-    folder: PathBuf,
+    folder: RunFolder,
     data: &'a Dataset,
     settings: Settings,
     recipe: String,
@@ -62,7 +64,6 @@ pub struct Training<'a> {
     optimiser: AdamW,
     losses: Vec<EpochLoss>,
     pool: rayon::ThreadPool,
-    _lock: FolderLock,
 }
 
 impl<'a> Training<'a> {
@@ -83,8 +84,7 @@ impl<'a> Training<'a> {
             }
         };
         let mut training = Self {
-            _lock: FolderLock::acquire(folder)?,
-            folder: folder.to_owned(),
+            folder: RunFolder::claim(folder, LAYOUT)?,
             data,
             settings,
             recipe: format!(
@@ -96,20 +96,18 @@ impl<'a> Training<'a> {
             losses: Vec::new(),
             pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
         };
-        if folder.join(CHECKPOINT_FILE).exists() {
+        if training.folder.holds_run() {
             training.resume()?;
-        } else if training.network_path().exists() {
-            return Err(Error::InTheWay(training.network_path()));
         }
         Ok(training)
     }
 
     fn resume(&mut self) -> Result<(), Error> {
-        let path = self.folder.join(CHECKPOINT_FILE);
+        let path = self.folder.path().join(CHECKPOINT_FILE);
         let (header, numbers) = checkpoint::load(&path)?;
         if header.recipe != self.recipe {
             return Err(Error::OtherSettings {
-                folder: self.folder.clone(),
+                folder: self.folder.path().to_owned(),
                 stored: header.recipe,
                 wanted: self.recipe.clone(),
             });
@@ -134,7 +132,7 @@ impl<'a> Training<'a> {
 
     /// Where the network of the last finished epoch is.
     pub fn network_path(&self) -> PathBuf {
-        self.folder.join(NETWORK_FILE)
+        self.folder.path().join(NETWORK_FILE)
     }
 
     /// The data and the settings, in words.
@@ -161,7 +159,7 @@ impl<'a> Training<'a> {
         }
         self.losses.push(EpochLoss { training, validation });
         checkpoint::save(
-            &self.folder.join(CHECKPOINT_FILE),
+            &self.folder.path().join(CHECKPOINT_FILE),
             &self.recipe,
             &self.losses,
             &self.model,

@@ -2,11 +2,12 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cores::{CoreChoice, CoreSet};
+use processes::Build;
 
 use super::EngineError;
 
@@ -29,6 +30,8 @@ pub struct Launch {
     pub patience: Duration,
     /// Once set, every wait ends with [`EngineError::Interrupted`].
     pub interrupt: Arc<AtomicBool>,
+    /// The build that every start must have. Clones share it.
+    build: Option<Arc<Mutex<Build>>>,
 }
 
 impl Launch {
@@ -41,12 +44,33 @@ impl Launch {
             folder: None,
             patience: Duration::from_secs(30),
             interrupt: Arc::default(),
+            build: None,
         }
     }
 
     /// Tells Slopfish its cores: left alone, it would narrow any mask to one. Others ignore this.
     pub fn announce_cores(&mut self, choice: &CoreChoice) {
         self.environment.push(("SLOPFISH_CORE".to_owned(), choice.to_string()));
+    }
+
+    /// From now on, a start of another build than `known`, or than any earlier start's, fails with
+    /// [`EngineError::Rebuilt`]. `known` is empty for a new run.
+    pub fn hold_to_build(&mut self, known: Build) {
+        self.build = Some(Arc::new(Mutex::new(known)));
+    }
+
+    /// What has been started since [`Self::hold_to_build`], to be saved with the run.
+    pub fn build(&self) -> Build {
+        self.build
+            .as_ref()
+            .map(|it| it.lock().expect("no holder panics").clone())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn check_build(&self, pid: u32) -> Result<(), EngineError> {
+        let Some(known) = &self.build else { return Ok(()) };
+        let running = Build::running(pid, &self.program()?);
+        known.lock().expect("no holder panics").merge(&running).map_err(EngineError::Rebuilt)
     }
 
     /// The absolute path of the program that would run.

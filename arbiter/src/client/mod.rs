@@ -1,6 +1,5 @@
 //! Driving engine processes. Every wait is bounded and can be interrupted.
 
-mod census;
 mod features;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -15,12 +14,11 @@ mod xboard;
 
 use std::time::Duration;
 
-pub(crate) use census::Census;
 pub use launch::Launch;
 pub use options::{EngineOption, OptionKind};
 pub(crate) use player::{Answer, Player, start};
 pub use report::{Score, SearchReport};
-pub use uci::{Limit, UciEngine};
+pub use uci::UciEngine;
 
 /// Why an engine could not be started or did not answer.
 #[derive(Debug, thiserror::Error)]
@@ -75,6 +73,11 @@ pub enum EngineError {
         /// What it may be.
         accepted: String,
     },
+    /// A file of the engine is not the one that the run began with.
+    #[error(
+        "{0} has changed since this run began, and two builds must not be pooled; restore it, or choose another --out"
+    )]
+    Rebuilt(String),
     /// The engine lacks something that the match needs.
     #[error("the engine {0}")]
     Unsupported(String),

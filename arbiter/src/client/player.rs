@@ -7,7 +7,7 @@ use shakmaty::{ByColor, Chess, KnownOutcome, Move};
 use super::uci_player::UciPlayer;
 use super::xboard::XboardPlayer;
 use super::{EngineError, Launch, SearchReport};
-use crate::play::Clock;
+use crate::clock::Clock;
 use crate::rules::Game;
 use crate::{EngineSpec, Protocol, TimeControl};
 
@@ -51,6 +51,10 @@ pub trait Player: Send {
 pub fn start(spec: &EngineSpec, launch: &Launch) -> Result<Box<dyn Player>, EngineError> {
     Ok(match spec.protocol {
         Protocol::Uci => Box::new(UciPlayer::start(spec, launch)?),
-        Protocol::Xboard => Box::new(XboardPlayer::start(spec, launch)?),
+        Protocol::Xboard => {
+            let player = XboardPlayer::start(spec, launch)?;
+            launch.check_build(player.pid())?;
+            Box::new(player)
+        }
     })
 }

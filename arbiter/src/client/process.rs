@@ -1,13 +1,15 @@
-//! An engine's process group and pipes.
+//! An engine's pipes.
 
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::{AsRawFd, RawFd};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::io::{ErrorKind, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use processes::{StartError, Tree};
+use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::{EngineError, Launch};
 use crate::text::excerpt;
@@ -19,30 +21,9 @@ const WAIT_SLICE: Duration = Duration::from_millis(50);
 /// How long an engine has to exit by itself.
 const EXIT_GRACE: Duration = Duration::from_millis(200);
 
-/// Leads the engine's process group, and kills the group when its own input closes.
-///
-/// The kernel closes that pipe however the lab ends, `kill -9` included. `PR_SET_PDEATHSIG`
-/// would miss grandchildren, and would fire as soon as the spawning thread ended.
-struct Watchdog(Child);
-
-impl Watchdog {
-    fn start() -> io::Result<Self> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "trap '' HUP INT TERM; read _; kill -KILL 0"]).process_group(0);
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
-    }
-}
-
-impl Drop for Watchdog {
-    fn drop(&mut self) {
-        // SAFETY: no memory is passed, and the id is ours until the leader is reaped below.
-        unsafe { libc::killpg(self.0.id() as libc::pid_t, libc::SIGKILL) };
-        _ = self.0.wait();
-    }
-}
-
 pub struct Process {
-    child: Child,
+    tree: Tree,
+    is_paused: bool,
     input: ChildStdin,
     output: ChildStdout,
     errors: Option<ChildStderr>,
@@ -52,7 +33,6 @@ pub struct Process {
     exit_deadline: Option<Instant>,
     interrupt: Arc<AtomicBool>,
     pub patience: Duration,
-    _watchdog: Watchdog,
 }
 
 impl Process {
@@ -61,45 +41,53 @@ impl Process {
         let place = launch.folder.as_ref().map(|folder| format!(" in {}", folder.display()));
         let described = format!("{}{}", program.display(), place.unwrap_or_default());
         let failed = |cause| EngineError::Spawn { program: described.clone(), cause };
-        let watchdog = Watchdog::start().map_err(failed)?;
         let mut command = Command::new(&program);
         command.args(arguments).envs(launch.environment.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.process_group(watchdog.0.id() as i32);
         if let Some(folder) = &launch.folder {
             command.current_dir(folder);
         }
-        // A child inherits the mask of the thread that starts it.
-        let mut child = thread::scope(|scope| {
-            let starter = thread::Builder::new().spawn_scoped(scope, || {
-                launch.cores.as_ref().map(cores::pin_current_thread).transpose()?;
-                command.spawn().map_err(failed)
-            });
-            starter.map_err(failed)?.join().expect("spawning does not panic")
-        })?;
+        let mut tree =
+            Tree::start(&mut command, launch.cores.as_ref()).map_err(|error| match error {
+                StartError::Spawn(cause) => failed(cause),
+                StartError::Pin(cause) => cause.into(),
+            })?;
+        let child = tree.child();
         let input = child.stdin.take().expect("piped above");
-        // SAFETY: the descriptor is open, and the call takes no memory.
-        unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };
+        rustix::io::ioctl_fionbio(&input, true).map_err(|cause| failed(cause.into()))?;
         Ok(Self {
             input,
             output: child.stdout.take().expect("piped above"),
             errors: child.stderr.take(),
-            child,
+            tree,
+            is_paused: false,
             unread: Vec::new(),
             last_error_line: String::new(),
             exit_deadline: None,
             interrupt: Arc::clone(&launch.interrupt),
             patience: launch.patience,
-            _watchdog: watchdog,
         })
     }
 
     pub fn pid(&self) -> u32 {
-        self.child.id()
+        self.tree.pid()
+    }
+
+    /// Keeps it off the processor until the next command.
+    pub fn pause(&mut self) {
+        self.tree.pause();
+        self.is_paused = true;
+    }
+
+    fn wake(&mut self) {
+        if std::mem::take(&mut self.is_paused) {
+            self.tree.resume();
+        }
     }
 
     /// Writes `lines` and a final newline.
     pub fn send(&mut self, lines: &str) -> Result<(), EngineError> {
+        self.wake();
         let text = format!("{lines}\n");
         let mut rest = text.as_bytes();
         let deadline = Instant::now() + self.patience;
@@ -110,7 +98,7 @@ impl Process {
                 Err(_) if Instant::now() >= deadline => return Err(self.hung("sign of reading")),
                 Err(_) => {
                     self.check_interrupt()?;
-                    poll([(self.input.as_raw_fd(), libc::POLLOUT)], WAIT_SLICE);
+                    poll([Some(self.input.as_fd())], PollFlags::OUT, WAIT_SLICE);
                 }
             }
         }
@@ -163,20 +151,19 @@ impl Process {
         if self.interrupt.load(Ordering::Relaxed) { Err(EngineError::Interrupted) } else { Ok(()) }
     }
 
-    fn errors_fd(&self) -> RawFd {
-        // `poll` ignores a negative descriptor.
-        self.errors.as_ref().map_or(-1, AsRawFd::as_raw_fd)
+    fn errors_fd(&self) -> Option<BorrowedFd<'_>> {
+        self.errors.as_ref().map(AsFd::as_fd)
     }
 
     fn fill(&mut self, wait: Duration) -> Result<(), EngineError> {
-        let pipes = [(self.output.as_raw_fd(), libc::POLLIN), (self.errors_fd(), libc::POLLIN)];
-        let [mut has_output, has_errors] = poll(pipes, wait);
+        let pipes = [Some(self.output.as_fd()), self.errors_fd()];
+        let [mut has_output, has_errors] = poll(pipes, PollFlags::IN, wait);
         if has_errors {
             self.read_errors();
         }
         // A grandchild can hold the pipes open after the engine has died.
-        if !has_output && matches!(self.child.try_wait(), Ok(Some(_))) {
-            [has_output] = poll([pipes[0]], Duration::ZERO);
+        if !has_output && matches!(self.tree.child().try_wait(), Ok(Some(_))) {
+            [has_output] = poll([Some(self.output.as_fd())], PollFlags::IN, Duration::ZERO);
             if !has_output {
                 return Err(self.crashed());
             }
@@ -207,7 +194,7 @@ impl Process {
     fn await_exit(&mut self) -> Option<ExitStatus> {
         let deadline = *self.exit_deadline.get_or_insert(Instant::now() + EXIT_GRACE);
         loop {
-            match self.child.try_wait() {
+            match self.tree.child().try_wait() {
                 Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
                 status => return status.ok().flatten(),
             }
@@ -219,7 +206,7 @@ impl Process {
             Some(status) => format!("ended ({status})"),
             None => "closed its input or output".to_owned(),
         };
-        if poll([(self.errors_fd(), libc::POLLIN)], Duration::ZERO) == [true] {
+        if poll([self.errors_fd()], PollFlags::IN, Duration::ZERO) == [true] {
             self.read_errors();
         }
         if !self.last_error_line.is_empty() {
@@ -232,20 +219,22 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        self.wake();
         // Both protocols spell it so.
         if self.input.write(b"quit\n").is_ok() {
             self.await_exit();
         }
-        _ = self.child.kill();
-        _ = self.child.wait();
     }
 }
 
-/// Which of the descriptors became ready, or were closed, within `wait`.
-fn poll<const N: usize>(wanted: [(RawFd, libc::c_short); N], wait: Duration) -> [bool; N] {
-    let mut entries = wanted.map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
-    let milliseconds = wait.as_micros().div_ceil(1000) as libc::c_int;
-    // SAFETY: the pointer and the length describe `entries`, which outlives the call.
-    unsafe { libc::poll(entries.as_mut_ptr(), N as libc::nfds_t, milliseconds) };
-    entries.map(|entry| entry.revents != 0)
+/// Which of the `pipes` became ready, or were closed, within `wait`.
+fn poll<const N: usize>(
+    pipes: [Option<BorrowedFd>; N],
+    ready: PollFlags,
+    wait: Duration,
+) -> [bool; N] {
+    let mut open: Vec<_> = pipes.iter().flatten().map(|pipe| PollFd::new(pipe, ready)).collect();
+    _ = rustix::event::poll(&mut open, Some(&Timespec::try_from(wait).unwrap_or_default()));
+    let mut answers = open.iter().map(|entry| !entry.revents().is_empty());
+    pipes.each_ref().map(|pipe| pipe.is_some() && answers.next() == Some(true))
 }

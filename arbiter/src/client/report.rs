@@ -43,6 +43,8 @@ pub struct SearchReport {
     pub ponder_move: Option<String>,
     /// The last node count.
     pub nodes: Option<u64>,
+    /// When that count arrived, as `elapsed` is counted. Some UCI engines search on in silence.
+    pub nodes_elapsed: Option<Duration>,
     /// The last depth that came with a score, or else the last depth.
     pub depth: Option<u32>,
     /// The last score of the best line.

@@ -5,38 +5,8 @@ use std::time::{Duration, Instant};
 use super::options::Advertised;
 use super::process::Process;
 use super::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport};
-use crate::StartPosition;
 use crate::text::{excerpt, first_word};
-
-/// Far slower than any engine: it only bounds the wait for a search with no clock.
-const SLOWEST_NODES_PER_SECOND: u64 = 10_000;
-
-/// When a search ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Limit {
-    /// After this long.
-    MoveTime(Duration),
-    /// After this many nodes.
-    Nodes(u64),
-}
-
-impl Limit {
-    pub(crate) fn go_command(self) -> String {
-        match self {
-            Self::MoveTime(time) => format!("go movetime {}", time.as_millis().max(1)),
-            Self::Nodes(nodes) => format!("go nodes {nodes}"),
-        }
-    }
-
-    /// When the move is due.
-    pub(crate) fn allowance(self) -> Duration {
-        match self {
-            Self::MoveTime(time) => time,
-            Self::Nodes(nodes) => Duration::from_secs(nodes / SLOWEST_NODES_PER_SECOND),
-        }
-    }
-}
+use crate::{Limit, StartPosition};
 
 /// A running UCI engine. Dropping it ends the process and everything that the process started.
 pub struct UciEngine {
@@ -58,7 +28,20 @@ impl UciEngine {
             search_started: Instant::now(),
         };
         engine.exchange("uci", "uciok")?;
+        launch.check_build(engine.pid())?;
         Ok(engine)
+    }
+
+    /// Starts the engine and sets `options`, in order.
+    pub fn start_with(launch: &Launch, options: &[(String, String)]) -> Result<Self, EngineError> {
+        let mut engine = Self::start(launch)?;
+        options.iter().try_for_each(|(name, value)| engine.set_option(name, value))?;
+        Ok(engine)
+    }
+
+    /// Keeps an idle engine off the processor until it is next spoken to.
+    pub fn pause(&mut self) {
+        self.process.pause();
     }
 
     /// The process that was started; behind a wrapper script, the engine is its descendant.
@@ -113,6 +96,22 @@ impl UciEngine {
         report.ok_or(EngineError::Hung { awaited: "bestmove", waited })
     }
 
+    /// Searches `position` with no limit, and sends `stop` after `thinking`. The report's time is
+    /// counted from `stop`. `None` if the engine answered before it was told to.
+    pub fn search_and_stop(
+        &mut self,
+        position: &StartPosition,
+        thinking: Duration,
+    ) -> Result<Option<SearchReport>, EngineError> {
+        self.go(&format!("position fen {position}"), "go infinite")?;
+        if self.await_move(self.search_started + thinking)?.is_some() {
+            return Ok(None);
+        }
+        self.send_timed("stop")?;
+        let report = self.await_move(self.search_started + self.process.patience)?;
+        report.ok_or(self.process.hung("bestmove after stop")).map(Some)
+    }
+
     pub(super) fn go(&mut self, position: &str, go: &str) -> Result<(), EngineError> {
         self.report = SearchReport::default();
         self.send_timed(&format!("{position}\n{go}"))
@@ -131,7 +130,12 @@ impl UciEngine {
         let (report, started) = (&mut self.report, self.search_started);
         self.process.read_until(deadline, |line| match first_word(line) {
             ("info", info) => {
+                let earlier = report.nodes.take();
                 read_info(info, report);
+                match report.nodes {
+                    Some(_) => report.nodes_elapsed = Some(started.elapsed()),
+                    None => report.nodes = earlier,
+                }
                 None
             }
             ("bestmove", answer) => {

@@ -6,11 +6,11 @@ use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 
 use super::player::{Answer, Player};
-use super::{EngineError, Launch, Limit, UciEngine};
-use crate::play::Clock;
+use super::{EngineError, Launch, UciEngine};
+use crate::clock::Clock;
 use crate::position::fen;
 use crate::rules::{self, Game};
-use crate::{EngineSpec, TimeControl};
+use crate::{EngineSpec, Limit, TimeControl};
 
 pub struct UciPlayer {
     engine: UciEngine,

@@ -9,7 +9,7 @@ use super::features::Features;
 use super::player::{Answer, Player};
 use super::process::Process;
 use super::{EngineError, Launch, Score, SearchReport};
-use crate::play::Clock;
+use crate::clock::Clock;
 use crate::position::fen;
 use crate::rules::{self, Game};
 use crate::text::{excerpt, first_word};

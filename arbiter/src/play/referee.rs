@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use shakmaty::{ByColor, Color, KnownOutcome, Position};
 
+use super::Seat;
 use super::adjudicate::adjudicate;
-use super::{Clock, Seat};
 use crate::client::Answer;
+use crate::clock::Clock;
 use crate::pgn::GameRecord;
 use crate::position::fen;
 use crate::rules::{self, Game};

@@ -1,8 +1,9 @@
 //! One engine's place in a series of games. The process is kept for as long as it behaves.
 
+use processes::Census;
 use shakmaty::KnownOutcome;
 
-use crate::client::{self, Census, Player};
+use crate::client::{self, Player};
 use crate::rules::Game;
 use crate::{EngineError, EngineSpec, Launch, TimeControl};
 

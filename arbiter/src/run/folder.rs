@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use store::{AppendLog, Error};
+use store::{AppendLog, Error, Layout, RunFolder};
 
 use super::MatchError;
 use crate::pgn::{GameRecord, Reader};
@@ -15,6 +15,7 @@ use crate::summary::FILE_NAME as SUMMARY_FILE;
 use crate::{Settings, Summary};
 
 pub const GAMES_FILE: &str = "games.pgn";
+pub const LAYOUT: Layout = Layout { kind: "match", marker: SUMMARY_FILE, outputs: &[GAMES_FILE] };
 /// Saving waits for the disk, and a resumed match rebuilds the summary from the games anyway.
 const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -58,11 +59,12 @@ impl Saved {
         Ok(Self { games })
     }
 
-    /// Reads what `folder` holds of the `planned` match, and takes over its names and warnings.
-    pub fn resume(folder: &Path, planned: &mut Summary) -> Result<Self, MatchError> {
-        if !folder.join(SUMMARY_FILE).exists() {
-            return require_no_match(folder).map(|()| Self::default());
+    /// Reads what the folder holds of the `planned` match, and takes over its names and warnings.
+    pub fn resume(claimed: &RunFolder, planned: &mut Summary) -> Result<Self, MatchError> {
+        if !claimed.holds_run() {
+            return Ok(Self::default());
         }
+        let folder = claimed.path();
         let earlier = Summary::load(folder)?;
         let saved = Self::read(folder, &earlier)?;
         if saved.games.is_empty() {
@@ -72,12 +74,7 @@ impl Saved {
         let same_length = Settings { games: earlier.settings.games, ..planned.settings.clone() };
         let fits = saved.games.iter().all(|game| planned.settings.includes(game.record.number));
         let difference = difference(&earlier, planned, &same_length);
-        if let Some(what) = difference.or((!fits).then_some("number of games")) {
-            let problem = format!(
-                "holds a match that differs in its {what}; repeat its command to resume it, or choose another --out"
-            );
-            return Err(MatchError::conflict(folder, problem));
-        }
+        claimed.require_same(difference.or((!fits).then_some("number of games")))?;
         for (engine, known) in planned.engines.iter_mut().zip(earlier.engines) {
             engine.name = known.name;
         }
@@ -114,16 +111,6 @@ pub fn difference(one: &Summary, other: &Summary, settings: &Settings) -> Option
         (ours != settings, "adjudication or time margin"),
     ];
     differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
-}
-
-pub fn require_no_match(folder: &Path) -> Result<(), MatchError> {
-    match [SUMMARY_FILE, GAMES_FILE].into_iter().find(|name| folder.join(name).exists()) {
-        Some(name) => Err(MatchError::conflict(
-            folder,
-            format!("already holds a {name}; choose another --out"),
-        )),
-        None => Ok(()),
-    }
 }
 
 pub fn save(folder: &Path, summary: &Summary) -> Result<(), Error> {

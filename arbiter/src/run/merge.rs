@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use store::FolderLock;
+use store::RunFolder;
 
 use super::MatchError;
 use super::folder::{self, GAMES_FILE, Saved};
@@ -63,8 +63,8 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary, MatchError> {
     tally.add_processors(processors);
     warnings.into_iter().for_each(|warning| tally.warn(warning));
 
-    let _lock = FolderLock::acquire(out)?;
-    folder::require_no_match(out)?;
+    let claimed = RunFolder::claim(out, folder::LAYOUT)?;
+    claimed.require_fresh()?;
     let pgn: Vec<&[u8]> = games.values().flat_map(|(_, pgn, _)| [pgn, &b"\n\n"[..]]).collect();
     store::write_atomically(&out.join(GAMES_FILE), pgn.concat())?;
     folder::save(out, tally.summary())?;

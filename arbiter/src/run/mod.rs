@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use cores::CoreChoice;
-use store::FolderLock;
+use store::{Refusal, RunFolder};
 
 pub use merge::merge;
 
@@ -72,6 +72,19 @@ pub enum MatchError {
 impl MatchError {
     fn conflict(folder: &Path, problem: impl Into<String>) -> Self {
         Self::Conflict { folder: folder.to_owned(), problem: problem.into() }
+    }
+}
+
+impl From<Refusal> for MatchError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Store(error) => Self::Store(error),
+            Refusal::Foreign { file: ref path, .. }
+            | Refusal::Taken { folder: ref path, .. }
+            | Refusal::Different { folder: ref path, .. } => {
+                Self::conflict(path, refusal.problem())
+            }
+        }
     }
 }
 
@@ -134,10 +147,10 @@ impl Match {
         self.check()?;
         let placement = Placement::new(self)?;
         let schedule = Schedule::new(&self.book, &self.settings);
-        let _lock = FolderLock::acquire(folder)?;
+        let claimed = RunFolder::claim(folder, folder::LAYOUT)?;
         let mut summary =
             Summary::before_play(&self.engines, &self.settings, schedule.book_summary());
-        let saved = Saved::resume(folder, &mut summary)?;
+        let saved = Saved::resume(&claimed, &mut summary)?;
         let mut tally = Tally::new(summary, saved.games.iter().map(|game| &game.record));
         if tally.summary().finished {
             observe(tally.summary());

@@ -38,6 +38,10 @@ pub fn render(summary: &Summary) -> String {
     ));
     lines.extend(affinity(summary));
     lines.extend(faults(summary));
+    let gap = |gap: &sweeps::Gap| {
+        format!("{} {}: {}.", threads(gap.threads), gap.cause.label(), gap.reason)
+    };
+    lines.extend(summary.gaps.iter().map(gap));
     lines.extend(summary.duels.iter().map(duel));
     let warning = style("warning:").yellow();
     lines.extend(summary.warnings.iter().map(|text| format!("{warning} {text}")));

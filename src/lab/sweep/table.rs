@@ -1,7 +1,8 @@
 //! A sweep's two tables: the curve, and what the kernel counted.
 
-use console::style;
 use sweeps::{Estimate, Point, Summary};
+
+use crate::lab::table;
 
 const UNAVAILABLE: &str = "n/a";
 /// As many as fit 80 columns.
@@ -21,21 +22,23 @@ pub fn curve(summary: &Summary) -> String {
     if summary.method.cores.len() > 1 {
         columns.insert(2, ("Efficiency", |p| Some(format!("{:.0}%", p.efficiency?.mean * 100.0))));
     }
-    let mut lines = aligned(summary, &columns).into_iter();
-    let mut table = lines.next().unwrap_or_default() + "\n";
-    let mut rows: Vec<(u32, String)> = Vec::new();
-    for (point, line) in summary.points.iter().zip(lines) {
-        let line = format!("{line}  {}", remarks(point, summary)).trim_end().to_owned();
-        let is_answer = summary.recommended_threads == Some(point.threads);
-        rows.push((point.threads, if is_answer { style(line).green().to_string() } else { line }));
-    }
+    let mut rows: Vec<_> = summary
+        .points
+        .iter()
+        .map(|point| {
+            (point.threads, [row(point, &columns), vec![remarks(point, summary)]].concat())
+        })
+        .collect();
     for gap in &summary.gaps {
-        let line = format!("{:>7}  {}: {}", gap.threads, gap.cause.label(), gap.reason);
-        rows.push((gap.threads, line));
+        let mut cells = vec![String::new(); columns.len() + 2];
+        cells[0] = gap.threads.to_string();
+        cells[columns.len() + 1] = gap.cause.label().to_owned();
+        rows.push((gap.threads, cells));
     }
     rows.sort();
-    table.extend(rows.into_iter().map(|(_, line)| line + "\n"));
-    table
+    let headings = [headings(&columns), vec![""]].concat();
+    table::render(&headings, &[columns.len() + 1], rows.into_iter().map(|row| row.1).collect())
+        + "\n"
 }
 
 /// Means per search with their intervals, for the counters that could be read.
@@ -52,7 +55,10 @@ pub fn counters(summary: &Summary) -> String {
         ("Branch misses", |p| Some(with_margin(p.branch_misses?, short))),
     ];
     columns.retain(|(_, cell)| summary.points.iter().any(|point| cell(point).is_some()));
-    let tables = columns.chunks(COUNTERS_PER_TABLE).map(|part| aligned(summary, part).join("\n"));
+    let tables = columns.chunks(COUNTERS_PER_TABLE).map(|part| {
+        let rows = summary.points.iter().map(|point| row(point, part));
+        table::render(&headings(part), &[], rows.collect())
+    });
     tables.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
@@ -69,21 +75,13 @@ fn remarks(point: &Point, summary: &Summary) -> String {
     remarks.join(", ")
 }
 
-/// The heading, then a line for each point.
-fn aligned(summary: &Summary, columns: &[(&str, Cell)]) -> Vec<String> {
-    let counts = summary.points.iter().map(|point| format!("{:>7}", point.threads));
-    let mut lines: Vec<String> = ["Threads".to_owned()].into_iter().chain(counts).collect();
-    for &(heading, cell) in columns {
-        let cells =
-            summary.points.iter().map(|point| cell(point).unwrap_or(UNAVAILABLE.to_owned()));
-        let cells: Vec<String> = [heading.to_owned()].into_iter().chain(cells).collect();
-        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or_default();
-        for (line, cell) in lines.iter_mut().zip(cells) {
-            *line += &format!("  {cell:>width$}");
-        }
-    }
-    lines[0] = style(&lines[0]).bold().to_string();
-    lines
+fn headings<'a>(columns: &[(&'a str, Cell)]) -> Vec<&'a str> {
+    ["Threads"].into_iter().chain(columns.iter().map(|column| column.0)).collect()
+}
+
+fn row(point: &Point, columns: &[(&str, Cell)]) -> Vec<String> {
+    let cells = columns.iter().map(|(_, cell)| cell(point).unwrap_or(UNAVAILABLE.to_owned()));
+    [point.threads.to_string()].into_iter().chain(cells).collect()
 }
 
 fn with_margin(estimate: Estimate, show: fn(f64) -> String) -> String {

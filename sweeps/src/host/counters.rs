@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 
 use perf_event::events::{Event, Hardware, Software};
 use perf_event::{Builder, CountAndTime, Counter};
+use rustix::io::{Errno, FdFlags, fcntl_setfd};
 
 use crate::Sample;
 
@@ -93,19 +94,17 @@ fn open(event: Event, for_children: bool) -> io::Result<Counter> {
     let mut builder = Builder::new().kind(event);
     builder.inherit(for_children).enable_on_exec(for_children).exclude_kernel(!in_kernel);
     let counter = builder.build()?;
-    // SAFETY: the descriptor is open, and F_SETFD touches no memory.
-    match unsafe { libc::fcntl(counter.as_raw_fd(), libc::F_SETFD, libc::FD_CLOEXEC) } {
-        -1 => Err(io::Error::last_os_error()),
-        _ => Ok(counter),
-    }
+    // SAFETY: the counter owns the descriptor, and outlives the borrow. It offers no `AsFd`.
+    fcntl_setfd(unsafe { BorrowedFd::borrow_raw(counter.as_raw_fd()) }, FdFlags::CLOEXEC)?;
+    Ok(counter)
 }
 
 fn explain(cause: &io::Error) -> String {
-    match cause.raw_os_error() {
-        Some(libc::ENOENT | libc::ENODEV | libc::EOPNOTSUPP) => {
+    match Errno::from_io_error(cause) {
+        Some(Errno::NOENT | Errno::NODEV | Errno::OPNOTSUPP) => {
             "this machine offers no such counter, as is usual in a virtual one".to_owned()
         }
-        Some(libc::EACCES | libc::EPERM) => {
+        Some(Errno::ACCESS | Errno::PERM) => {
             "not permitted; lower kernel.perf_event_paranoid to 1, or grant CAP_PERFMON".to_owned()
         }
         _ => format!("perf_event_open failed: {cause}"),

@@ -1,10 +1,9 @@
 //! A first start of the engine: who it is, and whether it takes the options.
 
-use std::fs::File;
 use std::path::Path;
 
 use arbiter::{EngineError, Launch, OptionKind, UciEngine};
-use sha2::{Digest, Sha256};
+use processes::Build;
 
 use crate::{EngineInfo, Plan};
 
@@ -36,7 +35,7 @@ pub(super) fn examine(
         name: engine.name().unwrap_or(&file_name).to_owned(),
         command: [file_name].into_iter().chain(words.into_iter().skip(1)).collect(),
         options,
-        sha256: sha256(&program),
+        sha256: Build::checksum(&program),
     };
     let count = |bound: i64| bound.clamp(1, u32::MAX.into()) as u32;
     Ok((info, (count(fewest), count(most))))
@@ -47,10 +46,4 @@ fn range(engine: &UciEngine, option: &str) -> Option<(i64, i64)> {
         OptionKind::Spin { min, max } => Some((min, max)),
         _ => None,
     }
-}
-
-fn sha256(program: &Path) -> Option<String> {
-    let mut hash = Sha256::new();
-    std::io::copy(&mut File::open(program).ok()?, &mut hash).ok()?;
-    Some(format!("{:x}", hash.finalize()))
 }

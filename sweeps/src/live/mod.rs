@@ -109,7 +109,7 @@ impl Executor for LiveEngine {
         }
         engine
             .search(&self.plan.positions[0], move_time(WARM_UP_MS.min(self.method.movetime_ms)))?;
-        let memory_mib = Usage::read(engine.pid(), &self.method.cores).peak_memory_mib;
+        let memory_mib = processes::Usage::read(engine.pid()).peak_memory_mib();
         self.running = Some(Running { engine, counters, _aside: aside });
         Ok(memory_mib)
     }

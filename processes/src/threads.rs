@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
@@ -10,33 +10,29 @@ use std::sync::Arc;
 
 use cores::{CORE_LIMIT, CoreSet};
 use procfs::process::{Process, Stat};
-use procfs::{FromRead, ProcError, ProcResult};
+use procfs::{FromRead, ProcResult};
+use rustix::process::{Resource, getrlimit};
 
-use crate::machine;
+use crate::Identity;
+use crate::identity::{is_dead, is_gone};
+use crate::mask::has_mask;
+use crate::table::thread_ids;
 
 /// Threads that come and go can spoil one listing; a lasting failure spoils them all.
 const LISTING_ATTEMPTS: usize = 3;
 
-/// A process or a thread. The start time tells it from a later one with the same number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Identity {
-    pub id: u32,
-    pub start_ticks: u64,
-}
-
-impl Identity {
-    pub fn of(stat: &Stat) -> Self {
-        Self { id: stat.pid as u32, start_ticks: stat.starttime }
-    }
-}
-
 /// One live thread at one moment.
 #[derive(Clone, Debug)]
 pub struct Reading {
+    /// Which thread it is.
     pub thread: Identity,
+    /// The first 15 bytes of its name.
     pub name: String,
+    /// Its mask.
     pub allowed: CoreSet,
+    /// The core that it last ran on.
     pub last_cpu: usize,
+    /// Its processor time so far.
     pub cpu_ticks: u64,
 }
 
@@ -57,23 +53,10 @@ impl Reading {
 /// The live threads of a process; none if it has ended.
 #[derive(Debug, Default)]
 pub struct Listing {
+    /// One for each thread.
     pub readings: Vec<Arc<Reading>>,
     /// Fewer were read than the kernel counts.
     pub incomplete: bool,
-}
-
-/// Whether the process or thread merely ended while it was read.
-pub fn is_gone(error: &ProcError) -> bool {
-    match error {
-        ProcError::NotFound(_) | ProcError::Incomplete(_) => true,
-        ProcError::Io(cause, _) => cause.raw_os_error() == Some(libc::ESRCH),
-        _ => false,
-    }
-}
-
-/// A zombie keeps its mask but can never run again.
-pub fn is_dead(stat: &Stat) -> bool {
-    matches!(stat.state, 'Z' | 'X')
 }
 
 /// Reads one process's threads again and again. A thousand are read a dozen times a second beside
@@ -104,11 +87,13 @@ struct Known {
 }
 
 impl ThreadReader {
+    /// `online` are the cores that exist.
     pub fn new(process: Identity, online: Option<CoreSet>) -> Self {
-        let descriptors_kept = machine::descriptor_limit().unwrap_or(0) / 4 * 3;
+        let descriptors_kept = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / 4 * 3;
         Self { process, online, descriptors_kept, keeps_stat: false, known: BTreeMap::new() }
     }
 
+    /// Reads the threads once more.
     pub fn list(&mut self) -> Listing {
         let mut listing = Listing::default();
         for number in 0..LISTING_ATTEMPTS {
@@ -139,9 +124,7 @@ impl ThreadReader {
         let relists = !is_first || known.len() as i64 != before.num_threads;
         if relists {
             let mut earlier = std::mem::take(&mut known);
-            // procfs's task iterator opens a descriptor for each, and silently skips where it cannot.
-            for entry in fs::read_dir(format!("/proc/{}/task", self.process.id))? {
-                let tid = entry?.file_name().to_string_lossy().parse()?;
+            for tid in thread_ids(self.process.id)? {
                 known.insert(tid, earlier.remove(&tid).unwrap_or_default());
             }
         }
@@ -168,7 +151,7 @@ impl ThreadReader {
     /// A thread that has not run, and has the same mask, would only give the same reading again.
     fn refresh(&self, opened: &Process, tid: u32, known: &mut Known) -> ProcResult<()> {
         // The mask comes first, so that the last CPU is never older than it.
-        let last = known.reading.take().filter(|last| machine::has_mask(tid, &last.allowed));
+        let last = known.reading.take().filter(|last| has_mask(tid, &last.allowed));
         let allowed = match &last {
             Some(last) => Cow::Borrowed(&last.allowed),
             None => Cow::Owned(self.read_mask(opened, tid)?),
@@ -237,6 +220,7 @@ impl FromRead for Mask {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::sync::mpsc;
 
     use super::*;
@@ -244,7 +228,7 @@ mod tests {
     #[test]
     fn a_thread_that_has_run_is_read_again() {
         let process = Identity::of(&Process::myself().unwrap().stat().unwrap());
-        let mut reader = ThreadReader::new(process, machine::online_cores());
+        let mut reader = ThreadReader::new(process, crate::online_cores());
         for name in ["first name", "second name", "third name"] {
             fs::write("/proc/thread-self/comm", name).unwrap();
             std::thread::sleep(std::time::Duration::from_millis(1));
@@ -255,7 +239,7 @@ mod tests {
     #[test]
     fn a_changed_mask_is_read_at_once_and_an_ended_thread_is_forgotten() {
         let process = Identity::of(&Process::myself().unwrap().stat().unwrap());
-        let mut reader = ThreadReader::new(process, machine::online_cores());
+        let mut reader = ThreadReader::new(process, crate::online_cores());
         let wide = cores::allowed().unwrap();
         let narrow = CoreSet::single(wide.iter().next().unwrap());
         let ((orders, ordered), (reports, reported)) = (mpsc::channel(), mpsc::channel());

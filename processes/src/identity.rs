@@ -1,0 +1,70 @@
+//! Telling one process or thread from a later one with the same number.
+
+use std::time::Duration;
+
+use procfs::ProcError;
+use procfs::process::{Process, Stat};
+use rustix::io::Errno;
+use rustix::time::{ClockId, clock_gettime};
+
+/// A process or a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Identity {
+    /// Its process or thread id.
+    pub id: u32,
+    /// When it began, in clock ticks since boot.
+    pub start_ticks: u64,
+}
+
+/// Why a number names no process.
+#[derive(Debug, thiserror::Error)]
+pub enum IdentityError {
+    /// `/proc` does not show it.
+    #[error("there is no such process")]
+    Missing,
+    /// It names a thread of this process.
+    #[error("it is a thread of process {0}")]
+    ThreadOf(u32),
+}
+
+impl Identity {
+    /// The process that has this number now.
+    pub fn find(pid: u32) -> Result<Self, IdentityError> {
+        let process = Process::new(pid as i32).map_err(|_| IdentityError::Missing)?;
+        match process.status().map(|status| status.tgid as u32) {
+            Ok(owner) if owner != pid => Err(IdentityError::ThreadOf(owner)),
+            _ => Ok(Self::of(&process.stat().map_err(|_| IdentityError::Missing)?)),
+        }
+    }
+
+    /// How long ago it began.
+    pub fn age(self) -> Duration {
+        read_clock(ClockId::Boottime).saturating_sub(from_ticks(self.start_ticks))
+    }
+
+    pub(crate) fn of(stat: &Stat) -> Self {
+        Self { id: stat.pid as u32, start_ticks: stat.starttime }
+    }
+}
+
+/// Whether the process or thread merely ended while it was read.
+pub(crate) fn is_gone(error: &ProcError) -> bool {
+    match error {
+        ProcError::NotFound(_) | ProcError::Incomplete(_) => true,
+        ProcError::Io(cause, _) => Errno::from_io_error(cause) == Some(Errno::SRCH),
+        _ => false,
+    }
+}
+
+/// A zombie keeps its mask but can never run again.
+pub(crate) fn is_dead(stat: &Stat) -> bool {
+    matches!(stat.state, 'Z' | 'X')
+}
+
+pub(crate) fn from_ticks(ticks: u64) -> Duration {
+    Duration::from_millis(ticks * 1000 / procfs::ticks_per_second())
+}
+
+pub(crate) fn read_clock(clock: ClockId) -> Duration {
+    clock_gettime(clock).try_into().unwrap_or_default()
+}
