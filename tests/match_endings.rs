@@ -196,3 +196,29 @@ fn an_xboard_engine_may_resign_but_not_claim_a_result() {
         assert_eq!([lab.tags("out", "Ending"), lab.tags("out", "Result")], [[ending], ["0-1"]]);
     }
 }
+
+#[test]
+fn an_opening_is_sent_as_moves_where_they_are_known() {
+    let lab = Lab::new();
+    lab.write("book.epd", "1. f3 e5 2. g4 *");
+    let xboard = r#"--engine 'cmd=sh xboard.sh - - - "move Qh4#"' proto=xboard"#;
+    let uci = "--engine 'cmd=sh uci.sh - - - d8h4'";
+    lab.play(&format!("{uci} {xboard} --games 2 --tc 10/60"), 0);
+    let heard = lab.read("heard");
+    assert_has(&heard, "\nlevel 10 1 0\n");
+    assert_has(&heard, "\nusermove f3\nusermove e5\nusermove g4\n");
+    assert_has(&heard, "\nposition startpos moves f2f3 e7e5 g2g4\n");
+    assert_has(&heard, " movestogo 9\n");
+    assert!(!heard.contains("\nsetboard") && lab.tags("out", "FEN").is_empty());
+    assert_has(&lab.read("out/games.pgn"), "1. f3 {book} 1... e5 {book} 2. g4 {book} 2... Qh4# {+");
+}
+
+#[test]
+fn a_fen_reaches_an_xboard_engine_at_move_one() {
+    let lab = Lab::new();
+    lab.write("book.epd", "7k/8/6K1/8/8/8/8/R7 w - - 3 37");
+    let xboard = r#"--engine 'cmd=sh xboard.sh "move Ra8#"' proto=xboard"#;
+    lab.play(&format!("{xboard} {FOOL} --games 1 --tc 10/60"), 0);
+    assert_has(&lab.read("heard"), "\nsetboard 7k/8/6K1/8/8/8/8/R7 w - - 3 1\n");
+    assert_has(&lab.read("out/games.pgn"), "37. Ra8#");
+}

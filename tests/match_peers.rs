@@ -73,3 +73,12 @@ fn a_book_is_seeded_distinct_and_balanced() {
     make(0, "--count 30 --seed 5 --out book.epd --force", 0);
     assert_eq!(lab.read("book.epd"), book);
 }
+
+#[test]
+fn a_book_is_sifted_for_forced_mates_and_kept_as_moves() {
+    let lab = Lab::new();
+    lab.write("all.pgn", "1. f3 e5 2. g4 *\n1. e3 e6 2. Nc3 *\n");
+    let blind = "--engine 'cmd=sh uci.sh a2a3'";
+    lab.run(&format!("openings {blind} --from all.pgn --proof-nodes 500 --out kept.pgn"), 0);
+    assert_eq!(lab.read("kept.pgn"), "1. e3 e6 2. Nc3 *\n");
+}

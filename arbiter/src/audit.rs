@@ -3,9 +3,11 @@
 use std::fmt;
 use std::io::{self, BufRead};
 
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Color, KnownOutcome, Position};
 
+use crate::Opening;
 use crate::pgn::{RawGame, Reader};
 use crate::position::fen;
 use crate::rules::{self, NoMove};
@@ -22,6 +24,13 @@ pub enum Finding {
     DeclinedCapture(FaultyMove),
     /// No legal move of ordinary chess. The rest of the game cannot be checked.
     IllegalMove(FaultyMove),
+    /// Its tags say that it was forfeited for breaking the rules, though its moves do not show how.
+    Forfeit {
+        /// The name of the side at fault.
+        player: String,
+        /// What the tags say.
+        cause: String,
+    },
     /// The rest of the game could not be read.
     Unreadable {
         /// Why.
@@ -55,6 +64,7 @@ impl fmt::Display for Finding {
         let (fault, verdict) = match self {
             Self::DeclinedCapture(fault) => (fault, "declines a capture"),
             Self::IllegalMove(fault) => (fault, "is illegal"),
+            Self::Forfeit { player, cause } => return write!(out, "{player} forfeited: {cause}"),
             Self::Unreadable { cause } => return write!(out, "cannot be read: {cause}"),
         };
         write!(out, "{} by {} {verdict}", fault.played, fault.player)?;
@@ -86,24 +96,28 @@ pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<Audi
     let mut reader = Reader::new(pgn);
     let mut batch = read_batch(&mut reader);
     let mut numbers = 1..;
+    // Where the system allows no more threads, the caller's does all the work.
+    let pool = ThreadPoolBuilder::new().build().ok();
     let batches = std::iter::from_fn(move || {
         let has_more = batch.last()?.is_ok();
         let (games, mut checked) = (std::mem::take(&mut batch), Vec::new());
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| {
-                games
-                    .par_iter()
-                    .map(|game| game.as_ref().ok().map(replay))
-                    .collect_into_vec(&mut checked)
-            });
-            if has_more {
-                batch = read_batch(&mut reader);
+        let check =
+            |game: &io::Result<RawGame>| game.as_ref().ok().map(replay).map(Replay::verdict);
+        let mut read_on = || has_more.then(|| batch = read_batch(&mut reader));
+        match &pool {
+            Some(pool) => pool.in_place_scope(|scope| {
+                scope.spawn(|_| games.par_iter().map(check).collect_into_vec(&mut checked));
+                read_on()
+            }),
+            None => {
+                checked = games.iter().map(check).collect();
+                read_on()
             }
-        });
+        };
         Some(games.into_iter().zip(checked))
     });
     batches.flatten().map(move |(game, checked)| {
-        let (game, Replay { plies, findings, .. }) = (game?, checked.unwrap_or_default());
+        let (game, (plies, findings)) = (game?, checked.unwrap_or_default());
         let is_game = game.has_tags() || plies > 0 || findings.iter().any(Finding::is_violation);
         let number = if is_game { numbers.next() } else { None };
         Ok(AuditedGame { number, line: game.line, plies, findings })
@@ -125,8 +139,8 @@ fn read_batch(reader: &mut Reader) -> Vec<io::Result<RawGame>> {
 
 #[derive(Default)]
 pub(crate) struct Replay {
-    pub position: Chess,
-    pub plies: u64,
+    position: Chess,
+    pub played: Opening,
     pub findings: Vec<Finding>,
 }
 
@@ -138,9 +152,15 @@ pub(crate) fn replay(game: &RawGame) -> Replay {
 }
 
 impl Replay {
+    /// The number of moves and the findings.
+    fn verdict(self) -> (u64, Vec<Finding>) {
+        (self.played.moves.len() as u64, self.findings)
+    }
+
     fn follow(&mut self, game: &RawGame) -> Result<(), Finding> {
         let unreadable = |cause| Finding::Unreadable { cause };
         self.position = game.start().map_err(unreadable)?;
+        self.played.start = self.position.clone();
         for text in game.moves() {
             let played = rules::read_move(&self.position, text).map_err(|why| {
                 let text = excerpt(&String::from_utf8_lossy(text));
@@ -156,20 +176,38 @@ impl Replay {
                 self.findings.push(Finding::DeclinedCapture(fault));
             }
             self.position.play_unchecked(played);
-            self.plies += 1;
+            self.played.moves.push(played);
         }
-        game.defect.map_or(Ok(()), |defect| Err(unreadable(defect.to_owned())))
+        if self.findings.is_empty() {
+            self.findings.extend(self.recorded_forfeit(game));
+        }
+        game.defect.clone().map_or(Ok(()), |defect| Err(unreadable(defect)))
+    }
+
+    /// PGN cannot hold an illegal move, so a referee records it in the tags.
+    fn recorded_forfeit(&self, game: &RawGame) -> Option<Finding> {
+        if let (Some("illegal_move"), Some(played)) = (game.tag("Ending"), game.tag("FaultMove")) {
+            return Some(Finding::IllegalMove(self.fault(game, &excerpt(played))));
+        }
+        let termination = game.tag("Termination")?.to_lowercase();
+        let winner = game.tag("Result").and_then(|it| it.parse::<KnownOutcome>().ok()?.winner());
+        let player = name_of(winner.map_or(self.position.turn(), Color::other), game);
+        let cause = excerpt(game.tag("Fault").unwrap_or(&termination));
+        matches!(termination.as_str(), "rules infraction" | "illegal move")
+            .then_some(Finding::Forfeit { player, cause })
     }
 
     fn fault(&self, game: &RawGame, played: &str) -> FaultyMove {
-        let side = self.position.turn().fold_wb("White", "Black");
         FaultyMove {
             played: rules::move_number(&self.position) + played,
-            player: excerpt(
-                game.tag(side).filter(|name| !matches!(*name, "" | "?")).unwrap_or(side),
-            ),
+            player: name_of(self.position.turn(), game),
             captures: rules::captures_in_san(&self.position),
             fen: fen(&self.position),
         }
     }
+}
+
+fn name_of(side: Color, game: &RawGame) -> String {
+    let side = side.fold_wb("White", "Black");
+    excerpt(game.tag(side).filter(|name| !matches!(*name, "" | "?")).unwrap_or(side))
 }

@@ -1,14 +1,14 @@
 //! Lists of positions.
 
-use std::collections::HashSet;
-use std::fs::File;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::StartPosition;
 use crate::audit::replay;
 use crate::pgn::{RawGame, Reader};
-use crate::rules::{Game, repetition_key};
+use crate::rules::repetition_key;
+use crate::{Opening, StartPosition, open_text};
 
 const FILE_LIMIT_MIB: u64 = 256;
 
@@ -23,7 +23,7 @@ pub enum BookError {
     #[error("{} is larger than {FILE_LIMIT_MIB} MiB; use a part of it", .0.display())]
     TooLarge(PathBuf),
     /// No line of it can be played.
-    #[error("{} has no usable position ({first_cause}); give EPD, FEN or PGN as UTF-8 text", path.display())]
+    #[error("{} has no usable position ({first_cause}); give EPD, FEN or PGN as text", path.display())]
     Empty {
         /// The file.
         path: PathBuf,
@@ -40,6 +40,8 @@ pub struct Book {
     pub positions: Vec<StartPosition>,
     /// Each entry that was left out, as `line 3: cause`. Show these to the user.
     pub dropped: Vec<String>,
+    /// How each position was reached, by its repetition key.
+    routes: HashMap<u64, Opening>,
 }
 
 impl Book {
@@ -47,7 +49,7 @@ impl Book {
     pub fn load(path: &Path) -> Result<Self, BookError> {
         let limit_bytes = FILE_LIMIT_MIB << 20;
         let mut bytes = Vec::new();
-        File::open(path)
+        open_text(path)
             .and_then(|file| file.take(limit_bytes + 1).read_to_end(&mut bytes))
             .map_err(store::Error::io("read", path))?;
         if bytes.len() as u64 > limit_bytes {
@@ -66,46 +68,63 @@ impl Book {
         Self::parse(include_str!("../data/book.epd"))
     }
 
+    /// The start position alone, as contests play.
+    pub fn start_position() -> Self {
+        Self::parse("startpos")
+    }
+
+    /// Each of its positions, with the moves that lead there if the file gave them.
+    pub fn openings(&self) -> impl Iterator<Item = Opening> {
+        self.positions.iter().map(|position| self.opening(position))
+    }
+
+    pub(crate) fn opening(&self, position: &StartPosition) -> Opening {
+        let route = self.routes.get(&repetition_key(&position.0));
+        let route = route.filter(|route| route.position() == *position).cloned();
+        route.unwrap_or_else(|| Opening { start: position.0.clone(), moves: Vec::new() })
+    }
+
     /// Reads one FEN or EPD a line, or else PGN, of which each game gives its last position.
     pub fn parse(text: &str) -> Self {
         let is_pgn = |line: &str| line.starts_with('[') || line.starts_with("1.");
         if lines(text).filter_map(content).any(is_pgn) {
-            return Self::from_entries(Reader::new(text.as_bytes()).map(last_position));
+            return Self::from_entries(Reader::new(text.as_bytes()).map(main_line));
         }
         let entries = lines(text).zip(1..).filter_map(|(line, number)| {
             let line = content(line)?;
-            Some((number, line.parse::<StartPosition>().map_err(|cause| cause.to_string())))
+            Some((number, line.parse::<Opening>().map_err(|cause| cause.to_string())))
         });
         Self::from_entries(entries)
     }
 
-    fn from_entries(entries: impl Iterator<Item = (u64, Result<StartPosition, String>)>) -> Self {
+    fn from_entries(entries: impl Iterator<Item = (u64, Result<Opening, String>)>) -> Self {
         let mut book = Self::default();
-        let mut seen = HashSet::new();
         for (line, entry) in entries {
-            let cause = match entry {
-                Err(cause) => cause,
-                Ok(position) if Game::new(&position.0).ending().is_some() => {
-                    "the game is already over".to_owned()
-                }
-                Ok(position) => {
-                    if seen.insert(repetition_key(&position.0)) {
-                        book.positions.push(position);
-                        continue;
-                    }
-                    "repeats an earlier position".to_owned()
-                }
-            };
-            book.dropped.push(format!("line {line}: {cause}"));
+            if let Err(cause) = entry.and_then(|opening| book.add(opening)) {
+                book.dropped.push(format!("line {line}: {cause}"));
+            }
         }
         book
     }
+
+    fn add(&mut self, opening: Opening) -> Result<(), String> {
+        let game = opening.game();
+        if game.ending().is_some() {
+            return Err("the game is already over".to_owned());
+        }
+        let Entry::Vacant(route) = self.routes.entry(repetition_key(&game.position)) else {
+            return Err("repeats an earlier position".to_owned());
+        };
+        route.insert(opening);
+        self.positions.push(StartPosition(game.position));
+        Ok(())
+    }
 }
 
-fn last_position(game: io::Result<RawGame>) -> (u64, Result<StartPosition, String>) {
+fn main_line(game: io::Result<RawGame>) -> (u64, Result<Opening, String>) {
     match game.map(|game| (game.line, replay(&game))) {
         Ok((line, replay)) => match replay.findings.first() {
-            None => (line, Ok(StartPosition(replay.position))),
+            None => (line, Ok(replay.played)),
             Some(finding) => (line, Err(finding.to_string())),
         },
         Err(cause) => (1, Err(cause.to_string())),

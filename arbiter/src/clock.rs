@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use shakmaty::{ByColor, Color};
+use shakmaty::{ByColor, Color, Position};
 
+use crate::rules::Game;
 use crate::{Limit, TimeControl};
 
 /// Told to use a fixed time, an engine uses all of it and answers after that.
@@ -18,10 +19,17 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new(control: TimeControl) -> Self {
+    /// The clock of `side` as `game` leaves its opening.
+    ///
+    /// A period counts as XBoard counts it: by move number, from 1 in the first position that an
+    /// engine is sent, through the opening's moves.
+    pub fn new(control: TimeControl, game: &Game, side: Color) -> Self {
+        let whole_moves = game.position.fullmoves().get() - game.start.fullmoves().get();
+        let moves_made =
+            whole_moves + u32::from(side.is_white() && game.position.turn().is_black());
         let left =
             if let TimeControl::Clock { base, .. } = control { base } else { Duration::ZERO };
-        Self { control, left, moves_made: 0 }
+        Self { control, left, moves_made }
     }
 
     /// The clock of side `of` as `viewer` is told it: its own, when the other side has none.
@@ -67,10 +75,30 @@ impl Clock {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Opening;
+
+    fn game(opening: &str) -> Game {
+        opening.parse::<Opening>().unwrap().game()
+    }
+
+    #[test]
+    fn a_period_counts_the_openings_moves_and_not_the_number_in_a_fen() {
+        for (opening, to_go) in [
+            ("startpos moves e2e4 e7e6 d2d4", [8, 9]),
+            ("4k3/8/8/8/8/8/8/4K2R w - - 0 7", [10, 10]),
+            ("4k3/8/8/8/8/8/8/4K2R b - - 0 7", [9, 10]),
+        ] {
+            let clock = |side| Clock::new("10/1".parse().unwrap(), &game(opening), side);
+            assert_eq!(
+                [Color::White, Color::Black].map(|it| clock(it).moves_to_go()),
+                to_go.map(Some)
+            );
+        }
+    }
 
     #[test]
     fn a_period_adds_its_time_again_after_its_last_move() {
-        let mut clock = Clock::new("2/10+1".parse().unwrap());
+        let mut clock = Clock::new("2/10+1".parse().unwrap(), &game("startpos"), Color::White);
         let mut seen = Vec::new();
         for _ in 0..3 {
             clock.charge(Duration::from_secs(3));

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, PositionError};
 
+use crate::Opening;
+
 /// A valid position to search or to start a game from. It prints as a six-field FEN.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct StartPosition(pub(crate) Chess);
@@ -13,32 +15,41 @@ pub struct StartPosition(pub(crate) Chess);
 /// Why a text is not a position.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct ParsePositionError(String);
+pub struct ParsePositionError(pub(crate) String);
 
 impl FromStr for StartPosition {
     type Err = ParsePositionError;
 
-    /// Reads four fields, then either the two counters or EPD opcodes.
+    /// Reads four fields, then either the two counters or EPD opcodes, and plays any `moves`.
     fn from_str(line: &str) -> Result<Self, Self::Err> {
-        let invalid = |cause: &dyn fmt::Display| ParsePositionError(cause.to_string());
-        let unquoted = line.split('"').step_by(2).collect::<Vec<_>>().join(" ");
-        let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ';' | ',');
-        let words = unquoted.split(is_gap).filter(|word| !word.is_empty());
-        let words: Vec<&str> = words.take_while(|word| !word.starts_with(['#', '/'])).collect();
-        let Some((fields, rest)) = words.split_at_checked(4) else {
-            return Err(invalid(&"a position needs board, side, castling and en passant fields"));
-        };
-        let is_counter = |word: &&&str| !word.starts_with(|letter: char| letter.is_alphabetic());
-        let mut counters = rest.iter().take_while(is_counter);
-        let operand = |opcode| rest.iter().skip_while(|&&word| word != opcode).nth(1);
-        let halfmoves = counters.next().or(operand("hmvc")).unwrap_or(&"0");
-        let fullmoves = counters.next().or(operand("fmvn")).unwrap_or(&"1");
-        let fen = format!("{} {halfmoves} {fullmoves}", fields.join(" "));
-        let fen: Fen = fen.parse().map_err(|cause| invalid(&cause))?;
-        let position = fen.into_position(CastlingMode::Standard);
-        let position = position.or_else(PositionError::ignore_invalid_ep_square);
-        position.map(Self).map_err(|cause| invalid(&cause))
+        line.parse().map(|opening: Opening| opening.position())
     }
+}
+
+/// The words of a line, without its quoted parts and its comment.
+pub(crate) fn words_of(line: &str) -> Vec<&str> {
+    let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ';' | ',');
+    let words = line.split('"').step_by(2).flat_map(|unquoted| unquoted.split(is_gap));
+    words.filter(|word| !word.is_empty()).take_while(|word| !word.starts_with(['#', '/'])).collect()
+}
+
+/// Castling rights and an en passant square that the pieces rule out are dropped.
+pub(crate) fn read_fen(words: &[&str]) -> Result<Chess, ParsePositionError> {
+    let invalid = |cause: &dyn fmt::Display| ParsePositionError(cause.to_string());
+    let Some((fields, rest)) = words.split_at_checked(4) else {
+        return Err(invalid(&"a position needs board, side, castling and en passant fields"));
+    };
+    let is_counter = |word: &&&str| !word.starts_with(|letter: char| letter.is_alphabetic());
+    let mut counters = rest.iter().take_while(is_counter);
+    let operand = |opcode| rest.iter().skip_while(|&&word| word != opcode).nth(1);
+    let halfmoves = counters.next().or(operand("hmvc")).unwrap_or(&"0");
+    let fullmoves = counters.next().or(operand("fmvn")).unwrap_or(&"1");
+    let fen = format!("{} {halfmoves} {fullmoves}", fields.join(" "));
+    let fen: Fen = fen.parse().map_err(|cause| invalid(&cause))?;
+    fen.into_position(CastlingMode::Standard)
+        .or_else(PositionError::ignore_invalid_ep_square)
+        .or_else(PositionError::ignore_invalid_castling_rights)
+        .map_err(|cause| invalid(&cause))
 }
 
 impl fmt::Display for StartPosition {

@@ -68,6 +68,42 @@ fn a_typed_book_needs_neither_tags_nor_results() {
 }
 
 #[test]
+fn moves_after_a_position_are_played_or_reported() {
+    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
+    for line in [
+        format!("{start} 0 1 moves e2e4"),
+        format!("{start} e2e4"),
+        format!("position fen {start} moves e4"),
+        "startpos moves e2e4".to_owned(),
+    ] {
+        assert_eq!(fens(&line), [format!("{AFTER_E4} - 0 1")], "{line}");
+        assert_eq!(Book::parse(&line).openings().next().unwrap().to_pgn(), "1. e4 *");
+    }
+    let book = Book::parse(&format!("{start} moves e2e4 d7d5 g1f3\n{start} moves e2e5"));
+    let causes = ["line 1: 2.g1f3 declines a capture", "line 2: 1.e2e5 is not a legal move"];
+    assert_eq!(book.dropped, causes);
+}
+
+#[test]
+fn castling_rights_that_the_pieces_rule_out_are_dropped() {
+    let fen = "4k3/8/8/8/8/8/8/4K2R w KQkq - 0 1";
+    assert_eq!(fens(fen), ["4k3/8/8/8/8/8/8/4K2R w K - 0 1"]);
+    assert_eq!(findings(format!("[FEN \"{fen}\"]\n1. O-O *").as_bytes()), [""]);
+}
+
+#[test]
+fn games_with_neither_an_event_nor_moves_stay_apart() {
+    let (first, second) = ("4k3/8/8/8/8/8/8/4K2R w - - 0 1", format!("{AFTER_E4} - 0 1"));
+    for line_end in ["\n", "\r\n", "\r"] {
+        let book = format!("[White \"A\"]\n[FEN \"{first}\"]\n\n[FEN \"{second}\"]\n[White \"B\"]");
+        assert_eq!(fens(&book.replace('\n', line_end)), [first, &second]);
+        let games =
+            format!("[White \"A\"]\n\n[FEN \"{first}\"]\n[White \"B\"]\n1. Rh8+ *\n1. e4\n1. d4");
+        assert_eq!(findings(games.replace('\n', line_end).as_bytes()), [""; 4]);
+    }
+}
+
+#[test]
 fn the_embedded_book_is_whole() {
     let book = Book::embedded();
     assert!(book.positions.len() >= 1000 && book.dropped.is_empty());
@@ -112,6 +148,9 @@ fn a_broken_game_is_reported_and_hides_no_later_one() {
         ("Be2", "Le2", "\"Le2\" at 2. is not a move"),
         ("Be2", "Be3", "2.Be3 by A is illegal"),
         ("[Black \"B\"]", "[FEN \"9/8 w - -\"]", "FEN tag"),
+        ("[Black \"B\"]", "[FEN 4k3/8/8/8/8/8/8/4K2R w - -]", "cannot be read: line 3, [FEN 4k3"),
+        ("[Black \"B\"]", "FEN \"4k3/8/8/8/8/8/8/4K2R w - -\"]", "cannot be read: line 3, FEN"),
+        ("[Black \"B\"]", "[Black B]", "due: exd5cannot be read: line 3, [Black B], is no tag"),
     ] {
         let found = findings((GAME.replace(clean, broken) + GAME).as_bytes());
         assert!(

@@ -12,7 +12,8 @@ pub fn apart_from(taken: &CoreSet, allowed: &CoreSet) -> CoreSet {
     if distant.is_empty() { others } else { distant }
 }
 
-fn siblings(core: usize) -> Option<CoreSet> {
+/// The hyper-threads of the physical core that `core` is part of, where the system says.
+pub fn siblings(core: usize) -> Option<CoreSet> {
     let path = format!("/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list");
     fs::read_to_string(path).ok()?.parse().ok()
 }

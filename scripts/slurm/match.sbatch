@@ -3,11 +3,14 @@
 # Usage: sbatch --array=1-8 scripts/slurm/match.sbatch FOLDER [MATCH FLAGS...]
 # Submit it again to resume. SLOPFISH names the binary, if it is not on PATH.
 #SBATCH --job-name=slopfish-match
+#SBATCH --ntasks=1
 #SBATCH --cpus-per-task=1
 set -euo pipefail
 declare -r folder=${1:?the folder for the shards}
 declare -ri shard=${SLURM_ARRAY_TASK_ID:?submit it with --array=1-N} shards=$SLURM_ARRAY_TASK_MAX
 
 # A match takes the lowest cores that it may use, so shards on one node must be bound apart.
-exec srun --cpu-bind=cores "${SLOPFISH:-slopfish}" match "${@:2}" \
+# srun does not inherit --cpus-per-task in every release of Slurm.
+exec srun --ntasks=1 --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores \
+    "${SLOPFISH:-slopfish}" match "${@:2}" \
     --concurrency "$SLURM_CPUS_PER_TASK" --shard "$shard/$shards" --out "$folder/shard-$shard"

@@ -1,7 +1,6 @@
 //! `slopfish audit`.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Write, stderr, stdin, stdout};
+use std::io::{self, BufRead, BufWriter, Write, stderr, stdin, stdout};
 use std::path::{Path, PathBuf};
 
 use arbiter::Finding;
@@ -10,7 +9,8 @@ use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
   slopfish audit contest.pgn runs/threads/games.pgn
-  zcat season.pgn.gz | slopfish audit -
+  slopfish audit season.pgn.gz
+  xzcat season.pgn.xz | slopfish audit -
 
 Exit code: 0 clean, 1 a violation, 2 a file could not be read, 3 a game could not be read.";
 
@@ -18,7 +18,7 @@ Exit code: 0 clean, 1 a violation, 2 a file could not be read, 3 a game could no
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// PGN files; - is standard input
+    /// PGN files, which may end in .gz; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Print the position before each violation
@@ -64,18 +64,19 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
-    let input: Box<dyn io::Read> =
-        if path == Path::new("-") { Box::new(stdin()) } else { Box::new(File::open(path)?) };
-    let mut input = BufReader::with_capacity(1 << 16, input);
+    let mut input: Box<dyn BufRead> = match path == Path::new("-") {
+        true => Box::new(arbiter::decode_text(stdin())),
+        false => Box::new(arbiter::open_text(path)?),
+    };
     if input.fill_buf()?.contains(&0) {
         return Err(io::Error::other("it is not plain text; unpack it, or save it as UTF-8"));
     }
-    let mut has_readable_game = false;
+    let mut has_game = false;
     for game in arbiter::audit(input) {
         let game = game?;
         let violations = game.findings.iter().filter(|it| it.is_violation()).count() as u64;
         let is_unreadable = game.findings.len() as u64 > violations;
-        has_readable_game |= game.number.is_some() && (game.plies > 0 || !is_unreadable);
+        has_game |= game.number.is_some();
         totals.games += u64::from(game.number.is_some());
         totals.plies += game.plies;
         totals.violations += violations;
@@ -91,5 +92,5 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
             }
         }
     }
-    if has_readable_game { Ok(()) } else { Err(io::Error::other("it holds no PGN game")) }
+    if has_game { Ok(()) } else { Err(io::Error::other("it holds no PGN game")) }
 }

@@ -3,13 +3,13 @@
 mod engines;
 mod print;
 
-use std::io::{BufWriter, Write, stderr, stdout};
+use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use arbiter::{Book, Match, ParseSettingError, Settings, Shard, SprtVerdict, Summary, TimeControl};
+use arbiter::{Match, ParseSettingError, Settings, Shard, SprtVerdict, Summary, TimeControl};
 use cores::CoreChoice;
 
 use super::interrupt;
@@ -46,8 +46,8 @@ pub struct Args {
     /// Short for --tc nodes=N
     #[arg(long, value_name = "N", conflicts_with = "tc")]
     nodes: Option<u64>,
-    /// An EPD, FEN or PGN file [default: the embedded book]
-    #[arg(long, value_name = "FILE")]
+    /// The start position, or an EPD, FEN or PGN file [default: the embedded book]
+    #[arg(long, value_name = "startpos|FILE")]
     openings: Option<PathBuf>,
     /// Shuffles the openings
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -131,7 +131,7 @@ fn plan(args: &Args) -> anyhow::Result<Match> {
 
     let mut planned = Match::new(engines, settings);
     if let Some(path) = &args.openings {
-        planned.book = load_book(path)?;
+        planned.book = super::openings::load_book(path)?;
     }
     planned.concurrency = args.concurrency;
     planned.cores = args.core.clone();
@@ -143,17 +143,6 @@ fn plan(args: &Args) -> anyhow::Result<Match> {
 
 fn from_words<T: FromStr<Err = ParseSettingError>>(words: &[String]) -> Result<Option<T>, T::Err> {
     (!words.is_empty()).then(|| words.join(" ").parse()).transpose()
-}
-
-fn load_book(path: &Path) -> anyhow::Result<Book> {
-    let book = Book::load(path)?;
-    let mut notes = BufWriter::new(stderr());
-    for dropped in &book.dropped {
-        _ = writeln!(notes, "{}: dropped {dropped}", path.display());
-    }
-    let (kept, dropped) = (book.positions.len(), book.dropped.len());
-    _ = writeln!(notes, "{}: {kept} opening(s) kept, {dropped} dropped", path.display());
-    Ok(book)
 }
 
 fn play(planned: &Match, folder: &Path) -> anyhow::Result<Summary> {

@@ -47,7 +47,7 @@ pub struct SearchReport {
     pub nodes_elapsed: Option<Duration>,
     /// The last depth that came with a score, or else the last depth.
     pub depth: Option<u32>,
-    /// The last score of the best line.
+    /// The last score of the best line. A bound is no score.
     pub score: Option<Score>,
     /// From sending the command to reading the move, on the caller's clock.
     pub elapsed: Duration,

@@ -178,6 +178,7 @@ impl UciEngine {
 pub(super) fn read_info(info: &str, report: &mut SearchReport) {
     let mut words = info.split_ascii_whitespace();
     let (mut depth, mut score, mut is_best_line) = (None, None, true);
+    let mut is_bound = false;
     while let Some(key) = words.next() {
         let mut value = || words.next().unwrap_or_default();
         match key {
@@ -185,11 +186,13 @@ pub(super) fn read_info(info: &str, report: &mut SearchReport) {
             "nodes" => report.nodes = value().parse().ok().or(report.nodes),
             "cp" => score = value().parse().ok().map(Score::Centipawns),
             "mate" => score = value().parse().ok().map(Score::Mate),
+            "lowerbound" | "upperbound" => is_bound = true,
             "multipv" => is_best_line = matches!(value(), "0" | "1"),
             "string" => break,
             _ => {}
         }
     }
+    let score = score.filter(|_| !is_bound);
     // A bare `info depth` announces an iteration that may never end.
     if is_best_line && (score.is_some() || report.score.is_none()) {
         report.depth = depth.or(report.depth);
@@ -202,10 +205,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_report_keeps_the_best_lines_depth_and_the_last_node_count() {
+    fn the_report_keeps_the_best_lines_exact_score_and_the_last_node_count() {
         let mut report = SearchReport::default();
         for info in [
-            "depth 9 seldepth 14 multipv 1 score cp -31 upperbound nodes 500 pv e2e4",
+            "depth 9 seldepth 14 multipv 1 score cp -31 nodes 500 pv e2e4",
+            "depth 10 score mate 10 lowerbound nodes 550",
+            "depth 10 score upperbound cp -900",
             "depth 9 multipv 2 score mate -2 nodes 600 pv f2f3",
             "depth 10 currmove e2e4 nodes 700",
             "string depth 99 nodes 1",

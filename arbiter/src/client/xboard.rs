@@ -28,7 +28,9 @@ pub struct XboardPlayer {
     pings: u64,
     /// `None` until `go` has ended force mode.
     side: Option<Color>,
-    /// The opponent's last move, as it was sent.
+    /// How many of the game's moves it has been sent or has played.
+    moves_known: usize,
+    /// The last move that it was sent, as it was sent.
     sent_move: Option<String>,
     turn_started: Instant,
     report: SearchReport,
@@ -58,6 +60,7 @@ impl XboardPlayer {
             may_ponder: spec.ponder,
             pings: 0,
             side: None,
+            moves_known: 0,
             sent_move: None,
             turn_started: Instant::now(),
             report: SearchReport::default(),
@@ -71,7 +74,12 @@ impl XboardPlayer {
                 // `level` has whole seconds only; `time` gives the exact clock before every move.
                 let seconds = base.as_millis().div_ceil(1000);
                 let (period, increment) = (period_moves.unwrap_or(0), in_seconds(increment));
-                Ok(format!("level {period} {}:{:02} {increment}", seconds / 60, seconds % 60))
+                // As XBoard writes it: some engines cannot read `1:00`.
+                let base = match (seconds / 60, seconds % 60) {
+                    (minutes, 0) => minutes.to_string(),
+                    (minutes, seconds) => format!("{minutes}:{seconds:02}"),
+                };
+                Ok(format!("level {period} {base} {increment}"))
             }
             TimeControl::MoveTime(time) => Ok(format!("st {}", in_seconds(time))),
             TimeControl::Nodes(nodes) if self.features.is_on("nps") => {
@@ -83,14 +91,23 @@ impl XboardPlayer {
         }
     }
 
-    fn move_text(&self, game: &Game) -> Option<String> {
-        let (&last, earlier) = game.moves.split_last()?;
-        if !self.features.is_on("san") {
-            return Some(UciMove::from_standard(last).to_string());
+    /// The commands that give it the moves of `game` that it has not seen.
+    fn unknown_moves(&mut self, game: &Game) -> Vec<String> {
+        let prefix = if self.features.is_on("usermove") { "usermove " } else { "" };
+        let (mut position, mut commands) = (game.start.clone(), Vec::new());
+        self.sent_move = None;
+        for (ply, &played) in game.moves.iter().enumerate() {
+            if ply >= self.moves_known {
+                let text = self.sent_move.insert(match self.features.is_on("san") {
+                    true => rules::san(&position, played),
+                    false => UciMove::from_standard(played).to_string(),
+                });
+                commands.push(format!("{prefix}{text}"));
+            }
+            position.play_unchecked(played);
         }
-        let mut before = game.start.clone();
-        earlier.iter().for_each(|&played| before.play_unchecked(played));
-        Some(rules::san(&before, last))
+        self.moves_known = game.moves.len();
+        commands
     }
 }
 
@@ -104,18 +121,21 @@ impl Player for XboardPlayer {
     }
 
     fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError> {
-        (self.side, self.early_answer) = (None, None);
+        (self.side, self.early_answer, self.moves_known) = (None, None, 0);
         let mut commands = vec!["new".to_owned()];
         commands.extend(self.variant.iter().map(|variant| format!("variant {variant}")));
         commands.push("force".to_owned());
         if game.start != Chess::default() {
             if !self.features.is_on("setboard") {
-                return Err(unsupported("does not declare setboard=1, so it cannot play openings"));
+                return Err(unsupported(
+                    "does not declare setboard=1, so it cannot start from a FEN; give openings as moves, in PGN",
+                ));
             }
-            commands.push(format!("setboard {}", fen(&game.start)));
+            commands.push(format!("setboard {}", fen_at_move_one(&game.start)));
         }
         commands.push(self.control_command(control)?);
         commands.push(if self.may_ponder { "post\nhard" } else { "post\neasy" }.to_owned());
+        commands.extend(self.unknown_moves(game));
         self.process.send(&commands.join("\n"))?;
         if self.features.is_on("ping") {
             self.pings += 1;
@@ -136,9 +156,8 @@ impl Player for XboardPlayer {
             let centiseconds = |of| (Clock::shown(clocks, of, side).left.as_millis() / 10).max(1);
             commands.push(format!("time {}\notim {}", centiseconds(side), centiseconds(!side)));
         }
-        self.sent_move = self.move_text(game);
-        let prefix = if self.features.is_on("usermove") { "usermove " } else { "" };
-        commands.extend(self.sent_move.iter().map(|text| format!("{prefix}{text}")));
+        commands.extend(self.unknown_moves(game));
+        self.moves_known += 1;
         if self.side.replace(side).is_none() {
             commands.push("go".to_owned());
         }
@@ -192,6 +211,12 @@ impl Player for XboardPlayer {
     }
 }
 
+/// Some engines count a period from a FEN's move number, and others from the `setboard`.
+fn fen_at_move_one(position: &Chess) -> String {
+    let fen = fen(position);
+    format!("{} 1", fen.rsplit_once(' ').map_or(&fen[..], |(fields, _)| fields))
+}
+
 fn unsupported(why: &str) -> EngineError {
     EngineError::Unsupported(why.to_owned())
 }
@@ -216,7 +241,12 @@ pub(super) fn read_line(
             Some(Answer::Claim(excerpt(line)))
         }
         _ => {
-            *report = read_thinking(line)?;
+            let thinking = read_thinking(line)?;
+            // A closing `!` or `?` marks the score as a bound.
+            match line.ends_with(['!', '?']) {
+                true => report.nodes = thinking.nodes,
+                false => *report = thinking,
+            }
             None
         }
     }
@@ -233,4 +263,18 @@ fn read_thinking(line: &str) -> Option<SearchReport> {
     };
     let nodes = words.nth(1)?.parse().ok();
     Some(SearchReport { depth: Some(depth), score: Some(score), nodes, ..SearchReport::default() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bound_is_no_score() {
+        let mut report = SearchReport::default();
+        for line in ["7 35 10 900 e4 e6", "8 100010 12 1500 e4!"] {
+            read_line(line, Color::White, None, &mut report);
+        }
+        assert_eq!((report.score, report.nodes), (Some(Score::Centipawns(35)), Some(1500)));
+    }
 }

@@ -1,7 +1,10 @@
 //! Reading and writing games.
 
+mod game;
 mod reader;
 mod record;
+mod tag;
 
-pub use reader::{RawGame, Reader};
+pub use game::RawGame;
+pub use reader::Reader;
 pub use record::{GameRecord, render};

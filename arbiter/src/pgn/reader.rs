@@ -3,100 +3,15 @@
 //! The pgn-reader crate drops words that it cannot read and lets an open comment swallow the games
 //! after it. An audit has to report both, so the splitting is done here.
 
-use std::io::{self, BufRead, ErrorKind, Read};
-use std::ops::Range;
+use std::io::{self, BufRead, ErrorKind};
 
 use memchr::{memchr, memchr2};
-use shakmaty::Chess;
 
-use crate::StartPosition;
+use super::{RawGame, tag};
 
 const LINE_LIMIT_MIB: usize = 16;
-/// Many times the longest game that the fifty-move rule allows.
-const MOVETEXT_LIMIT_BYTES: usize = 1 << 20;
-const TAG_LIMIT: usize = 1000;
-
-/// A game's tags and main line, not yet checked against a board.
-#[derive(Debug, Default)]
-pub struct RawGame {
-    /// The line on which it starts, from 1.
-    pub line: u64,
-    /// Where it lies in the stream.
-    pub bytes: Range<u64>,
-    /// Whether a result closed it.
-    pub is_closed: bool,
-    /// Why its moves may be incomplete.
-    pub defect: Option<&'static str>,
-    tags: Vec<(String, String)>,
-    /// Each move, followed by a space.
-    movetext: Vec<u8>,
-}
-
-impl RawGame {
-    pub fn tag(&self, name: &str) -> Option<&str> {
-        let found = self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| value.as_str())
-    }
-
-    pub fn has_tags(&self) -> bool {
-        !self.tags.is_empty()
-    }
-
-    pub fn start(&self) -> Result<Chess, String> {
-        let position = self.tag("FEN").map_or(Ok(StartPosition::default()), str::parse);
-        position.map(|position| position.0).map_err(|cause| format!("its FEN tag: {cause}"))
-    }
-
-    pub fn moves(&self) -> impl Iterator<Item = &[u8]> {
-        self.movetext.split(|&byte| byte == b' ').filter(|word| !word.is_empty())
-    }
-
-    fn is_empty(&self) -> bool {
-        self.tags.is_empty() && self.movetext.is_empty() && self.defect.is_none()
-    }
-
-    fn add_tag(&mut self, text: &[u8]) {
-        let text = String::from_utf8_lossy(text);
-        let (name, value) = text.split_once('"').unwrap_or((&text, ""));
-        let value = value.rsplit_once('"').map_or(value, |(quoted, _)| quoted);
-        let value = match value.contains('\\') {
-            true => value.replace("\\\"", "\"").replace("\\\\", "\\"),
-            false => value.to_owned(),
-        };
-        if self.tags.len() < TAG_LIMIT {
-            self.tags.push((name.trim().to_owned(), value));
-        } else {
-            self.defect = Some("it has more than 1000 tags");
-        }
-    }
-
-    fn add_word(&mut self, word: &[u8]) {
-        if word.first().is_some_and(u8::is_ascii_alphabetic) {
-            // The pieces of `e.p.`, and the mark of a novelty.
-            if !matches!(word, b"e" | b"p" | b"ep" | b"N") {
-                self.add_move(word);
-            }
-        } else if !word.iter().all(u8::is_ascii_digit) {
-            match String::from_utf8_lossy(word).replace(['–', '—'], "-").as_str() {
-                "1-0" | "0-1" | "1/2-1/2" | "1/2" | "½-½" | "*" => self.is_closed = true,
-                "+" | "=" | "+-" | "-+" | "+/-" | "-/+" | "+=" | "=+" | "+/=" | "=/+" | "±" => {}
-                nag if nag.starts_with('$') => {}
-                _ => self.add_move(word),
-            }
-        }
-    }
-
-    fn add_move(&mut self, word: &[u8]) {
-        if self.movetext.len() + word.len() < MOVETEXT_LIMIT_BYTES {
-            // `exd6e.p.` arrives as `exd6e`, because dots end a word.
-            let is_en_passant = matches!(word, [.., b'3' | b'6', b'e']);
-            self.movetext.extend_from_slice(&word[..word.len() - usize::from(is_en_passant)]);
-            self.movetext.push(b' ');
-        } else {
-            self.defect = Some("its moves take more than 1 MiB");
-        }
-    }
-}
+/// A second one of these begins another game.
+const IDENTIFYING_TAGS: [&str; 4] = ["Event", "White", "Black", "FEN"];
 
 pub struct Reader<'a> {
     input: Box<dyn BufRead + 'a>,
@@ -105,40 +20,70 @@ pub struct Reader<'a> {
     at: usize,
     line_number: u64,
     line_offset: u64,
+    /// Tags that were read before it was clear that they belong to the next game.
+    begun: RawGame,
+}
+
+/// The place from which a game's tags may turn out to be the next game's.
+struct Boundary {
+    tags_before: usize,
+    line: u64,
+    offset: u64,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(input: impl BufRead + 'a) -> Self {
-        Self { input: Box::new(input), line: Vec::new(), at: 0, line_number: 0, line_offset: 0 }
+        let (input, line, begun) = (Box::new(input), Vec::new(), RawGame::default());
+        Self { input, line, at: 0, line_number: 0, line_offset: 0, begun }
     }
 
+    /// A line ends in LF, CRLF or CR.
     fn next_line(&mut self) -> io::Result<bool> {
         self.line_offset += self.line.len() as u64;
         self.line_number += 1;
         self.line.clear();
         self.at = 0;
-        let limit = LINE_LIMIT_MIB << 20;
-        if (&mut self.input).take(limit as u64).read_until(b'\n', &mut self.line)? == limit {
-            let cause = format!("line {} is longer than {LINE_LIMIT_MIB} MiB", self.line_number);
-            return Err(io::Error::new(ErrorKind::InvalidData, cause));
+        while self.line.last() != Some(&b'\n') {
+            let buffer = self.input.fill_buf()?;
+            let length = match self.line.last() {
+                Some(b'\r') => usize::from(buffer.starts_with(b"\n")),
+                _ => memchr2(b'\r', b'\n', buffer).map_or(buffer.len(), |at| at + 1),
+            };
+            if length == 0 {
+                break;
+            }
+            self.line.extend_from_slice(&buffer[..length]);
+            self.input.consume(length);
+            if self.line.len() > LINE_LIMIT_MIB << 20 {
+                let cause =
+                    format!("line {} is longer than {LINE_LIMIT_MIB} MiB", self.line_number);
+                return Err(io::Error::new(ErrorKind::InvalidData, cause));
+            }
         }
         Ok(!self.line.is_empty())
     }
 
+    fn offset(&self) -> u64 {
+        self.line_offset + self.at as u64
+    }
+
     fn next_game(&mut self) -> io::Result<Option<RawGame>> {
-        let mut game = RawGame::default();
+        let mut game = std::mem::take(&mut self.begun);
         let (mut in_comment, mut open_variations) = (false, 0_usize);
+        let (earlier_line, mut after_blank_line) = (self.line_number, None);
         while !game.is_closed && (self.at < self.line.len() || self.next_line()?) {
             let rest = &self.line[self.at..];
             if game.is_empty() {
-                game.line = self.line_number;
-                game.bytes.start = self.line_offset + self.at as u64;
+                (game.line, game.bytes.start) = (self.line_number, self.offset());
             }
             let is_nested = in_comment || open_variations > 0;
             if self.at == 0 && starts_game(rest, is_nested, &game) {
                 break;
             }
-            let line_length = || memchr2(b'\r', b'\n', rest).map_or(rest.len(), |at| at + 1);
+            if self.at == 0 && game.has_tags() && rest.trim_ascii().is_empty() {
+                let (line, offset) = (self.line_number + 1, self.offset() + rest.len() as u64);
+                after_blank_line = Some(Boundary { tags_before: game.tags.len(), line, offset });
+            }
             self.at += match rest {
                 _ if in_comment => {
                     let length = memchr(b'}', rest).map(|at| at + 1);
@@ -157,12 +102,23 @@ impl<'a> Reader<'a> {
                     open_variations -= 1;
                     1
                 }
-                [b';', ..] => line_length(),
-                [b'%' | b'#', ..] if self.at == 0 => line_length(),
-                [b'[', ..] if !game.movetext.is_empty() && is_tag(rest) => break,
-                [b'[', ..] => {
-                    let length = tag_length(rest);
-                    game.add_tag(&rest[1..length]);
+                [b';', ..] => rest.len(),
+                [b'%', ..] if self.at == 0 => rest.len(),
+                [b'#', ..] if self.at == 0 && !(game.has_moves() && has_move_number(rest)) => {
+                    rest.len()
+                }
+                // ChessBase's mark for a diagram.
+                [b'[', b'#', b']', ..] => 3,
+                [b'[', ..] if game.has_moves() && tag::opens(rest) => break,
+                _ if !game.has_moves() && (rest[0] == b'[' || self.lacks_its_bracket()) => {
+                    let length = tag::length(rest);
+                    match tag::read(&rest[..length]) {
+                        Some((name, _)) if is_repeated(&name, &game) => {
+                            return Ok(Some(self.split(game, &name, after_blank_line)));
+                        }
+                        Some(tag) => game.add_tag(tag),
+                        None => game.add_malformed_tag(&rest[..length], self.line_number),
+                    }
                     length
                 }
                 // A byte-order mark, also where files were joined; an ellipsis; a no-break space.
@@ -180,12 +136,35 @@ impl<'a> Reader<'a> {
             };
         }
         if in_comment {
-            game.defect = Some("a comment is never closed");
+            game.defect = Some("a comment is never closed".to_owned());
         } else if open_variations > 0 {
-            game.defect = Some("a variation is never closed");
+            game.defect = Some("a variation is never closed".to_owned());
         }
-        game.bytes.end = self.line_offset + self.at as u64;
+        let is_headed = game.first_number.is_some() || game.tags.len() > 1;
+        if game.line == earlier_line && game.has_moves() && !is_headed {
+            game.unknown_start = Some("moves follow the end of a game on its line".to_owned());
+        }
+        game.bytes.end = self.offset();
         Ok((game.is_closed || !game.is_empty()).then_some(game))
+    }
+
+    /// Whether the line reads `Name "value"]`.
+    fn lacks_its_bracket(&self) -> bool {
+        let line = self.line.trim_ascii_end();
+        self.at == 0 && line.ends_with(b"\"]") && !line.contains(&b'[')
+    }
+
+    /// Ends a game that has no moves, at the blank line if `repeated` came before that.
+    fn split(&mut self, mut game: RawGame, repeated: &str, blank: Option<Boundary>) -> RawGame {
+        let is_before = |blank: &Boundary| {
+            game.tags[blank.tags_before..].iter().all(|(name, _)| name != repeated)
+        };
+        game.bytes.end = self.offset();
+        if let Some(Boundary { tags_before, line, offset }) = blank.filter(is_before) {
+            self.begun.tags = game.tags.split_off(tags_before);
+            (self.begun.line, self.begun.bytes.start, game.bytes.end) = (line, offset, offset);
+        }
+        game
     }
 }
 
@@ -197,32 +176,25 @@ impl Iterator for Reader<'_> {
     }
 }
 
+fn is_repeated(name: &str, game: &RawGame) -> bool {
+    IDENTIFYING_TAGS.contains(&name) && game.tag(name).is_some()
+}
+
 /// Whether `line` begins another game, although no result has closed `game`.
 fn starts_game(line: &[u8], is_nested: bool, game: &RawGame) -> bool {
     match line {
         [b'1', b'.', rest @ ..] => {
             let is_blacks = matches!(rest.trim_ascii_start(), [b'.' | 0xe2, ..]);
-            !is_nested && !is_blacks && !game.movetext.is_empty()
+            !is_nested && !is_blacks && game.has_moves()
         }
-        [b'[', ..] if is_nested => is_tag(line),
-        _ => line.starts_with(b"[Event ") && game.tag("Event").is_some(),
+        [b'[', ..] if is_nested => tag::opens(line),
+        [b'[', b'A'..=b'Z', ..] => game.has_moves(),
+        _ => false,
     }
 }
 
-/// Tells `[White "A"]` from `[%clk 0:01]` or `[see below]`.
-fn is_tag(text: &[u8]) -> bool {
-    let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-    let name_length = text[1..].iter().take_while(is_name).count();
-    name_length > 0 && text[1 + name_length..].trim_ascii_start().starts_with(b"\"")
-}
-
-/// Through the first bracket that follows a closing quote, or else through the end of the line.
-fn tag_length(text: &[u8]) -> usize {
-    let closes = |&at: &usize| match text[at] {
-        b']' => text[..at].trim_ascii_end().ends_with(b"\""),
-        byte => matches!(byte, b'\r' | b'\n'),
-    };
-    (0..text.len()).find(closes).map_or(text.len(), |at| at + 1)
+fn has_move_number(line: &[u8]) -> bool {
+    line.windows(2).any(|pair| matches!(pair, [b'0'..=b'9', b'.']))
 }
 
 fn is_filler(byte: u8) -> bool {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 use shakmaty::san::SanPlus;
-use shakmaty::{ByColor, Color, KnownOutcome, Position};
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
 
 use super::RawGame;
 use crate::play::PlayedGame;
@@ -62,9 +62,10 @@ pub fn render(played: &PlayedGame, names: ByColor<&str>, controls: ByColor<TimeC
         ("White", names.white.to_owned()),
         ("Black", names.black.to_owned()),
         ("Result", result.clone()),
-        ("SetUp", "1".to_owned()),
-        ("FEN", fen(&played.game.start)),
     ];
+    if played.game.start != Chess::default() {
+        tags.extend([("SetUp", "1".to_owned()), ("FEN", fen(&played.game.start))]);
+    }
     if controls.white == controls.black && matches!(controls.white, TimeControl::Clock { .. }) {
         tags.push(("TimeControl", controls.white.to_string()));
     } else {
@@ -106,12 +107,14 @@ fn termination(ending: Ending) -> &'static str {
 fn movetext(played: &PlayedGame) -> Vec<String> {
     let mut position = played.game.start.clone();
     let mut words = Vec::new();
-    for (&played, report) in played.game.moves.iter().zip(&played.reports) {
-        if words.is_empty() || position.turn().is_white() {
-            words.push(move_number(&position));
-        }
+    let book_plies = played.game.moves.len() - played.reports.len();
+    let comments = std::iter::repeat_n("{book}".to_owned(), book_plies);
+    let comments = comments.chain(played.reports.iter().map(comment));
+    for (&played, comment) in played.game.moves.iter().zip(comments) {
+        // After a comment, Black's move needs its number too.
+        words.push(move_number(&position));
         words.push(SanPlus::from_move_and_play_unchecked(&mut position, played).to_string());
-        words.push(comment(report));
+        words.push(comment);
     }
     words.push(format!("{{{}}}", played.record.ending));
     words
@@ -143,8 +146,6 @@ fn wrap(words: impl Iterator<Item = String>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use shakmaty::Chess;
-
     use super::*;
     use crate::pgn::Reader;
     use crate::rules::{self, Game};

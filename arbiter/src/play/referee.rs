@@ -33,7 +33,7 @@ pub fn play_game(
     seats: ByColor<&mut Seat>,
     settings: &Settings,
 ) -> Option<PlayedGame> {
-    let clocks = ByColor::new_with(|color| Clock::new(seats[color].control));
+    let clocks = ByColor::new_with(|color| Clock::new(seats[color].control, &game, color));
     let (reports, inspected) = (Vec::new(), ByColor::default());
     let mut referee = Referee { number, game, reports, clocks, seats, inspected, settings };
     let record = loop {

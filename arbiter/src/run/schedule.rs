@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use shakmaty::Chess;
-
-use crate::rules::repetition_key;
-use crate::{Book, BookSummary, Settings};
+use crate::rules::{Game, repetition_key};
+use crate::{Book, BookSummary, Settings, StartPosition};
 
 impl Settings {
     /// The number of games in this shard, or in the whole match.
@@ -31,19 +29,20 @@ pub fn pair_of(number: u32) -> u32 {
 }
 
 pub struct Schedule<'a> {
-    openings: Vec<&'a Chess>,
+    book: &'a Book,
+    openings: Vec<&'a StartPosition>,
     settings: &'a Settings,
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(book: &'a Book, settings: &'a Settings) -> Self {
-        let mut openings: Vec<&Chess> = book.positions.iter().map(|position| &position.0).collect();
-        openings.sort_by_cached_key(|opening| mix(repetition_key(opening) ^ mix(settings.seed)));
-        Self { openings, settings }
+        let mut openings: Vec<_> = book.positions.iter().collect();
+        openings.sort_by_cached_key(|opening| mix(repetition_key(&opening.0) ^ mix(settings.seed)));
+        Self { book, openings, settings }
     }
 
-    pub fn opening(&self, number: u32) -> &Chess {
-        self.openings[pair_of(number) as usize % self.openings.len()]
+    pub fn opening(&self, number: u32) -> Game {
+        self.book.opening(self.openings[pair_of(number) as usize % self.openings.len()]).game()
     }
 
     pub fn pending(&self, played: impl Iterator<Item = u32>) -> Vec<u32> {
@@ -53,7 +52,7 @@ impl<'a> Schedule<'a> {
 
     pub fn book_summary(&self) -> BookSummary {
         let hash =
-            self.openings.iter().fold(0, |hash, opening| mix(hash ^ repetition_key(opening)));
+            self.openings.iter().fold(0, |hash, opening| mix(hash ^ repetition_key(&opening.0)));
         BookSummary { positions: self.openings.len(), fingerprint: format!("{hash:016x}") }
     }
 

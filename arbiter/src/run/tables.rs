@@ -108,8 +108,7 @@ pub fn play_all(
                 _ = placement.referee_cores(index).as_ref().map(cores::pin_current_thread);
                 while !is_over.load(Ordering::Relaxed)
                     && let Some(&number) = pending.get(next.fetch_add(1, Ordering::Relaxed))
-                    && let Some(finished) =
-                        table.play(game_match, number, Game::new(schedule.opening(number)))
+                    && let Some(finished) = table.play(game_match, number, schedule.opening(number))
                 {
                     // Waiting until it is on disk means that a kill can lose no finished game but this one.
                     let (recorded, until_recorded) = mpsc::channel::<()>();

@@ -9,6 +9,8 @@ use super::likelihood::{Sample, bisect, mean_score};
 
 /// The 95th percentile of chi-squared with one degree of freedom.
 const CHI_SQUARED_95: f64 = 3.841_458_820_694_124;
+/// An equal engine sweeps four pairs more than one time in twenty, and five pairs less often.
+const TOO_FEW: &str = "but a sweep takes 10 games to rule out luck";
 
 /// The first engine's advantage. A clean sweep has one bound and no estimate.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +63,8 @@ impl fmt::Display for Elo {
             (Some(elo), Some(low), Some(high)) => {
                 write!(out, "{elo:+.1} (95%: {low:+.1} to {high:+.1})")
             }
+            (_, Some(..=0.0), _) => write!(out, "unknown: every pair was won, {TOO_FEW}"),
+            (_, _, Some(0.0..)) => write!(out, "unknown: every pair was lost, {TOO_FEW}"),
             (_, Some(low), _) => write!(out, "at least {low:+.1} (95%, one-sided)"),
             (_, _, Some(high)) => write!(out, "at most {high:+.1} (95%, one-sided)"),
             _ => write!(out, "unknown"),
@@ -86,6 +90,9 @@ mod tests {
         let shown = |counts| Elo::from_pairs(counts).unwrap().to_string();
         assert_eq!(shown([0, 0, 0, 0, 10]), "at least +182.7 (95%, one-sided)");
         assert_eq!(shown([10, 0, 0, 0, 0]), "at most -182.7 (95%, one-sided)");
+        assert_eq!(shown([0, 0, 0, 0, 5]), "at least +34.4 (95%, one-sided)");
+        assert_eq!(shown([0, 0, 0, 0, 1]), format!("unknown: every pair was won, {TOO_FEW}"));
+        assert_eq!(shown([4, 0, 0, 0, 0]), format!("unknown: every pair was lost, {TOO_FEW}"));
         assert_eq!(Elo::from_pairs([0; 5]), None);
     }
 

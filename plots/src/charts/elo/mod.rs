@@ -60,6 +60,8 @@ impl Rating {
     pub fn describe(self) -> String {
         match [self.estimate, self.low, self.high].map(|elo| elo.map(text::signed)) {
             [Some(elo), Some(low), Some(high)] => format!("{elo} ({low} to {high})"),
+            [_, Some(_), _] if self.symbol() == UNCLEAR => "won all, too few to tell".to_owned(),
+            [_, _, Some(_)] if self.symbol() == UNCLEAR => "lost all, too few to tell".to_owned(),
             [_, Some(low), _] => format!("≥ {low}"),
             [_, _, Some(high)] => format!("≤ {high}"),
             _ => "no result yet".to_owned(),

@@ -1,0 +1,135 @@
+//! One game as it was read: its tags and main line, not yet checked against a board.
+
+use std::ops::Range;
+
+use shakmaty::{Chess, Position};
+
+use crate::StartPosition;
+use crate::text::excerpt;
+
+/// Many times the longest game that the fifty-move rule allows.
+const MOVETEXT_LIMIT_BYTES: usize = 1 << 20;
+const TAG_LIMIT: usize = 1000;
+/// What programs write in the `Variant` tag of this game, in lower case and letters only.
+const OWN_VARIANTS: [&str; 9] = [
+    "",
+    "normal",
+    "standard",
+    "chess",
+    "fromposition",
+    "capture",
+    "capturechess",
+    "forcedcapture",
+    "forcedcapturechess",
+];
+
+#[derive(Debug, Default)]
+pub struct RawGame {
+    /// The line on which it starts, from 1.
+    pub line: u64,
+    /// Where it lies in the stream.
+    pub bytes: Range<u64>,
+    /// Whether a result closed it.
+    pub is_closed: bool,
+    /// Why some of its text could not be read.
+    pub defect: Option<String>,
+    /// Why its moves cannot be judged from the position that its tags seem to give.
+    pub(super) unknown_start: Option<String>,
+    pub(super) tags: Vec<(String, String)>,
+    /// The number in front of its first move.
+    pub(super) first_number: Option<u32>,
+    /// Each move, followed by a space.
+    movetext: Vec<u8>,
+}
+
+impl RawGame {
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        let found = self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.as_str())
+    }
+
+    pub fn has_tags(&self) -> bool {
+        !self.tags.is_empty()
+    }
+
+    /// The position in which its moves begin, or why that is not known.
+    pub fn start(&self) -> Result<Chess, String> {
+        if let Some(variant) = self.tag("Variant") {
+            let letters = variant.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+            if !OWN_VARIANTS.contains(&letters.as_str()) {
+                return Err(format!("its Variant tag names another game, {:?}", excerpt(variant)));
+            }
+        }
+        if let Some(cause) = &self.unknown_start {
+            return Err(cause.clone());
+        }
+        let position = self.tag("FEN").map_or(Ok(StartPosition::default()), str::parse);
+        let position = position.map_err(|cause| format!("its FEN tag: {cause}"))?.0;
+        // Programs number the moves after a FEN as they like.
+        let number = self.first_number.filter(|_| self.has_moves() && self.tag("FEN").is_none());
+        match number.filter(|&number| number != position.fullmoves().get()) {
+            Some(number) => Err(format!("it begins at move {number}, but has no FEN tag")),
+            None => Ok(position),
+        }
+    }
+
+    pub fn moves(&self) -> impl Iterator<Item = &[u8]> {
+        self.movetext.split(|&byte| byte == b' ').filter(|word| !word.is_empty())
+    }
+
+    pub(super) fn has_moves(&self) -> bool {
+        !self.movetext.is_empty()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.has_tags() && !self.has_moves() && self.defect.is_none()
+    }
+
+    pub(super) fn add_tag(&mut self, tag: (String, String)) {
+        if self.tags.len() < TAG_LIMIT {
+            self.tags.push(tag);
+        } else {
+            self.defect = Some(format!("it has more than {TAG_LIMIT} tags"));
+        }
+    }
+
+    pub(super) fn add_malformed_tag(&mut self, text: &[u8], line: u64) {
+        let text = String::from_utf8_lossy(text);
+        let cause =
+            format!("line {line}, {}, is no tag of the form [Name \"value\"]", excerpt(&text));
+        let mut words = text.split(|letter: char| !letter.is_alphabetic());
+        if words.any(|word| ["FEN", "Variant"].iter().any(|it| word.eq_ignore_ascii_case(it))) {
+            self.unknown_start = Some(cause.clone());
+        }
+        self.defect.get_or_insert(cause);
+    }
+
+    pub(super) fn add_word(&mut self, word: &[u8]) {
+        if word.first().is_some_and(u8::is_ascii_alphabetic) {
+            // The pieces of `e.p.`, and the mark of a novelty.
+            if !matches!(word, b"e" | b"p" | b"ep" | b"N") {
+                self.add_move(word);
+            }
+        } else if !word.iter().all(u8::is_ascii_digit) {
+            match String::from_utf8_lossy(word).replace(['–', '—'], "-").as_str() {
+                "1-0" | "0-1" | "1/2-1/2" | "1/2" | "½-½" | "*" => self.is_closed = true,
+                "+" | "=" | "+-" | "-+" | "+/-" | "-/+" | "+=" | "=+" | "+/=" | "=/+" | "±" => {}
+                nag if nag.starts_with('$') && word[1..].iter().all(u8::is_ascii_digit) => {}
+                _ => self.add_move(word),
+            }
+        } else if !self.has_moves() {
+            self.first_number = String::from_utf8_lossy(word).parse().ok();
+        }
+    }
+
+    fn add_move(&mut self, word: &[u8]) {
+        if self.movetext.len() + word.len() < MOVETEXT_LIMIT_BYTES {
+            // `exd6e.p.` arrives as `exd6e`, because dots end a word.
+            let is_en_passant = matches!(word, [.., b'3' | b'6', b'e']);
+            self.movetext.extend_from_slice(&word[..word.len() - usize::from(is_en_passant)]);
+            self.movetext.push(b' ');
+        } else {
+            self.defect = Some("its moves take more than 1 MiB".to_owned());
+        }
+    }
+}
