@@ -4,11 +4,13 @@
 //! a [`RunFolder`] stores them, and [`Summary::rebuild`] reaches the same verdict from the log
 //! alone. [`Watch`] runs a monitor in the background.
 
+mod consistency;
 mod family;
 mod judge;
 mod log;
 mod monitor;
 mod record;
+mod replay;
 mod summary;
 mod tally;
 mod watch;

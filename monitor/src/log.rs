@@ -132,7 +132,8 @@ impl LogReader {
         }
     }
 
-    fn damaged(&self, cause: &str) -> store::Error {
+    /// An error that names the line last read.
+    pub(crate) fn damaged(&self, cause: &str) -> store::Error {
         store::Error::damaged(&self.path, format!("line {}: {cause}", self.line_number))
     }
 }

@@ -1,12 +1,9 @@
 //! The verdict and its evidence: `summary.json`.
 
-use std::path::Path;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::tally::Tally;
-use crate::{Cost, Ending, Event, LogReader, Role, Setup, Stray};
+use crate::{Cost, Ending, Role, Setup, Stray};
 
 /// The answer of a watch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,20 +95,4 @@ pub struct Program {
     pub unconfirmed: u64,
     /// Whether one started another, as a wrapper does.
     pub has_children: bool,
-}
-
-impl Summary {
-    /// Works the summary out from the log at `path` alone, which may have been cut short.
-    pub fn rebuild(path: &Path) -> Result<Self, store::Error> {
-        let mut records = LogReader::open(path)?;
-        let first = records.next().transpose()?;
-        let mut tally = match first.map(|record| (record.time, record.event)) {
-            Some((time, Event::Start { setup, .. })) => Tally::new(time, setup),
-            _ => return Err(store::Error::damaged(path, "it does not begin with a start line")),
-        };
-        for record in records {
-            tally.add(&record?);
-        }
-        Ok(tally.summary())
-    }
 }

@@ -10,6 +10,8 @@ use crate::{
 
 const LISTED_OFFENCES: usize = 4096;
 const LISTED_PROGRAMS: usize = 256;
+/// A sample that is later than this shows that the monitor was stopped or starved.
+const LATENESS_LIMIT_MS: u64 = 10_000;
 /// Longer than any process name, so it cannot collide with one.
 const OTHER_PROGRAMS: &str = "(all other programs)";
 
@@ -203,6 +205,8 @@ fn decide(summary: &Summary) -> (Verdict, String) {
         unsure("most samples could not read every thread")
     } else if summary.confirmed_threads == 0 {
         unsure("no thread was seen")
+    } else if summary.longest_gap_ms > summary.setup.interval_ms.saturating_add(LATENESS_LIMIT_MS) {
+        unsure(&format!("no sample was taken for {} s", summary.longest_gap_ms / 1000))
     } else {
         (
             Verdict::Pass,

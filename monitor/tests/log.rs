@@ -2,9 +2,17 @@
 
 use std::path::Path;
 
-use slopfish_monitor::{Cause, Event, FORMAT, Record, Stray, Summary, Verdict};
+use slopfish_monitor::{
+    Cause, Event, FORMAT, LOG_FILE, Record, SUMMARY_FILE, Stray, Summary, Verdict,
+};
 
 const LOG: &str = include_str!("fixtures/affinity.jsonl");
+const SUMMARY: &str = include_str!("fixtures/summary.json");
+const PASSED: &str = include_str!("fixtures/passed.jsonl");
+
+fn without(log: &str, words: &[&str]) -> String {
+    log.split_inclusive('\n').filter(|line| !words.iter().any(|word| line.contains(word))).collect()
+}
 
 fn rebuild(log: &str) -> Result<Summary, store::Error> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -26,6 +34,61 @@ fn a_log_cut_at_any_byte_is_readable() {
     for length in LOG.find('\n').unwrap()..LOG.len() - 1 {
         assert_eq!(rebuild(&LOG[..length]).unwrap().ending, None);
     }
+}
+
+#[test]
+fn a_log_that_breaks_off_never_passes() {
+    assert_eq!(rebuild(PASSED).unwrap().verdict, Verdict::Pass);
+    for length in PASSED.find('\n').unwrap()..PASSED.len() - 1 {
+        assert_eq!(rebuild(&PASSED[..length]).unwrap().verdict, Verdict::Inconclusive);
+    }
+}
+
+#[test]
+fn a_watch_that_was_stopped_for_long_does_not_pass() {
+    let (before, end) = PASSED.rsplit_once("\"at_ms\":").unwrap();
+    let summary = rebuild(&format!("{before}\"at_ms\":60{end}")).unwrap();
+    assert_eq!(summary.verdict, Verdict::Inconclusive);
+    assert!(summary.reason.starts_with("no sample was taken for"), "{}", summary.reason);
+}
+
+#[test]
+fn a_log_that_has_lost_its_evidence_is_refused() {
+    for (lost, contradiction) in [
+        (&["\"stray"][..], "line 13: it counts an offending thread"),
+        (&["\"stray\"", "offending"], "it ends an offence that never began"),
+        (&["\"stray", "offending"], "a grace ran out"),
+        (&["\"stray", "offending", "grace_ended", "grace_began"], "a grace that never began"),
+    ] {
+        let message = rebuild(&without(LOG, lost)).unwrap_err().to_string();
+        assert!(message.contains(contradiction), "{message}");
+    }
+    let doctored = without(LOG, &["\"stray"]).replace(",\"offending\":1", "");
+    assert!(rebuild(&doctored).unwrap_err().to_string().contains("do not add up"));
+    assert!(rebuild(&format!("{PASSED}{LOG}")).unwrap_err().to_string().contains("the end line"));
+}
+
+#[test]
+fn a_log_is_held_to_the_summary_beside_it() {
+    let replay = |log: &str, summary: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(LOG_FILE), log).unwrap();
+        std::fs::write(folder.path().join(SUMMARY_FILE), summary).unwrap();
+        Summary::replay(&folder.path().join(LOG_FILE))
+    };
+    assert_eq!(replay(LOG, SUMMARY).unwrap().verdict, Verdict::Violation);
+
+    let cleaned = without(LOG, &["\"stray", "offending", "\"grace_ended"]);
+    assert_ne!(rebuild(&cleaned).unwrap().verdict, Verdict::Violation);
+    let excused = SUMMARY.replace("\"violation\"", "\"pass\"");
+    for (log, summary) in [(&*cleaned, SUMMARY), (PASSED, SUMMARY), (LOG, &excused)] {
+        let message = replay(log, summary).unwrap_err().to_string();
+        assert!(message.contains("contradicts"), "{message}");
+    }
+
+    // The disk filled before the offence, and there was room again for the summary.
+    let cut = replay(&LOG[..LOG.find("grace_ended").unwrap()], SUMMARY).unwrap();
+    assert_eq!((cut.verdict, cut.offences.len()), (Verdict::Violation, 1));
 }
 
 #[test]

@@ -210,7 +210,7 @@ fn numbered_folders(parent: &Path) -> Vec<PathBuf> {
 
 fn replay_one(path: &Path) -> anyhow::Result<Outcome> {
     let log = if path.is_dir() { path.join(LOG_FILE) } else { path.to_owned() };
-    let summary = Summary::rebuild(&log)?;
+    let summary = Summary::replay(&log)?;
     _ = writeln!(stdout(), "{}", verdict::describe(&summary, Some(&log)));
     Ok(outcome(&summary))
 }

@@ -60,7 +60,7 @@ fn rectangles(chart: &Svg, colour: &str) -> Vec<(f32, f32)> {
 fn a_killed_watch_is_drawn_from_its_log_and_a_gap_stays_blank() {
     let with_gap = log(10, |at_ms| (!(4000..6000).contains(&at_ms)).then_some(0));
     let (chart, _) = draw(&(with_gap + "{\"time\": \"20"));
-    assert!(chart.title.starts_with("Pass: 1024 threads"), "{}", chart.title);
+    assert!(chart.title.starts_with("Inconclusive: the log breaks off"), "{}", chart.title);
     assert!(chart.says("unfinished") && chart.says(HOSTILE_AS_SHOWN) && chart.says(PROCESSOR));
     assert!(rectangles(&chart, VERMILION).is_empty());
     let [(left, width), (resumed, _), ..] = rectangles(&chart, SKY)[..] else {

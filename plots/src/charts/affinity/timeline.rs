@@ -28,7 +28,7 @@ impl Timeline {
     /// Streams the log twice: for its verdict and length, then for the columns.
     pub fn read(log: &Path) -> Result<Self, store::Error> {
         let columns = vec![Column::default(); COLUMNS];
-        let mut timeline = Self { summary: Summary::rebuild(log)?, columns };
+        let mut timeline = Self { summary: Summary::replay(log)?, columns };
         let end_ms = timeline.summary.duration_ms;
         let mut latest = None;
         for record in LogReader::open(log)? {
