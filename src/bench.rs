@@ -1,10 +1,11 @@
 //! `slopfish bench`
 
-use std::io::{Write, stdout};
+use std::io::Write;
 
 use engine::Backend;
 
 use crate::Outcome;
+use crate::output::Stdout;
 use crate::play::Pinning;
 
 /// Search fixed positions on one thread, and print the node count and the speed
@@ -24,6 +25,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let backend = if args.portable { Backend::Portable } else { Backend::fastest() };
     let (nodes, elapsed) = engine::bench::run(&mut engine::bench::searcher(backend)?);
     let (code, nps) = (backend.name(), nodes as f64 / elapsed.as_secs_f64());
-    writeln!(stdout(), "{code} code, {} ms\n{nodes} nodes {nps:.0} nps", elapsed.as_millis())?;
+    writeln!(Stdout, "{code} code, {} ms\n{nodes} nodes {nps:.0} nps", elapsed.as_millis())?;
     Ok(Outcome::Done)
 }

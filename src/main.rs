@@ -3,6 +3,7 @@
 mod bench;
 #[cfg(feature = "lab")]
 mod lab;
+mod output;
 mod play;
 
 use std::io::{self, Write};

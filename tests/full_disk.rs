@@ -6,11 +6,11 @@ mod support;
 
 use std::process::Command;
 
-use support::{Lab, assert_has};
+use support::{FOOL, Lab, WINNER, assert_has};
 
 /// Runs the binary where no file can grow past `kibibytes`. Returns what it printed on stderr.
 fn run_out_of_room(lab: &Lab, kibibytes: u32, arguments: &str) -> String {
-    let script = format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" {arguments}", 2 * kibibytes);
+    let script = format!("ulimit -f {}; exec \"$0\" {arguments}", 2 * kibibytes);
     let mut shell = Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_slopfish")]).current_dir(lab.path(""));
     let output = shell.env("SLOPFISH_CONFIG", lab.path("config")).output().unwrap();
@@ -58,4 +58,27 @@ fn a_watch_warns_at_once_and_its_log_still_replays() {
     run_out_of_room(&lab, 4, watch);
     assert_has(&lab.read("said"), "cannot write out/affinity.jsonl");
     lab.run("monitor --replay out", 3);
+}
+
+#[test]
+fn a_closed_output_is_quiet_and_leaves_the_exit_code() {
+    let lab = Lab::new();
+    lab.write("declined.pgn", "1. e4 d5 2. Nf3 *");
+    for (arguments, code) in [
+        ("bench --core none", 0),
+        ("completions bash", 0),
+        ("--help", 0),
+        ("audit declined.pgn", 1),
+        ("monitor --name nothing --duration 1ms --out watch", 3),
+        ("monitor --replay watch", 3),
+        (&format!("match {WINNER} {FOOL} --games 2 --nodes 1 --openings book.epd --out out"), 0),
+        ("report out", 0),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = lab.command(arguments).stdout(writer).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(code), "{arguments}: {said}");
+        assert!(!said.contains("error") && !said.contains("pipe"), "{arguments}: {said}");
+    }
 }

@@ -1,9 +1,10 @@
 //! `slopfish completions`
 
-use std::io::{Write, stdout};
+use std::io::Write;
 
 use clap::CommandFactory;
 
+use crate::output::Stdout;
 use crate::{Cli, Outcome};
 
 /// Print a shell's completion script
@@ -18,6 +19,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     // Into memory first: the generator panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "slopfish", &mut script);
-    stdout().write_all(&script)?;
+    Stdout.write_all(&script)?;
     Ok(Outcome::Done)
 }

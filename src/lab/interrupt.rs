@@ -1,9 +1,9 @@
-//! Ctrl-C as a flag that long commands poll.
+//! The signals that would end a command before it could save its work.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::flag;
 
 use crate::Outcome;
@@ -19,6 +19,12 @@ pub fn flag() -> std::io::Result<Arc<AtomicBool>> {
         flag::register(signal, Arc::clone(&interrupted))?;
     }
     Ok(interrupted)
+}
+
+/// Makes a write past `ulimit -f` fail like any other, with an error that names the file. The signal
+/// is caught and not ignored, because engines would inherit its being ignored.
+pub fn survive_file_size_limit() -> std::io::Result<()> {
+    flag::register(SIGXFSZ, Arc::default()).map(drop)
 }
 
 fn is_ignored(signal: libc::c_int) -> bool {

@@ -1,12 +1,13 @@
 //! `slopfish profile`
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::time::Duration;
 
 use anyhow::Context;
 use engine::{Backend, bench};
 
 use crate::Outcome;
+use crate::output::Stdout;
 use crate::play::Pinning;
 
 /// Run the bench positions under the kernel's counters, and print the cost per node and the tree's shape
@@ -18,7 +19,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     args.pinning.apply()?;
-    let (backend, mut out) = (Backend::fastest(), stdout());
+    let (backend, mut out) = (Backend::fastest(), Stdout);
     let (mut timed, mut result) = (bench::searcher(backend)?, (0, Duration::ZERO));
     let events = sweeps::count_events(|| result = bench::run(&mut timed));
     let (nodes, elapsed) = result;
