@@ -84,11 +84,21 @@ impl Launch {
         if let Some(program) = self.find(&self.command_line) {
             return Ok((program, Vec::new()));
         }
-        let mut words = shlex::split(&self.command_line).unwrap_or_default().into_iter();
+        let words = shlex::split(&self.command_line).unwrap_or_default();
+        if let Some(path) = self.unquoted_path(&words) {
+            return Err(EngineError::UnquotedPath(path));
+        }
+        let mut words = words.into_iter();
         let name =
             words.next().ok_or_else(|| EngineError::BadCommand(self.command_line.clone()))?;
         let program = self.find(&name).ok_or(EngineError::NotFound(name))?;
         Ok((program, words.collect()))
+    }
+
+    /// Several leading words that together name a program. The first alone may name another.
+    fn unquoted_path(&self, words: &[String]) -> Option<String> {
+        let mut joined = (2..=words.len()).rev().map(|count| words[..count].join(" "));
+        joined.find(|path| self.find(path).is_some())
     }
 
     fn find(&self, name: &str) -> Option<PathBuf> {
@@ -109,4 +119,25 @@ impl Launch {
 
 fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_with_a_space_never_starts_the_program_that_its_first_word_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let (decoy, engine) = (folder.path().join("My"), folder.path().join("My Engine/eng"));
+        std::fs::create_dir(engine.parent().unwrap()).unwrap();
+        [&decoy, &engine].iter().for_each(|program| std::fs::write(program, "").unwrap());
+        let program = |line: String| Launch::new(line).program();
+        let shown = engine.display();
+
+        let refusal = program(format!("{shown} --fast")).unwrap_err().to_string();
+        assert!(refusal.contains("My Engine/eng") && refusal.contains("quotes"), "{refusal}");
+        assert_eq!(program(format!("\"{shown}\" --fast")).unwrap(), engine);
+        assert_eq!(program(shown.to_string()).unwrap(), engine);
+        assert_eq!(program(format!("{} --fast", decoy.display())).unwrap(), decoy);
+    }
 }

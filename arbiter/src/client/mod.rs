@@ -27,6 +27,9 @@ pub enum EngineError {
     /// The command line is empty or has an open quote.
     #[error("{0:?} is not a command line; name a program, and close every quote")]
     BadCommand(String),
+    /// The command line begins with a path that has a space, and goes on with arguments.
+    #[error("the path {0:?} has a space and arguments follow it; put it in quotes of its own")]
+    UnquotedPath(String),
     /// No such program.
     #[error("cannot find the program {0:?} on PATH or in the games folders; give its path")]
     NotFound(String),
