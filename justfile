@@ -1,5 +1,7 @@
 set positional-arguments
 
+static_target := "x86_64-unknown-linux-musl"
+
 # List the recipes
 default:
     @just --list
@@ -26,10 +28,13 @@ speed:
     cargo build --release
     scripts/speed.sh target/release/slopfish
 
-# Make a folder to upload: the lean engine, run.sh with the tuned thread count, and polyglot.ini
+# Make a folder to upload: a static x86-64 engine, run.sh with the tuned thread count, and verify.sh
 contest folder="contest":
-    cargo build --release --no-default-features --target-dir target/lean
-    scripts/contest.sh target/lean/release/slopfish "$1"
+    @test -d "$("${RUSTC:-rustc}" --print target-libdir --target {{ static_target }})" || { \
+        echo "error: a static engine needs Rust's library for musl; run: rustup target add {{ static_target }}" >&2; \
+        exit 2; }
+    cargo build --release --no-default-features --target {{ static_target }} --target-dir target/lean
+    scripts/contest.sh target/lean/{{ static_target }}/release/slopfish "$1"
 
 # Draw target/flame/flame.svg from `bench`; needs Debian's linux-perf
 flame:

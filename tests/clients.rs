@@ -8,7 +8,7 @@ use std::env;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use support::{Lab, debian};
+use support::{Lab, assert_has, debian};
 
 #[test]
 fn xboard_plays_clean_games_natively_and_through_polyglot() {
@@ -22,6 +22,13 @@ fn xboard_plays_clean_games_natively_and_through_polyglot() {
         .env("SLOPFISH_CONFIG", "/nonexistent")
         .output();
     assert!(packed.unwrap().status.success());
+    let verify = || Command::new(folder.join("verify.sh")).output().unwrap();
+    let verified = verify();
+    assert!(verified.status.success(), "{verified:?}");
+    let signature = format!("bench: OK, {} nodes", lab.read("contest/BENCH").trim());
+    assert_has(&String::from_utf8(verified.stdout).unwrap(), &signature);
+    lab.write("contest/run.sh", lab.read("contest/run.sh") + "# altered\n");
+    assert_eq!(verify().status.code(), Some(1));
 
     // The depth limit ends the games long before the clocks could.
     let status = Command::new("timeout")
