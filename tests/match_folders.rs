@@ -145,13 +145,11 @@ fn an_engine_that_resets_its_affinity_is_reported() {
     let lab = Lab::new();
     lab.write("all-cores", allowed.to_string());
     let engine = "--engine 'cmd=sh uci.sh widen:e2e4 - b1c3 - d1h5'";
-    let ran = lab.play(&format!("{engine} {FOOL} --games 1 --nodes 1"), 0);
+    let ran = lab.play(&format!("{engine} {FOOL} --games 1 --nodes 1"), 1);
     let lowest = allowed.iter().next().unwrap();
-    assert_has(
-        &ran.stdout,
-        &format!("Scripted was pinned to core {lowest} but reset its affinity to {allowed}"),
-    );
-    assert!(!ran.stdout.contains("fool was pinned"));
+    assert_has(&ran.stdout, "VIOLATION Scripted left its cores in game 1");
+    assert_has(&ran.stdout, &format!("allowed cores {allowed}; it was given core {lowest}"));
+    assert!(!ran.stdout.contains("VIOLATION fool"));
 }
 
 #[test]

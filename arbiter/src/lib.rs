@@ -21,6 +21,7 @@ mod stats;
 mod summary;
 mod text;
 mod time_control;
+mod usage;
 mod words;
 
 pub use audit::{AuditedGame, FaultyMove, Finding, audit};
@@ -40,4 +41,5 @@ pub use summary::{
     BookSummary, Ending, EngineSummary, Incident, SprtSummary, SprtVerdict, Summary,
 };
 pub use time_control::{ParseTimeControlError, TimeControl};
+pub use usage::{Resource, UsageTotals, Violation};
 pub use words::ParseSettingError;

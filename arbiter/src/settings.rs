@@ -88,12 +88,25 @@ pub struct Settings {
     pub draw: Option<Adjudication>,
     /// The part of the match that this folder holds.
     pub shard: Option<Shard>,
+    /// The most resident memory that an engine's processes may hold together.
+    #[serde(default)]
+    pub max_memory_mib: Option<u64>,
 }
 
 impl Settings {
     /// A match with no test, adjudication or shards.
     pub fn new(games: u32, time_control: Option<TimeControl>) -> Self {
-        let (sprt, resign, draw, shard) = (None, None, None, None);
-        Self { games, time_control, time_margin_ms: 0, seed: 1, sprt, resign, draw, shard }
+        let (sprt, resign, draw, shard, max_memory_mib) = Default::default();
+        Self {
+            games,
+            time_control,
+            time_margin_ms: 0,
+            seed: 1,
+            sprt,
+            resign,
+            draw,
+            shard,
+            max_memory_mib,
+        }
     }
 }

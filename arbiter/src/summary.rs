@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Elo, EngineSpec, Settings};
+use crate::{Elo, EngineSpec, Settings, UsageTotals};
 
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const KIND: &str = "match";
@@ -105,6 +105,9 @@ pub struct EngineSummary {
     pub spec: EngineSpec,
     /// The games that it lost or forfeited, by ending.
     pub endings: BTreeMap<Ending, u32>,
+    /// What its processes used, and the limits that it broke.
+    #[serde(default)]
+    pub usage: UsageTotals,
 }
 
 /// What a sequential test concluded.

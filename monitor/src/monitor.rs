@@ -163,7 +163,8 @@ impl Monitor {
 
     /// Brings the members up to date with the machine's processes.
     fn follow(&mut self, table: &Table, now_ms: u64, findings: &mut Findings) {
-        let current = self.family.update(table, processes::arguments);
+        let mut current = self.family.update(table, processes::arguments);
+        current.retain(|(entry, _)| !entry.has_ended);
         let alive: BTreeSet<Identity> = current.iter().map(|(entry, _)| entry.process).collect();
         for (process, member) in self.members.extract_if(.., |known, _| !alive.contains(known)) {
             if let Some((_, judge)) = member.judged {

@@ -10,6 +10,7 @@ use std::sync::{LazyLock, Mutex};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::Identity;
 use crate::table::{arguments, tree_of};
 
 /// Programs whose first plain argument is the real program.
@@ -51,7 +52,7 @@ impl Build {
     pub fn running(pid: u32, program: &Path) -> Self {
         let mut build = Self::default();
         build.add(&file_name(program), program);
-        for pid in tree_of(pid) {
+        for Identity { id: pid, .. } in tree_of(pid) {
             // This opens what is running, even if another file has taken its name.
             let image = PathBuf::from(format!("/proc/{pid}/exe"));
             let Ok(target) = fs::read_link(&image) else { continue };

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use cores::{CORE_LIMIT, CoreSet};
 use rustix::thread::CpuSet;
 
+use crate::identity::{is_dead, thread_stat_of};
 use crate::mask::mask_of;
 use crate::table::{thread_ids, tree_of};
 
@@ -16,14 +17,47 @@ pub struct Census {
     pub threads: usize,
     /// Every core that any of them may run on.
     pub cores: CoreSet,
+    /// One thread for each mask, parents first.
+    pub masks: Vec<Masked>,
+}
+
+/// A thread and the cores that it may run on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Masked {
+    /// Its process.
+    pub pid: u32,
+    /// Its id.
+    pub tid: u32,
+    /// The name of its process.
+    pub program: String,
+    /// Its mask.
+    pub cores: CoreSet,
 }
 
 impl Census {
     /// `None` where `/proc` does not show the process.
     pub fn take(pid: u32) -> Option<Self> {
-        let threads: Vec<u32> = tree_of(pid).into_iter().flat_map(thread_ids).flatten().collect();
-        let masks: HashSet<CpuSet> = threads.iter().filter_map(|&tid| mask_of(tid)).collect();
-        let cores = (0..CORE_LIMIT).filter(|&core| masks.iter().any(|mask| mask.is_set(core)));
-        (!threads.is_empty()).then(|| Self { threads: threads.len(), cores: cores.collect() })
+        Self::of(tree_of(pid).iter().map(|process| process.id))
+    }
+
+    /// The threads of just these processes; `None` if all have ended. One that has ended is not
+    /// counted, but until it is reaped its mask is evidence.
+    pub fn of(pids: impl IntoIterator<Item = u32>) -> Option<Self> {
+        let (mut census, mut seen) = (Self::default(), HashSet::<CpuSet>::new());
+        for pid in pids {
+            // The process's own `stat` would make the kernel add up every thread.
+            let Ok(main) = thread_stat_of(pid, pid) else { continue };
+            for tid in thread_ids(pid).unwrap_or_default() {
+                let Some(mask) = mask_of(tid) else { continue };
+                census.threads += usize::from(tid != pid || !is_dead(&main));
+                if seen.insert(mask) {
+                    let cores = (0..CORE_LIMIT).filter(|&core| mask.is_set(core)).collect();
+                    census.masks.push(Masked { pid, tid, program: main.comm.clone(), cores });
+                }
+            }
+        }
+        census.cores = census.masks.iter().flat_map(|thread| thread.cores.iter()).collect();
+        (census.threads > 0).then_some(census)
     }
 }

@@ -72,7 +72,8 @@ impl Foreground {
         let mut signalled = HashSet::new();
         let deadline = Instant::now() + PATIENCE;
         while let Ok(table) = Table::scan() {
-            let members = table.trees(is_root);
+            let mut members = table.trees(is_root);
+            members.retain(|entry| !entry.has_ended);
             self.guard(members.iter().map(|entry| entry.process.id).collect());
             if (!self.reap() && members.is_empty()) || Instant::now() > deadline {
                 return;

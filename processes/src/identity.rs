@@ -1,9 +1,11 @@
 //! Telling one process or thread from a later one with the same number.
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
-use procfs::ProcError;
 use procfs::process::{Process, Stat};
+use procfs::{FromRead, ProcError, ProcResult};
 use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
@@ -45,6 +47,21 @@ impl Identity {
     pub(crate) fn of(stat: &Stat) -> Self {
         Self { id: stat.pid as u32, start_ticks: stat.starttime }
     }
+}
+
+pub(crate) fn stat_of(pid: u32) -> ProcResult<Stat> {
+    read_stat(&File::open(format!("/proc/{pid}/stat"))?)
+}
+
+pub(crate) fn thread_stat_of(pid: u32, tid: u32) -> ProcResult<Stat> {
+    read_stat(&File::open(format!("/proc/{pid}/task/{tid}/stat"))?)
+}
+
+pub(crate) fn read_stat(stat: &File) -> ProcResult<Stat> {
+    // The kernel gives the whole line at once: a name, and some fifty numbers of up to 20 digits.
+    let mut line = [0; 2048];
+    let length = stat.read_at(&mut line, 0)?;
+    Stat::from_read(&line[..length])
 }
 
 /// Whether the process or thread merely ended while it was read.

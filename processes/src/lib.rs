@@ -4,10 +4,14 @@
 
 mod build;
 mod census;
+mod cpu;
 mod foreground;
 mod guard;
 mod identity;
+mod lineage;
 mod mask;
+mod memory;
+mod pace;
 mod suspension;
 mod table;
 mod threads;
@@ -15,10 +19,14 @@ mod tree;
 mod usage;
 
 pub use build::Build;
-pub use census::Census;
+pub use census::{Census, Masked};
+pub use cpu::CpuMeter;
 pub use foreground::Foreground;
 pub use identity::{Identity, IdentityError};
+pub use lineage::Lineage;
 pub use mask::online_cores;
+pub use memory::{MemoryMeter, MemoryPeak};
+pub use pace::Pace;
 pub use suspension::Suspensions;
 pub use table::{Entry, Table, arguments};
 pub use threads::{Listing, Reading, ThreadReader};

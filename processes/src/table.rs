@@ -1,15 +1,16 @@
 //! The machine's processes at one moment, and who descends from whom.
 
-use std::collections::{BTreeSet, HashMap};
-use std::io;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::os::unix::fs::DirEntryExt;
+use std::{fs, io};
 
 use procfs::ProcError;
-use procfs::process::{Process, all_processes};
+use procfs::process::Stat;
 
 use crate::Identity;
-use crate::identity::{is_dead, is_gone};
+use crate::identity::{is_dead, is_gone, stat_of};
 
-/// A live process.
+/// A process.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Entry {
@@ -19,16 +20,38 @@ pub struct Entry {
     pub parent: u32,
     /// The first 15 bytes of its name.
     pub name: String,
+    /// Its process group.
+    pub group: u32,
+    /// Its session.
+    pub session: u32,
+    /// It only waits to be reaped, and until then holds its processor time.
+    pub has_ended: bool,
+    /// That of its folder in `/proc`. A later process with the same id has another.
+    inode: u64,
 }
 
 impl Entry {
-    /// An entry that was not read from `/proc`.
+    /// A live process that was not read from `/proc`.
     pub fn new(process: Identity, parent: u32, name: &str) -> Self {
-        Self { process, parent, name: name.to_owned() }
+        let name = name.to_owned();
+        Self { process, parent, name, group: 0, session: 0, has_ended: false, inode: 0 }
+    }
+
+    fn of(stat: Stat, inode: u64) -> Self {
+        Self {
+            process: Identity::of(&stat),
+            parent: stat.ppid as u32,
+            group: stat.pgrp as u32,
+            session: stat.session as u32,
+            // A process whose main thread has ended looks like a zombie while the others run.
+            has_ended: is_dead(&stat) && stat.num_threads <= 1,
+            name: stat.comm,
+            inode,
+        }
     }
 }
 
-/// Live processes, parents first.
+/// Processes, parents first.
 ///
 /// Descent is read from each process's parent. The kernel's lists of children are kept by thread,
 /// and may skip a child while another ends.
@@ -36,24 +59,45 @@ impl Entry {
 pub struct Table(Vec<Entry>);
 
 impl Table {
-    /// Every live process that this user can see.
+    /// Every process that this user can see.
     pub fn scan() -> io::Result<Self> {
-        let mut entries = Vec::new();
-        for process in all_processes().map_err(io::Error::other)? {
-            match process.and_then(|process| process.stat()) {
-                // A process whose main thread has ended looks like a zombie while the others run.
-                Ok(stat) if is_dead(&stat) && stat.num_threads <= 1 => {}
-                Ok(stat) => entries.push(Entry {
-                    process: Identity::of(&stat),
-                    parent: stat.ppid as u32,
-                    name: stat.comm,
-                }),
+        let mut table = Self::default();
+        table.refresh()?;
+        Ok(table)
+    }
+
+    /// Brings descent up to date, and says whether it may have changed. Only new processes and
+    /// those that have lost their parent are read, so the others' names and states grow stale.
+    pub(crate) fn refresh(&mut self) -> io::Result<bool> {
+        let mut unread = HashMap::new();
+        for folder in fs::read_dir("/proc")? {
+            let folder = folder?;
+            let pid = folder.file_name().to_str().and_then(|name| name.parse::<u32>().ok());
+            unread.extend(pid.map(|pid| (pid, folder.ino())));
+        }
+        let is_listed = |entry: &Entry| unread.get(&entry.process.id) == Some(&entry.inode);
+        let lasting: HashSet<u32> =
+            self.0.iter().filter(|entry| is_listed(entry)).map(|it| it.process.id).collect();
+        let is_current = |entry: &Entry| {
+            lasting.contains(&entry.process.id)
+                && (entry.parent == 0 || lasting.contains(&entry.parent))
+        };
+        if unread.len() == self.0.len() && self.0.iter().all(is_current) {
+            return Ok(false);
+        }
+        let mut entries: Vec<Entry> = self.0.iter().filter(|it| is_current(it)).cloned().collect();
+        entries.iter().for_each(|entry| _ = unread.remove(&entry.process.id));
+        // Parents mostly have lower ids, and one that is read first is never found to be missing.
+        for (pid, inode) in BTreeSet::from_iter(unread) {
+            match stat_of(pid) {
+                Ok(stat) => entries.push(Entry::of(stat, inode)),
                 Err(ProcError::PermissionDenied(_)) => {}
                 Err(error) if is_gone(&error) => {}
                 Err(error) => return Err(io::Error::other(error)),
             }
         }
-        Ok(Self::of(entries))
+        *self = Self::of(entries);
+        Ok(true)
     }
 
     /// A table of `entries`, which may come in any order.
@@ -65,6 +109,11 @@ impl Table {
             line.take(parents.len() + 1).count()
         });
         Self(entries)
+    }
+
+    /// The process with this id.
+    pub fn get(&self, pid: u32) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.process.id == pid)
     }
 
     /// Calls `visit` on every process, parents first, with what it gave for the parent.
@@ -89,25 +138,26 @@ impl Table {
     }
 }
 
-/// The ids of a process and of its descendants, parents first; none if it has ended.
-pub(crate) fn tree_of(pid: u32) -> Vec<u32> {
+/// A live process and its live descendants, parents first; none if it has ended.
+pub(crate) fn tree_of(pid: u32) -> Vec<Identity> {
     let table = Table::scan().unwrap_or_default();
-    table.trees(|entry| entry.process.id == pid).iter().map(|entry| entry.process.id).collect()
+    let members = table.trees(|entry| entry.process.id == pid).into_iter();
+    members.filter(|entry| !entry.has_ended).map(|entry| entry.process).collect()
 }
 
 /// procfs's task iterator opens a descriptor for each thread, and silently skips where it cannot.
 pub(crate) fn thread_ids(pid: u32) -> io::Result<BTreeSet<u32>> {
-    let id = |task: io::Result<std::fs::DirEntry>| {
+    let id = |task: io::Result<fs::DirEntry>| {
         task?.file_name().to_string_lossy().parse().map_err(io::Error::other)
     };
-    std::fs::read_dir(format!("/proc/{pid}/task"))?.map(id).collect()
+    fs::read_dir(format!("/proc/{pid}/task"))?.map(id).collect()
 }
 
 /// A process's arguments; `None` while it is in the middle of `exec`, or once it is gone.
 pub fn arguments(pid: u32) -> Option<Vec<String>> {
-    let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    let bytes = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
     // Only the main thread's end empties the list for good.
-    let headless = || Process::new(pid as i32).and_then(|p| p.stat()).is_ok_and(|s| is_dead(&s));
+    let headless = || stat_of(pid).is_ok_and(|s| is_dead(&s));
     (!bytes.is_empty() || headless())
         .then(|| String::from_utf8_lossy(&bytes).split_terminator('\0').map(Into::into).collect())
 }

@@ -14,7 +14,7 @@ use procfs::{FromRead, ProcResult};
 use rustix::process::{Resource, getrlimit};
 
 use crate::Identity;
-use crate::identity::{is_dead, is_gone};
+use crate::identity::{is_dead, is_gone, read_stat};
 use crate::mask::has_mask;
 use crate::table::thread_ids;
 
@@ -182,13 +182,6 @@ impl ThreadReader {
         let is_online = |&core: &usize| self.online.as_ref().is_none_or(|all| all.contains(core));
         Ok(allowed.iter().filter(is_online).collect())
     }
-}
-
-fn read_stat(stat: &File) -> ProcResult<Stat> {
-    // The kernel gives the whole line at once: a name, and some fifty numbers of up to 20 digits.
-    let mut line = [0; 2048];
-    let length = stat.read_at(&mut line, 0)?;
-    Stat::from_read(&line[..length])
 }
 
 /// `None` from a kernel that keeps no such statistics, and prints zeros.

@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 use std::thread;
 
 use cores::CoreSet;
-use rustix::process::{Signal, kill_process, kill_process_group};
+use rustix::process::{Signal, getpid, kill_process, kill_process_group, set_child_subreaper};
 
 use crate::guard::Guard;
 
@@ -39,9 +39,18 @@ pub struct Tree {
 
 impl Tree {
     /// Starts `command`. With `cores`, it has that mask from its first instruction.
+    ///
+    /// The program adopts its descendants' orphans, so that a daemon stays in its tree.
     pub fn start(command: &mut Command, cores: Option<&CoreSet>) -> Result<Self, StartError> {
         let guard = Guard::start()?;
         command.process_group(guard.pid().as_raw_pid());
+        let adopt_orphans = || {
+            // The setting outlasts `exec`. Without it, only a daemon that was seen in time counts.
+            _ = set_child_subreaper(Some(getpid()));
+            Ok(())
+        };
+        // SAFETY: between `fork` and `exec` it makes two system calls, and neither locks nor allocates.
+        unsafe { command.pre_exec(adopt_orphans) };
         Ok(Self { child: spawn_on(command, cores)?, guard })
     }
 

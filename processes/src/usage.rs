@@ -11,6 +11,7 @@ use rustix::time::ClockId;
 
 use crate::identity::{from_ticks, read_clock};
 use crate::table::{thread_ids, tree_of};
+use crate::{Identity, MemoryMeter};
 
 /// The totals at one moment, over a process and its descendants.
 #[derive(Clone, Debug, Default)]
@@ -42,8 +43,11 @@ pub struct Used {
 impl Usage {
     /// Reads process `pid` and its descendants.
     pub fn read(pid: u32) -> Self {
-        let mut usage = Self::default();
-        for pid in tree_of(pid) {
+        let (mut usage, members) = (Self::default(), tree_of(pid));
+        let mut memory = MemoryMeter::default();
+        memory.glance(&members);
+        usage.peak_memory_kib = memory.peak().map(|peak| peak.kib);
+        for Identity { id: pid, .. } in members {
             let Ok(process) = Process::new(pid as i32) else { continue };
             for tid in thread_ids(pid).unwrap_or_default() {
                 if let Ok(stat) = Schedstat::from_file(format!("/proc/{pid}/task/{tid}/schedstat"))
@@ -56,14 +60,11 @@ impl Usage {
             if let Ok(stat) = process.stat() {
                 usage.cpu_ticks += stat.utime + stat.stime + (stat.cutime + stat.cstime) as u64;
             }
-            if let Some(kib) = process.status().ok().and_then(|status| status.vmhwm) {
-                *usage.peak_memory_kib.get_or_insert(0) += kib;
-            }
         }
         usage
     }
 
-    /// The sum of each live process's peak resident memory.
+    /// The peak resident memory of the live processes, as [`MemoryMeter`] counts it.
     pub fn peak_memory_mib(&self) -> Option<f64> {
         self.peak_memory_kib.map(|kib| kib as f64 / 1024.0)
     }

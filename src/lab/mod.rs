@@ -16,6 +16,7 @@ mod sweep;
 mod table;
 mod train;
 mod tune;
+mod usage;
 
 use crate::Outcome;
 
@@ -38,6 +39,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
+        interrupt::survive_file_size_limit()?;
         match self {
             Self::Tune(args) => tune::run(args),
             Self::Sweep(args) => sweep::run(args),

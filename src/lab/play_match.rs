@@ -14,6 +14,7 @@ use cores::CoreChoice;
 
 use super::interrupt;
 use super::progress::Progress;
+use super::usage::MemoryLimit;
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -24,7 +25,7 @@ const EXAMPLES: &str = "Examples:
   slopfish match --merge runs/shard-1 runs/shard-2 --out runs/whole
 
 The same command resumes an interrupted match.
-Exit code: 0 done, 1 an engine broke the rules, 2 could not run, 3 unfinished or SPRT undecided.";
+Exit code: 0 done, 1 an engine broke the rules or a limit, 2 could not run, 3 unfinished or SPRT undecided.";
 /// Where a sequential test gives up unless `--games` says otherwise.
 const SPRT_GAMES: u32 = 100_000;
 
@@ -79,12 +80,14 @@ pub struct Args {
     /// How long an answer may be overdue before the engine counts as hung
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
     patience: Duration,
+    #[command(flatten)]
+    max_memory: MemoryLimit,
     /// Play only part K of N, for --merge to join
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     /// Join these shards' folders, and play nothing
     #[arg(long, value_name = "DIR", num_args = 1..,
-        conflicts_with_all = ["engine", "each", "games", "tc", "nodes", "openings", "sprt", "shard"])]
+        conflicts_with_all = ["engine", "each", "games", "tc", "nodes", "openings", "sprt", "shard", "max_memory"])]
     merge: Vec<PathBuf>,
     /// The folder for games.pgn and summary.json
     #[arg(long, value_name = "DIR")]
@@ -103,10 +106,18 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let (played, due) = (summary.games(), summary.settings.games_here());
         _ = writeln!(stderr(), "The match stands at {played} of {due} games; {way_on}.");
     }
+    let usage = summary.engines.each_ref().map(|engine| &engine.usage);
+    let is_unproven = summary.settings.max_memory_mib.is_some()
+        && usage.iter().any(|used| used.games < summary.games());
+    if is_unproven {
+        _ = writeln!(stderr(), "Not every game was measured, so the memory limit is not proven.");
+    }
+    let has_violation = summary.incidents.iter().any(|incident| incident.ending.is_violation())
+        || usage.iter().any(|used| !used.violations.is_empty());
     let is_undecided = summary.sprt.is_some_and(|test| test.verdict == SprtVerdict::Undecided);
-    Ok(if summary.incidents.iter().any(|incident| incident.ending.is_violation()) {
+    Ok(if has_violation {
         Outcome::Violation
-    } else if !summary.finished || is_undecided {
+    } else if !summary.finished || is_undecided || is_unproven {
         Outcome::Inconclusive
     } else {
         Outcome::Done
@@ -126,6 +137,7 @@ fn plan(args: &Args) -> anyhow::Result<Match> {
     settings.resign = from_words(&args.resign).context("--resign")?;
     settings.draw = from_words(&args.draw).context("--draw")?;
     settings.shard = args.shard;
+    settings.max_memory_mib = args.max_memory.mib;
     let mut engines = args.engines.specs(&args.each)?;
     engines.iter_mut().for_each(|engine| engine.ponder |= args.ponder);
 

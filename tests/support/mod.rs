@@ -32,6 +32,8 @@ impl Lab {
         let lab = Self(tempfile::tempdir().unwrap());
         lab.write("uci.sh", include_str!("uci.sh"));
         lab.write("xboard.sh", include_str!("xboard.sh"));
+        lab.write("entrant.py", include_str!("entrant.py"));
+        lab.write("rules.py", include_str!("rules.py"));
         lab.write("capture.ini", include_str!("../../arbiter/peers/capture.ini"));
         lab.write("book.epd", START);
         lab

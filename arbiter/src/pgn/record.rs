@@ -10,6 +10,7 @@ use crate::play::PlayedGame;
 use crate::position::fen;
 use crate::rules::move_number;
 use crate::text::excerpt;
+use crate::usage::GameUsage;
 use crate::{Ending, Incident, SearchReport, StartPosition, TimeControl};
 
 const LINE_WIDTH: usize = 79;
@@ -22,6 +23,8 @@ pub struct GameRecord {
     pub winner: Option<Color>,
     pub ending: Ending,
     pub incident: Option<Incident>,
+    /// `None` for a side that was not measured.
+    pub usage: ByColor<Option<GameUsage>>,
 }
 
 impl GameRecord {
@@ -47,7 +50,9 @@ impl GameRecord {
             }),
         };
         let winner = game.tag("Result")?.parse::<KnownOutcome>().ok()?.winner();
-        Some(Self { number, winner, ending, incident })
+        let used_by = |color| GameUsage::from_tags(color, |name| game.tag(name));
+        let usage = ByColor { white: used_by(Color::White)?, black: used_by(Color::Black)? };
+        Some(Self { number, winner, ending, incident, usage })
     }
 }
 
@@ -82,9 +87,11 @@ pub fn render(played: &PlayedGame, names: ByColor<&str>, controls: ByColor<TimeC
         tags.extend(incident.played.clone().map(|played| ("FaultMove", played)));
         tags.push(("FaultCaptures", incident.captures.join(" ")));
     }
+    let used_by = |color| record.usage[color].iter().flat_map(move |usage| usage.tags(color));
+    let tags = tags.into_iter().map(|(name, value)| (name.to_owned(), value));
 
     let mut text = String::new();
-    for (name, value) in tags {
+    for (name, value) in tags.chain(Color::ALL.into_iter().flat_map(used_by)) {
         // A bracket after a quote would look like the end of the tag to a lenient reader.
         let value = value.replace('\\', "\\\\").replace('"', "\\\"");
         let value = if value.contains('"') { value.replace(']', ")") } else { value };
@@ -161,7 +168,8 @@ mod tests {
                 game.play(played);
             }
             let winner = random.bool().then(|| Color::from_white(random.bool()));
-            let record = GameRecord { number, winner, ending: Ending::TimeLoss, incident: None };
+            let (ending, usage) = (Ending::TimeLoss, ByColor::default());
+            let record = GameRecord { number, winner, ending, incident: None, usage };
             let reports = vec![SearchReport::default(); game.moves.len()];
             let played = PlayedGame { record, game, reports };
             let name: String = (0..12)

@@ -12,11 +12,12 @@ use crate::pgn::GameRecord;
 use crate::position::fen;
 use crate::rules::{self, Game};
 use crate::text::excerpt;
+use crate::usage::Turn;
 use crate::{Ending, EngineError, Incident, SearchReport, Settings};
 
-/// How far into a search the engine's threads are inspected, once a game.
+/// How far into a turn the engines may first be inspected.
 const INSPECTION_DELAY: Duration = Duration::from_millis(5);
-/// How often the output of a pondering opponent is read.
+/// How often after that, and how often the output of a pondering opponent is read.
 const DRAIN_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct PlayedGame {
@@ -34,9 +35,8 @@ pub fn play_game(
     settings: &Settings,
 ) -> Option<PlayedGame> {
     let clocks = ByColor::new_with(|color| Clock::new(seats[color].control, &game, color));
-    let (reports, inspected) = (Vec::new(), ByColor::default());
-    let mut referee = Referee { number, game, reports, clocks, seats, inspected, settings };
-    let record = loop {
+    let mut referee = Referee { number, game, reports: Vec::new(), clocks, seats, settings };
+    let mut record = loop {
         match referee.turn() {
             Ok(None) => {}
             Ok(Some(record)) => break record,
@@ -48,6 +48,7 @@ pub fn play_game(
             }
         }
     };
+    record.usage = ByColor::new_with(|color| referee.seats[color].usage(settings.max_memory_mib));
     for (color, seat) in referee.seats.zip_color() {
         let is_fatal = matches!(record.ending, Ending::Crash | Ending::Hang | Ending::FalseClaim);
         let has_failed = is_fatal && color == referee.game.position.turn();
@@ -62,7 +63,6 @@ struct Referee<'a> {
     reports: Vec<SearchReport>,
     clocks: ByColor<Clock>,
     seats: ByColor<&'a mut Seat>,
-    inspected: ByColor<bool>,
     settings: &'a Settings,
 }
 
@@ -70,6 +70,8 @@ impl Referee<'_> {
     /// One move, and the record if it ends the game. An error is the fault of the side to move.
     fn turn(&mut self) -> Result<Option<GameRecord>, EngineError> {
         let side = self.game.position.turn();
+        self.seats[!side].begin_turn(Turn::Opponents);
+        self.seats[side].begin_turn(Turn::Own);
         let clock = self.clocks[side];
         let allowance =
             clock.allowance() + Duration::from_millis(self.settings.time_margin_ms.into());
@@ -133,22 +135,27 @@ impl Referee<'_> {
     }
 
     fn wait(&mut self, side: Color, deadline: Instant) -> Result<Option<Answer>, EngineError> {
+        let mut slice = INSPECTION_DELAY;
         loop {
-            let slice = if self.inspected[side] { DRAIN_INTERVAL } else { INSPECTION_DELAY };
             let pause_at = deadline.min(Instant::now() + slice);
             let answer = self.seats[side].player().await_answer(pause_at)?;
             if answer.is_some() || pause_at == deadline {
                 return Ok(answer);
             }
-            if !std::mem::replace(&mut self.inspected[side], true) {
-                self.seats[side].inspect();
-            }
+            self.seats.iter_mut().for_each(|seat| seat.inspect());
+            slice = DRAIN_INTERVAL;
             _ = self.seats[!side].player().drain();
         }
     }
 
     fn record(&self, ending: Ending, winner: Option<Color>) -> GameRecord {
-        GameRecord { number: self.number, winner, ending, incident: None }
+        GameRecord {
+            number: self.number,
+            winner,
+            ending,
+            incident: None,
+            usage: ByColor::default(),
+        }
     }
 
     fn forfeit(&self, ending: Ending, played: Option<String>, detail: &str) -> GameRecord {

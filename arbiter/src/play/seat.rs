@@ -1,10 +1,10 @@
 //! One engine's place in a series of games. The process is kept for as long as it behaves.
 
-use processes::Census;
 use shakmaty::KnownOutcome;
 
 use crate::client::{self, Player};
 use crate::rules::Game;
+use crate::usage::{Account, GameUsage, Turn};
 use crate::{EngineError, EngineSpec, Launch, TimeControl};
 
 pub struct Seat {
@@ -12,6 +12,8 @@ pub struct Seat {
     launch: Launch,
     pub control: TimeControl,
     player: Option<Box<dyn Player>>,
+    /// The player's. It comes second, so that the player may quit before its daemons are killed.
+    account: Option<Account>,
     most_threads_seen: Option<usize>,
     /// Each continues a sentence that starts with the engine's name.
     pub warnings: Vec<String>,
@@ -23,9 +25,11 @@ impl Seat {
         launch: Launch,
         control: TimeControl,
     ) -> Result<Self, EngineError> {
-        let player = Some(client::start(spec, &launch)?);
+        let (player, account, most_threads_seen, warnings) = Default::default();
         let spec = spec.clone();
-        Ok(Self { spec, launch, control, player, most_threads_seen: None, warnings: Vec::new() })
+        let mut seat = Self { spec, launch, control, player, account, most_threads_seen, warnings };
+        seat.fill()?;
+        Ok(seat)
     }
 
     pub fn launch(&self) -> &Launch {
@@ -38,22 +42,40 @@ impl Seat {
 
     /// Fails only if a fresh process cannot get ready: that is an error, not a result.
     pub fn new_game(&mut self, game: &Game) -> Result<(), EngineError> {
-        match self.player.as_mut().map(|player| player.new_game(game, self.control)) {
+        let control = self.control;
+        match self.player.as_mut().map(|player| player.new_game(game, control)) {
             Some(Err(error @ (EngineError::Crashed(_) | EngineError::Hung { .. }))) => {
                 self.dismiss(&error);
+                self.fill()?.new_game(game, control)?;
             }
-            Some(outcome) => return outcome,
-            None => {}
+            Some(outcome) => outcome?,
+            None => self.fill()?.new_game(game, control)?,
         }
-        self.player.insert(client::start(&self.spec, &self.launch)?).new_game(game, self.control)
+        self.account.iter_mut().for_each(Account::begin_game);
+        Ok(())
+    }
+
+    /// Call it before the clock starts, whoever is to move.
+    pub fn begin_turn(&mut self, turn: Turn) {
+        self.account.iter_mut().for_each(|account| account.begin_turn(turn));
+    }
+
+    /// Looks at the engine's processes, unless it is too soon after the last look.
+    pub fn inspect(&mut self) {
+        self.account.iter_mut().for_each(Account::look_if_due);
+    }
+
+    /// What the game cost. Call it for both seats before either's [`Self::end_game`].
+    pub fn usage(&mut self, max_memory_mib: Option<u64>) -> Option<GameUsage> {
+        let usage = self.account.as_mut()?.end_game(max_memory_mib)?;
+        self.most_threads_seen = self.most_threads_seen.max(Some(usage.threads));
+        Some(usage)
     }
 
     pub fn end_game(&mut self, outcome: KnownOutcome, has_failed: bool) {
         if has_failed {
-            self.player = None;
-            return;
+            return self.vacate();
         }
-        self.inspect();
         let threads =
             self.spec.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("threads"));
         let asked = threads.and_then(|(_, count)| count.trim().parse::<usize>().ok());
@@ -63,26 +85,25 @@ impl Seat {
             self.warnings.push(format!("was asked for {asked} threads but ran only {seen}"));
         }
         match self.player().end_game(outcome) {
-            Ok(true) => {}
-            Ok(false) | Err(EngineError::Interrupted) => self.player = None,
+            Ok(true) if !self.account.as_ref().is_some_and(Account::is_littered) => {}
+            Ok(_) | Err(EngineError::Interrupted) => self.vacate(),
             Err(error) => self.dismiss(&error),
         }
     }
 
-    /// Asks the kernel for the engine's threads and their cores.
-    pub fn inspect(&mut self) {
-        let Some(census) = Census::take(self.player().pid()) else { return };
-        self.most_threads_seen = self.most_threads_seen.max(Some(census.threads));
-        if let Some(given) =
-            self.launch.cores.as_ref().filter(|&given| !census.cores.is_subset(given))
-        {
-            let (given, taken) = (given.in_words(), census.cores);
-            self.warnings.push(format!("was pinned to {given} but reset its affinity to {taken}"));
-        }
+    fn fill(&mut self) -> Result<&mut dyn Player, EngineError> {
+        let player = self.player.insert(client::start(&self.spec, &self.launch)?);
+        self.account = Account::open(player.pid(), self.launch.cores.clone(), self.spec.ponder);
+        Ok(player.as_mut())
+    }
+
+    fn vacate(&mut self) {
+        self.player = None;
+        self.account = None;
     }
 
     fn dismiss(&mut self, error: &EngineError) {
         self.warnings.push(format!("failed between games: {error}"));
-        self.player = None;
+        self.vacate();
     }
 }

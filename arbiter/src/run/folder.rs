@@ -108,6 +108,7 @@ pub fn difference(one: &Summary, other: &Summary, settings: &Settings) -> Option
         (ours.games != settings.games, "number of games"),
         (ours.shard != settings.shard, "shard"),
         (ours.sprt != settings.sprt, "SPRT"),
+        (ours.max_memory_mib != settings.max_memory_mib, "memory limit"),
         (ours != settings, "adjudication or time margin"),
     ];
     differences.into_iter().find_map(|(differs, what)| differs.then_some(what))

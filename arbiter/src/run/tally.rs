@@ -32,6 +32,7 @@ impl Summary {
                 name: excerpt(spec.name.as_ref().unwrap_or(&spec.command)),
                 spec,
                 endings: BTreeMap::new(),
+                usage: Default::default(),
             }),
             settings: settings.clone(),
             book,
@@ -123,6 +124,10 @@ impl Tally {
         *summary.endings.entry(record.ending).or_default() += 1;
         if let Some(engine) = loser.or(record.incident.as_ref().map(|incident| incident.engine)) {
             *summary.engines[engine].endings.entry(record.ending).or_default() += 1;
+        }
+        for (color, used) in record.usage.as_ref().zip_color() {
+            let engine = &mut summary.engines[GameRecord::engine_with(color, record.number)];
+            used.iter().for_each(|used| engine.usage.add(record.number, used));
         }
         summary.incidents.extend(record.incident.clone());
         summary.finished |= summary.games() >= self.games_due;

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 
 use arbiter::{Ending, Incident, SprtVerdict, Summary};
 
+use crate::lab::usage;
+
 /// The rest are in `summary.json`.
 pub const INCIDENTS_SHOWN: usize = 10;
 
@@ -32,6 +34,8 @@ fn incident(summary: &Summary, incident: &Incident) -> String {
 
 pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     let Summary { engines: [first, second], wins, draws, losses, .. } = summary;
+    let used = [first, second].map(|engine| (engine.name.as_str(), &engine.usage));
+    usage::violations(used).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     writeln!(out, "{} against {}", first.name, second.name)?;
     writeln!(out, "Games     {}: {wins} won, {draws} drawn, {losses} lost", summary.games())?;
     let pairs = summary.pairs.map(|count| count.to_string()).join(" ");
@@ -62,7 +66,8 @@ pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     if summary.incidents.len() > INCIDENTS_SHOWN {
         writeln!(out, "  and {} more in summary.json", summary.incidents.len() - INCIDENTS_SHOWN)?;
     }
-    summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))
+    summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))?;
+    writeln!(out, "\n{}", usage::table(used))
 }
 
 fn counted(endings: &BTreeMap<Ending, u32>) -> String {
