@@ -107,24 +107,20 @@ fn a_thousand_threads_are_read_with_few_descriptors_and_one_stray_is_named() {
 }
 
 #[test]
-fn a_wrapper_fails_unless_it_is_left_out_by_name_and_the_command_keeps_its_streams() {
+fn a_wrapper_keeps_a_watch_from_passing_unless_left_out_and_the_command_keeps_its_streams() {
     let Some(_) = several_cores() else { return };
     let script = format!("SLOPFISH_CONFIG=/nonexistent \"$0\" --core {}; true", core());
-    for (flags, code, word) in [
-        (&["--grace=0s"][..], 1, "--only NAME"),
-        (&["--grace=1h", "--only=slopfish"], 0, "Not judged"),
-    ] {
+    for (only, code, word) in [(&[][..], 3, "--only NAME"), (&["--only=slopfish"], 0, "Not judged")]
+    {
         let out = tempfile::tempdir().unwrap();
-        let mut monitor =
-            start(out.path(), &[flags, &["--", "sh", "-c", &script, SLOPFISH]].concat());
+        // Without grace, a sample could catch the engine before its pin.
+        let launch = ["--grace=1h", "--", "sh", "-c", &script, SLOPFISH];
+        let monitor = start(out.path(), &[only, &launch].concat());
         writeln!(monitor.stdin.as_ref().unwrap(), "uci").unwrap();
         until(out.path(), |summary| summary.confirmed_threads > 0);
-        drop(monitor.stdin.take());
-        let (summary, output) = finish(monitor, out.path(), code);
+        let (_, output) = finish(monitor, out.path(), code);
         assert!(output.stdout.starts_with(b"id name") && output.stdout.ends_with(b"uciok\n"));
-        // Without grace, a sample may also catch the engine before its pin, which silences the hint.
-        let is_explained = String::from_utf8_lossy(&output.stderr).contains(word);
-        assert!(is_explained || summary.offending_threads > 1, "{output:?}");
+        assert_has(&String::from_utf8_lossy(&output.stderr), word);
     }
 }
 

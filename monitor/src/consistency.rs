@@ -3,13 +3,15 @@
 
 use std::collections::HashSet;
 
-use crate::{Event, Record, Sample};
+use crate::{Event, Record, Sample, Usage};
 
 #[derive(Default)]
 pub struct Consistency {
     latest_ms: u64,
     has_ended: bool,
-    offending_threads: HashSet<u32>,
+    /// A list, because a new thread can take the id of one that is not yet known to have ended.
+    offending_threads: Vec<u32>,
+    usage: Option<Usage>,
     processes_in_grace: HashSet<u32>,
     /// Those that the next sample must count as offending.
     processes_out_of_grace: usize,
@@ -23,9 +25,11 @@ impl Consistency {
         self.latest_ms = record.at_ms;
         match &record.event {
             Event::Start { .. } => return Err("it starts a second watch"),
-            Event::Stray(stray) => _ = self.offending_threads.insert(stray.tid),
+            Event::Stray(stray) => self.offending_threads.push(stray.tid),
             Event::StrayEnded { tid } => {
-                require(self.offending_threads.remove(tid), "it ends an offence that never began")?;
+                let place = self.offending_threads.iter().position(|known| known == tid);
+                self.offending_threads
+                    .swap_remove(place.ok_or("it ends an offence that never began")?);
             }
             Event::GraceBegan { pid } => _ = self.processes_in_grace.insert(*pid),
             Event::GraceEnded { pid, pinned } => {
@@ -33,6 +37,14 @@ impl Consistency {
                 self.processes_out_of_grace += usize::from(!pinned);
             }
             Event::Exit { pid } => _ = self.processes_in_grace.remove(pid),
+            Event::Usage(usage) => {
+                let follows = |earlier: Usage| {
+                    earlier.max_memory_mib == usage.max_memory_mib
+                        && earlier.peak_memory_kib <= usage.peak_memory_kib
+                };
+                let earlier = self.usage.replace(usage.clone());
+                require(earlier.is_none_or(follows), "it lowers the peak or changes the limit")?;
+            }
             Event::Sample(sample) => self.check_sample(sample)?,
             Event::End { .. } => {
                 require(self.processes_out_of_grace == 0, "a grace ran out, yet nothing offends")?;

@@ -6,6 +6,7 @@ use std::path::Path;
 use processes::{Entry, Identity, Table};
 
 use crate::Role;
+use crate::orphans::Orphans;
 
 /// The kernel cuts a process's name to this length.
 const NAME_BYTES: usize = 15;
@@ -25,11 +26,19 @@ pub struct Family {
     lab_commands: Vec<String>,
     own_pid: u32,
     roles: BTreeMap<Identity, Role>,
+    orphans: Orphans,
 }
 
 impl Family {
     pub fn new(root: Root, only: Vec<String>, lab_commands: Vec<String>, own_pid: u32) -> Self {
-        Self { root, only, lab_commands, own_pid, roles: BTreeMap::new() }
+        Self {
+            root,
+            only,
+            lab_commands,
+            own_pid,
+            roles: BTreeMap::new(),
+            orphans: Orphans::default(),
+        }
     }
 
     /// The members in `table`, parents first.
@@ -38,11 +47,36 @@ impl Family {
         table: &'a Table,
         arguments: impl Fn(u32) -> Option<Vec<String>>,
     ) -> Vec<(&'a Entry, Role)> {
-        let members = table.walk(|entry, parent| {
-            (entry.process.id != self.own_pid).then(|| self.role(entry, parent, &arguments))?
-        });
+        let mut members = self.members(table, &arguments);
+        let orphans = self.find_orphans(table, &members);
+        if !orphans.is_empty() {
+            self.roles.extend(orphans.iter().map(|entry| (entry.process, Role::Judged)));
+            members = self.members(table, &arguments);
+        }
         self.roles = members.iter().map(|(entry, role)| (entry.process, *role)).collect();
         members
+    }
+
+    fn members<'a>(
+        &self,
+        table: &'a Table,
+        arguments: &impl Fn(u32) -> Option<Vec<String>>,
+    ) -> Vec<(&'a Entry, Role)> {
+        table.walk(|entry, parent| {
+            (entry.process.id != self.own_pid).then(|| self.role(entry, parent, arguments))?
+        })
+    }
+
+    /// Processes that no sample saw with their first parent, and that may be a judged one's.
+    fn find_orphans<'a>(&mut self, table: &'a Table, members: &[(&Entry, Role)]) -> Vec<&'a Entry> {
+        let judged = members.iter().filter(|(_, role)| *role == Role::Judged);
+        let judged: Vec<&Entry> = judged.map(|(entry, _)| *entry).collect();
+        let is_new = |entry: &&Entry| !self.roles.contains_key(&entry.process);
+        let newcomers: Vec<&Entry> = table.entries().iter().filter(is_new).collect();
+        match self.root {
+            Root::ChildrenExcept(_) => self.orphans.adopted_by(self.own_pid, &judged, &newcomers),
+            _ => self.orphans.at_large(table, &judged, &newcomers),
+        }
     }
 
     fn role(
@@ -82,6 +116,11 @@ impl Family {
         arguments: &impl Fn(u32) -> Option<Vec<String>>,
     ) -> Option<Role> {
         let wanted = file_name(wanted);
+        // Without an extension, it may as well be a wrapper that is called after its engine.
+        let script = || processes::script_of(&entry.name, || arguments(entry.process.id));
+        if wanted.contains('.') && script().is_some_and(|script| file_name(&script) == wanted) {
+            return Some(Role::Judged);
+        }
         let cut = &wanted.as_bytes()[..wanted.len().min(NAME_BYTES)];
         if entry.name != String::from_utf8_lossy(cut) {
             return None;
@@ -133,6 +172,37 @@ mod tests {
         let mut family =
             Family::new(Root::Name("slopfish".into()), vec![], vec!["match".into()], 9);
         assert_eq!(roles(&mut family, &all, "slopfish match"), [(3, Role::Lab)]);
+    }
+
+    #[test]
+    fn an_adopted_process_is_judged_unless_it_is_older_than_every_judged_one() {
+        let mut family = Family::new(Root::ChildrenExcept(10), vec!["fish".into()], vec![], 9);
+        let all = [
+            entry(11, 5, 9, "run.sh"),
+            entry(12, 6, 9, "logger"),
+            entry(14, 6, 9, "daemon"),
+            entry(13, 6, 11, "fish"),
+            entry(15, 7, 11, "tee"),
+            entry(16, 7, 14, "worker"),
+        ];
+        let judged = |roles: Vec<(u32, Role)>| -> Vec<u32> {
+            roles.iter().filter(|(_, role)| *role == Role::Judged).map(|(pid, _)| *pid).collect()
+        };
+        assert_eq!(judged(roles(&mut family, &all, "fish")), [14, 13, 16]);
+        let after_its_end = [all[0].clone(), all[1].clone(), entry(17, 8, 9, "late")];
+        assert_eq!(judged(roles(&mut family, &after_its_end, "fish")), [17]);
+    }
+
+    #[test]
+    fn a_script_is_found_by_its_name_and_a_shell_that_mentions_it_is_not() {
+        let find = |interpreter, command| {
+            let mut family = Family::new(Root::Name("bot.py".into()), vec![], vec![], 9);
+            roles(&mut family, &[entry(3, 1, 1, interpreter)], command).len()
+        };
+        assert_eq!(find("python3.11", "python3.11 -u entries/bot.py"), 1);
+        assert_eq!(find("python3", "python3 other.py bot.py"), 0);
+        assert_eq!(find("sh", "sh -ec ./bot.py"), 0);
+        assert_eq!(find("vim", "vim bot.py"), 0);
     }
 
     #[test]

@@ -20,6 +20,8 @@ pub struct Findings {
     pub events: Vec<Event>,
     pub sample: Sample,
     pub last_cpus: BTreeMap<usize, usize>,
+    /// Every core that a thread outside its grace is allowed.
+    pub cores: CoreSet,
 }
 
 pub struct Judge {
@@ -94,6 +96,11 @@ impl Judge {
         findings.sample.incomplete |= listing.incomplete;
     }
 
+    /// Whether the process has had to be pinned since an earlier sample.
+    pub fn is_past_grace(&self) -> bool {
+        matches!(self.grace, Grace::Over)
+    }
+
     /// Closes the offences of a process that has ended.
     pub fn dismiss(self, findings: &mut Findings) {
         for (thread, mut history) in self.threads {
@@ -142,6 +149,10 @@ impl Judge {
             (evidence != Some(Cause::Mask)).then_some((reading.last_cpu, reading.cpu_ticks));
         findings.sample.threads += 1;
         *findings.last_cpus.entry(reading.last_cpu).or_default() += 1;
+        let is_in_grace = matches!(self.grace, Grace::InUse { .. });
+        if !is_in_grace && !reading.allowed.is_subset(&findings.cores) {
+            findings.cores = findings.cores.iter().chain(reading.allowed.iter()).collect();
+        }
 
         let Some(cause) = evidence else {
             history.outside_since_ms = None;
@@ -157,7 +168,7 @@ impl Judge {
             history.end_offence(tid, findings);
         }
         let since_ms = *history.outside_since_ms.get_or_insert(now_ms);
-        if cause == Cause::Mask && matches!(self.grace, Grace::InUse { .. }) {
+        if cause == Cause::Mask && is_in_grace {
             findings.sample.in_grace += 1;
             return;
         }

@@ -1,4 +1,4 @@
-//! Samples `/proc` and judges the affinity of every thread.
+//! Samples `/proc` and judges the affinity of every thread, and the memory of all together.
 //!
 //! Data flows one way: `/proc` → [`Record`]s → [`Summary`]. A [`Monitor`] produces the records,
 //! a [`RunFolder`] stores them, and [`Summary::rebuild`] reaches the same verdict from the log
@@ -9,16 +9,19 @@ mod family;
 mod judge;
 mod log;
 mod monitor;
+mod orphans;
 mod record;
 mod replay;
 mod summary;
 mod tally;
+mod usage;
 mod watch;
 
 pub use log::{IfTaken, LOG_FILE, LogReader, RunFolder, SUMMARY_FILE};
 pub use monitor::{Monitor, Settings};
 pub use record::{Cause, Cost, Ending, Event, FORMAT, Record, Role, Sample, Setup, Stray, Target};
 pub use summary::{Offence, Program, Summary, Verdict};
+pub use usage::{Ran, Usage};
 pub use watch::Watch;
 
 /// Why a watch could not start.

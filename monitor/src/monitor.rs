@@ -11,6 +11,7 @@ use processes::{Entry, Foreground, Identity, IdentityError, Table, ThreadReader}
 use crate::family::{Family, Root};
 use crate::judge::{Findings, Judge};
 use crate::tally::Tally;
+use crate::usage::Accountant;
 use crate::{Cost, Ending, Error, Event, FORMAT, Record, Role, Setup, Summary, Target};
 
 /// What to watch, and how.
@@ -29,6 +30,12 @@ pub struct Settings {
     pub grace: Duration,
     /// The time between samples.
     pub interval: Duration,
+    /// Whether a launched command has `cores` as its mask from its first instruction.
+    pub pins_command: bool,
+    /// Whether to record what the judged processes use and run. A memory limit implies it.
+    pub accounts: bool,
+    /// The most resident memory that they may hold together.
+    pub max_memory_mib: Option<u64>,
 }
 
 impl Settings {
@@ -41,6 +48,9 @@ impl Settings {
             lab_commands: Vec::new(),
             grace: Duration::ZERO,
             interval: Duration::from_millis(90),
+            pins_command: false,
+            accounts: false,
+            max_memory_mib: None,
         }
     }
 }
@@ -58,6 +68,7 @@ pub struct Monitor {
     family: Family,
     members: BTreeMap<Identity, Member>,
     launch: Option<Foreground>,
+    accountant: Option<Accountant>,
     tally: Tally,
     unreported_start: Option<Record>,
     started: Instant,
@@ -80,7 +91,8 @@ impl Monitor {
             Target::Pid(pid) => Root::Process(identify(*pid)?),
             Target::Name(name) => Root::Name(name.clone()),
             Target::Command(words) => {
-                Root::ChildrenExcept(launch.insert(start(words)?).guard_pid())
+                let pin = settings.pins_command.then_some(&settings.cores);
+                Root::ChildrenExcept(launch.insert(start(words, pin)?).guard_pid())
             }
         };
         let setup = Setup {
@@ -96,7 +108,9 @@ impl Monitor {
         };
         let start = stamp(0, Event::Start { format: FORMAT, setup: setup.clone() });
         let (only, lab_commands) = (settings.only.clone(), settings.lab_commands.clone());
+        let accounts = settings.accounts || settings.max_memory_mib.is_some();
         Ok(Self {
+            accountant: accounts.then(|| Accountant::new(&settings.cores, settings.max_memory_mib)),
             settings,
             online,
             family: Family::new(root, only, lab_commands, std::process::id()),
@@ -113,18 +127,30 @@ impl Monitor {
 
     /// Reads every thread once, and returns the new lines of the log.
     pub fn sample(&mut self) -> Vec<Record> {
-        let now = Instant::now();
+        Self::sample_together(std::slice::from_mut(self)).remove(0)
+    }
+
+    /// As [`Self::sample`] for each, but the machine's processes are listed only once.
+    pub fn sample_together(monitors: &mut [Self]) -> Vec<Vec<Record>> {
+        let (now, table) = (Instant::now(), Table::scan().ok());
+        monitors.iter_mut().map(|monitor| monitor.sample_from(table.as_ref(), now)).collect()
+    }
+
+    fn sample_from(&mut self, table: Option<&Table>, now: Instant) -> Vec<Record> {
         let now_ms = millis(now - self.started);
         let mut findings = Findings::default();
-        match Table::scan() {
-            Ok(table) => self.follow(&table, now_ms, &mut findings),
-            Err(_) => findings.sample.incomplete = true,
-        }
+        findings.sample.incomplete = table.is_none();
+        let judged = table.map(|table| self.follow(table, now_ms, &mut findings));
         for (reader, judge) in self.members.values_mut().flat_map(|member| &mut member.judged) {
             judge.observe(&reader.list(), &self.settings.cores, now_ms, &mut findings);
         }
+        if let Some(judged) = judged {
+            self.account(&judged, now_ms, &mut findings);
+            // Only now, because reaping a process discards its accounts.
+            self.ending = self.find_ending();
+        }
         self.last_sample = Some(now);
-        let Findings { ended, events, mut sample, last_cpus } = findings;
+        let Findings { ended, events, mut sample, last_cpus, .. } = findings;
         sample.last_cpus = last_cpus.into_iter().collect();
         self.report(now_ms, ended.into_iter().chain(events).chain([Event::Sample(sample)]))
     }
@@ -151,7 +177,9 @@ impl Monitor {
             cpu_ms: millis(processes::own_thread_cpu_time().saturating_sub(self.cpu_at_start)),
             peak_memory_kib: processes::own_peak_memory_kib(),
         };
-        let records = self.report(millis(self.started.elapsed()), [Event::End { ending, cost }]);
+        let now_ms = millis(self.started.elapsed());
+        let usage = self.accountant.as_mut().and_then(|accountant| accountant.flush(now_ms));
+        let records = self.report(now_ms, usage.into_iter().chain([Event::End { ending, cost }]));
         (records, self.summary())
     }
 
@@ -161,9 +189,11 @@ impl Monitor {
         records.inspect(|record| self.tally.add(record)).collect()
     }
 
-    /// Brings the members up to date with the machine's processes.
-    fn follow(&mut self, table: &Table, now_ms: u64, findings: &mut Findings) {
+    /// Brings the members up to date. Returns the judged ones, with any that are not yet reaped.
+    fn follow(&mut self, table: &Table, now_ms: u64, findings: &mut Findings) -> Vec<Identity> {
         let mut current = self.family.update(table, processes::arguments);
+        let judged = current.iter().filter(|(_, role)| *role == Role::Judged);
+        let judged = judged.map(|(entry, _)| entry.process).collect();
         current.retain(|(entry, _)| !entry.has_ended);
         let alive: BTreeSet<Identity> = current.iter().map(|(entry, _)| entry.process).collect();
         for (process, member) in self.members.extract_if(.., |known, _| !alive.contains(known)) {
@@ -175,18 +205,48 @@ impl Monitor {
         for (entry, role) in current {
             self.admit(entry, role, now_ms, findings);
         }
-        self.ending = match (&mut self.launch, &self.settings.target) {
+        judged
+    }
+
+    fn account(&mut self, judged: &[Identity], now_ms: u64, findings: &mut Findings) {
+        let Some(accountant) = &mut self.accountant else { return };
+        if self.last_sample.is_none() && self.launch.is_none() {
+            accountant.pass_over(judged);
+        }
+        let newcomers = findings.events.iter().filter_map(|event| match event {
+            Event::Process { pid, role: Role::Judged, .. } => accountant.identify(*pid),
+            _ => None,
+        });
+        findings.events.extend(newcomers.collect::<Vec<_>>());
+        findings.events.extend(accountant.observe(judged, &findings.cores, now_ms));
+    }
+
+    fn find_ending(&mut self) -> Option<Ending> {
+        let is_empty = self.members.is_empty();
+        match (&mut self.launch, &self.settings.target) {
             (Some(launch), _) => {
-                launch.guard(alive.iter().map(|process| process.id).collect());
+                launch.guard(self.members.keys().map(|process| process.id).collect());
                 // A child that ended during the scan may have left one that the scan missed.
                 let settled = !launch.reap();
                 let ending =
                     |code| if code == 0 { Ending::Exited } else { Ending::CommandFailed(code) };
-                launch.exit_code().map(ending).filter(|_| settled && alive.is_empty())
+                launch.exit_code().map(ending).filter(|_| settled && is_empty)
             }
-            (None, Target::Pid(_)) => alive.is_empty().then_some(Ending::Exited),
+            (None, Target::Pid(_)) => is_empty.then_some(Ending::Exited),
             (None, _) => None,
-        };
+        }
+    }
+
+    /// A child of a pinned process was born pinned, and needs no time to become so.
+    fn grace_for(&self, entry: &Entry) -> Duration {
+        let parent = self.members.iter().find(|(process, _)| process.id == entry.parent);
+        let judge = parent.and_then(|(_, member)| member.judged.as_ref());
+        if judge.is_some_and(|(_, judge)| judge.is_past_grace()) {
+            return Duration::ZERO;
+        }
+        // A process found later is new, or a wrapper that has only now become the engine.
+        let age = self.last_sample.is_none().then(|| entry.process.age());
+        self.settings.grace.saturating_sub(age.unwrap_or_default())
     }
 
     fn admit(&mut self, entry: &Entry, role: Role, now_ms: u64, findings: &mut Findings) {
@@ -197,12 +257,8 @@ impl Monitor {
         let (pid, name) = (entry.process.id, entry.name.clone());
         let judged = self.members.remove(&entry.process).and_then(|member| member.judged);
         let judged = judged.or_else(|| {
-            // A process found later is new, or a wrapper that has only now become the engine.
-            let is_first_sample = self.last_sample.is_none();
-            let age = is_first_sample.then(|| entry.process.age());
-            let grace_left = self.settings.grace.saturating_sub(age.unwrap_or_default());
             (role == Role::Judged).then(|| {
-                let judge = Judge::new(pid, now_ms.saturating_add(millis(grace_left)));
+                let judge = Judge::new(pid, now_ms.saturating_add(millis(self.grace_for(entry))));
                 (ThreadReader::new(entry.process, self.online.clone()), judge)
             })
         });
@@ -218,10 +274,13 @@ fn identify(pid: u32) -> Result<Identity, Error> {
     })
 }
 
-/// The command inherits the standard streams and the calling thread's mask.
-fn start(words: &[String]) -> Result<Foreground, Error> {
+/// The command inherits the standard streams and, without a `pin`, the calling thread's mask.
+fn start(words: &[String], pin: Option<&CoreSet>) -> Result<Foreground, Error> {
     let program = words.first().cloned().unwrap_or_default();
-    Foreground::start(Command::new(&program).args(words.iter().skip(1)), None)
+    let mut command = Command::new(&program);
+    // Left alone, Slopfish would narrow any mask to one core. Others ignore this.
+    command.args(words.iter().skip(1)).envs(pin.map(|cores| ("SLOPFISH_CORE", cores.to_string())));
+    Foreground::start(&mut command, pin)
         .map_err(|cause| Error::Start { program, cause: cause.into() })
 }
 

@@ -4,6 +4,8 @@ use cores::CoreSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::{Ran, Usage};
+
 /// The version of the log and of the summary.
 pub const FORMAT: u32 = 1;
 
@@ -67,6 +69,10 @@ pub enum Event {
         /// Its id.
         tid: u32,
     },
+    /// A judged process runs something that none before it did.
+    Ran(Ran),
+    /// What the judged processes have used so far.
+    Usage(Usage),
     /// The totals of one pass over every thread.
     Sample(Sample),
     /// The last line, unless the monitor was killed.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cost, Ending, Role, Setup, Stray};
+use crate::{Cost, Ending, Ran, Role, Setup, Stray, Usage};
 
 /// The answer of a watch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ use crate::{Cost, Ending, Role, Setup, Stray};
 pub enum Verdict {
     /// Threads were seen, and all stayed on the expected cores.
     Pass,
-    /// A thread did not.
+    /// A thread did not, or the memory limit was broken.
     Violation,
     /// No violation, but too little was seen to pass.
     Inconclusive,
@@ -62,6 +62,12 @@ pub struct Summary {
     pub longest_grace_ms: u64,
     /// The processes found, by name and role.
     pub programs: Vec<Program>,
+    /// What the judged ones used; `None` if that was not measured.
+    #[serde(default)]
+    pub usage: Option<Usage>,
+    /// The first 64 different things that they ran.
+    #[serde(default)]
+    pub ran: Vec<Ran>,
     /// What the monitor used; `None` until the watch ends.
     pub cost: Option<Cost>,
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 
+use crate::usage::LISTED_COMMANDS;
 use crate::{
     Event, FORMAT, Offence, Program, Record, Role, Sample, Setup, Stray, Summary, Verdict,
 };
@@ -80,6 +81,8 @@ impl Tally {
             graced_processes: 0,
             longest_grace_ms: 0,
             programs: Vec::new(),
+            usage: None,
+            ran: Vec::new(),
             cost: None,
         };
         Self {
@@ -120,6 +123,11 @@ impl Tally {
                     close(&mut self.totals.offences[index], now_ms);
                 }
             }
+            Event::Ran(ran) if self.totals.ran.len() < LISTED_COMMANDS => {
+                self.totals.ran.push(ran.clone());
+            }
+            Event::Ran(_) => {}
+            Event::Usage(usage) => self.totals.usage = Some(usage.clone()),
             Event::Sample(sample) => self.sampled(sample, now_ms),
             Event::End { ending, cost } => {
                 raise(&mut self.totals.longest_gap_ms, now_ms.saturating_sub(self.last_sample_ms));
@@ -196,9 +204,16 @@ fn decide(summary: &Summary) -> (Verdict, String) {
     let cores = &summary.setup.cores;
     let threads = |count: u64| format!("{count} thread{}", if count == 1 { "" } else { "s" });
     let unsure = |reason: &str| (Verdict::Inconclusive, reason.to_owned());
-    if !summary.offences.is_empty() {
-        let offenders = threads(summary.offending_threads);
-        (Verdict::Violation, format!("{offenders} not confined to {}", cores.in_words()))
+    let usage = summary.usage.clone().unwrap_or_default();
+    let limit = usage.max_memory_mib.map(|mib| format!("{mib} MiB"));
+    let strays = (!summary.offences.is_empty()).then(|| {
+        format!("{} not confined to {}", threads(summary.offending_threads), cores.in_words())
+    });
+    let excess = limit.as_ref().filter(|_| usage.is_over_limit());
+    let excess = excess.map(|limit| format!("memory went over the limit of {limit}"));
+    let violations: Vec<String> = strays.into_iter().chain(excess).collect();
+    if !violations.is_empty() {
+        (Verdict::Violation, violations.join(", and "))
     } else if summary.programs.iter().any(|program| program.unconfirmed > 0) {
         unsure("a process was last seen unpinned, before its start-up grace had run out")
     } else if summary.incomplete_samples > summary.complete_samples {
@@ -207,10 +222,11 @@ fn decide(summary: &Summary) -> (Verdict, String) {
         unsure("no thread was seen")
     } else if summary.longest_gap_ms > summary.setup.interval_ms.saturating_add(LATENESS_LIMIT_MS) {
         unsure(&format!("no sample was taken for {} s", summary.longest_gap_ms / 1000))
+    } else if limit.is_some() && usage.peak_memory_kib.is_none() {
+        unsure("the memory could not be read")
     } else {
-        (
-            Verdict::Pass,
-            format!("{} stayed on {}", threads(summary.confirmed_threads), cores.in_words()),
-        )
+        let within = limit.map(|limit| format!(", within {limit}")).unwrap_or_default();
+        let confirmed = threads(summary.confirmed_threads);
+        (Verdict::Pass, format!("{confirmed} stayed on {}{within}", cores.in_words()))
     }
 }

@@ -53,21 +53,23 @@ impl Build {
         let mut build = Self::default();
         build.add(&file_name(program), program);
         for Identity { id: pid, .. } in tree_of(pid) {
-            // This opens what is running, even if another file has taken its name.
-            let image = PathBuf::from(format!("/proc/{pid}/exe"));
-            let Ok(target) = fs::read_link(&image) else { continue };
-            let name = file_name(&target);
-            let name = name.trim_end_matches(" (deleted)");
-            let is_interpreter = INTERPRETERS
-                .contains(&name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'));
-            // An interpreter is part of the machine, and differs between the nodes of a cluster.
-            if !is_interpreter {
-                build.add(name, &image);
-            } else if let Some(script) = script_of(pid) {
-                build.add(&file_name(&script), &script);
+            match Runs::of(pid) {
+                // An interpreter is part of the machine, and differs between the nodes of a cluster.
+                Some(Runs { script: Some(script), .. }) => build.add(&file_name(&script), &script),
+                Some(Runs { name, image, .. }) if !is_interpreter(&name) => {
+                    build.add(&name, &image)
+                }
+                _ => {}
             }
         }
         build
+    }
+
+    /// The name and SHA-256 of the script that one process interprets, or else of its program.
+    pub fn file_of(pid: u32) -> Option<(String, String)> {
+        let Runs { name, image, script } = Runs::of(pid)?;
+        let script = script.and_then(|path| Some((file_name(&path), Self::checksum(&path)?)));
+        script.or_else(|| Some((name, Self::checksum(&image)?)))
     }
 
     /// Each file's name and SHA-256.
@@ -98,9 +100,35 @@ impl Build {
     }
 }
 
-fn script_of(pid: u32) -> Option<PathBuf> {
-    let word = arguments(pid)?.into_iter().skip(1).find(|word| !word.starts_with('-'))?;
-    Some(Path::new(&format!("/proc/{pid}/cwd")).join(word))
+/// The files behind one process.
+struct Runs {
+    name: String,
+    /// This opens what is running, even if another file has taken its name.
+    image: PathBuf,
+    script: Option<PathBuf>,
+}
+
+impl Runs {
+    fn of(pid: u32) -> Option<Self> {
+        let image = PathBuf::from(format!("/proc/{pid}/exe"));
+        let name =
+            file_name(&fs::read_link(&image).ok()?).trim_end_matches(" (deleted)").to_owned();
+        let script = script_of(&name, || arguments(pid));
+        let script = script.map(|word| Path::new(&format!("/proc/{pid}/cwd")).join(word));
+        Some(Self { name, image, script })
+    }
+}
+
+/// The script that `program` was given, if it is an interpreter.
+pub fn script_of(program: &str, arguments: impl FnOnce() -> Option<Vec<String>>) -> Option<String> {
+    let words = is_interpreter(program).then(arguments)??.into_iter().skip(1);
+    // After `-c` or `-ec` comes the program's text.
+    let is_inline = |word: &String| word.rfind('-') == Some(0) && word.ends_with('c');
+    words.take_while(|word| !is_inline(word)).find(|word| !word.starts_with('-'))
+}
+
+fn is_interpreter(program: &str) -> bool {
+    INTERPRETERS.contains(&program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
 }
 
 fn file_name(path: &Path) -> String {

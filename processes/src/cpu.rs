@@ -84,7 +84,7 @@ mod tests {
     /// Each process is its id, its own milliseconds and those of its reaped children.
     fn growth(readings: &[&[(u32, u64, u64)]]) -> Vec<u128> {
         let mut meter = CpuMeter::default();
-        let entry = |&(id, own, reaped)| {
+        let entry = |&(id, own, reaped): &(u32, u64, u64)| {
             let [own, reaped] = [own, reaped].map(Duration::from_millis);
             (Identity { id, start_ticks: 0 }, Spent { own, reaped })
         };

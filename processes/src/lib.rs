@@ -18,7 +18,7 @@ mod threads;
 mod tree;
 mod usage;
 
-pub use build::Build;
+pub use build::{Build, script_of};
 pub use census::{Census, Masked};
 pub use cpu::CpuMeter;
 pub use foreground::Foreground;

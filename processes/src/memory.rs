@@ -69,6 +69,11 @@ impl MemoryMeter {
         self.read_above(members, |peak_kib| peak_kib + peak_kib / GLANCE_RESOLUTION);
     }
 
+    /// Reads only each process's own peak, which costs next to nothing.
+    pub fn read_each_alone(&mut self, members: &[Identity]) {
+        self.read_above(members, |_| u64::MAX);
+    }
+
     fn read_above(&mut self, members: &[Identity], worth_reading: fn(u64) -> u64) {
         let all: Vec<Holder> = members.iter().filter_map(|it| Holder::find(it.id)).collect();
         all.iter().for_each(|holder| self.raise(holder.peak_kib, 1, holder));

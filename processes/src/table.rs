@@ -111,6 +111,11 @@ impl Table {
         Self(entries)
     }
 
+    /// Every process, parents first.
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
     /// The process with this id.
     pub fn get(&self, pid: u32) -> Option<&Entry> {
         self.0.iter().find(|entry| entry.process.id == pid)

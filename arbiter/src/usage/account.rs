@@ -3,10 +3,11 @@
 //! Processor time is read between turns, when no clock runs. Threads, masks and memory are looked
 //! at during turns too, at a pace that keeps the cost to the players small.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
-use processes::{Census, CpuMeter, Lineage, Masked, MemoryMeter, Pace};
+use processes::{Census, CpuMeter, Identity, Lineage, Masked, MemoryMeter, Pace};
 
 use super::{GameUsage, Resource};
 use crate::text::excerpt;
@@ -36,6 +37,8 @@ pub struct Account {
     cpu: CpuMeter,
     memory: MemoryMeter,
     pace: Pace,
+    /// The processes of the latest look.
+    looked_at: HashSet<Identity>,
     /// `None` if it is not pinned.
     given_cores: Option<CoreSet>,
     may_ponder: bool,
@@ -60,11 +63,14 @@ struct Ledger {
 impl Account {
     /// `None` where `/proc` does not show the process.
     pub fn open(pid: u32, given_cores: Option<CoreSet>, may_ponder: bool) -> Option<Self> {
-        let (cpu, memory, pace, game) = Default::default();
-        Some(Self { lineage: Lineage::of(pid)?, cpu, memory, pace, given_cores, may_ponder, game })
+        let (lineage, pace) = (Lineage::of(pid)?, Pace::beside(None));
+        let (cpu, memory, looked_at, game) = Default::default();
+        Some(Self { lineage, cpu, memory, pace, looked_at, given_cores, may_ponder, game })
     }
 
+    /// Call it on the thread that referees the game.
     pub fn begin_game(&mut self) {
+        self.pace = Pace::beside(self.given_cores.as_ref());
         self.game = Ledger::default();
         self.look(MemoryMeter::glance);
     }
@@ -114,17 +120,22 @@ impl Account {
     }
 
     fn settle_turn(&mut self) {
-        let used = self.cpu.read(self.lineage.members_quickly());
-        self.game.charge(used);
+        let members = self.lineage.members_quickly();
+        if members.iter().all(|process| self.looked_at.contains(process)) {
+            self.game.charge(self.cpu.read(members));
+        } else {
+            self.look(MemoryMeter::glance);
+        }
         if let Some((Turn::Opponents, began)) = self.game.turn {
             self.game.opponent_time += began.elapsed();
             self.game.opponent_turns += 1;
         }
     }
 
-    fn look(&mut self, read_memory: fn(&mut MemoryMeter, &[processes::Identity])) {
-        self.pace = Pace::after(|| {
+    fn look(&mut self, read_memory: fn(&mut MemoryMeter, &[Identity])) {
+        self.pace = self.pace.after(|| {
             let members = self.lineage.members();
+            self.looked_at = members.iter().copied().collect();
             // A child whose parent ignores its end takes its time with it.
             self.game.charge(self.cpu.read(members));
             read_memory(&mut self.memory, members);

@@ -1,6 +1,6 @@
 //! A watch's evidence and settings.
 
-use monitor::{Cause, Role, Summary};
+use monitor::{Cause, Ran, Role, Summary, Usage};
 
 use super::document::{Block, Table};
 use crate::charts::affinity::{duration, target};
@@ -63,11 +63,28 @@ pub fn details(watch: &Summary) -> Vec<Block> {
         ),
         ("Started", format!("{:.0}", watch.started)),
     ])];
+    blocks.extend(watch.usage.as_ref().map(used));
     blocks.push(Block::Paragraph(METHOD.to_owned()));
+    blocks.extend(Block::titled_list("What ran", watch.ran.iter().map(command).collect()));
     if !watch.offences.is_empty() {
         blocks.extend(offences(watch));
     }
     blocks
+}
+
+fn used(usage: &Usage) -> Block {
+    let limit = usage.max_memory_mib.map_or("none".to_owned(), |mib| format!("{mib} MiB"));
+    Block::facts([
+        ("Peak memory", usage.memory_evidence.clone().unwrap_or("unavailable".to_owned())),
+        ("Memory limit", limit),
+        ("Processor time", duration(usage.cpu_ms)),
+    ])
+}
+
+fn command(ran: &Ran) -> String {
+    let file = ran.file.as_deref().unwrap_or("the program");
+    let sha256 = ran.sha256.as_deref().unwrap_or("unavailable");
+    format!("{} (SHA-256 of {file}: {sha256})", ran.command.join(" "))
 }
 
 fn offences(watch: &Summary) -> Vec<Block> {

@@ -3,11 +3,11 @@
 use std::io::{Write, stderr};
 use std::time::{Duration, Instant};
 
-use console::style;
+use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressStyle};
 use monitor::{Event, Monitor, Record, Sample, Summary, Verdict};
 
-use super::verdict::{headline, offence_lines, programs, seconds, target};
+use super::verdict::{headline, offence_lines, programs, seconds, target, used};
 
 const SHOWN_OFFENCES: usize = 5;
 
@@ -34,15 +34,28 @@ impl View {
         Self { panel: None, interval: None, last_shown: None }
     }
 
-    pub fn update(&mut self, monitor: &Monitor, records: &[Record]) {
+    /// `records` are each monitor's from its latest sample.
+    pub fn update(&mut self, monitors: &[Monitor], records: &[Vec<Record>]) {
         let is_due = |interval| self.last_shown.is_none_or(|at| at.elapsed() >= interval);
-        let latest = records.last().filter(|_| self.interval.is_some_and(is_due));
-        let Some(Event::Sample(sample)) = latest.map(|record| &record.event) else { return };
+        if !self.interval.is_some_and(is_due) {
+            return;
+        }
         self.last_shown = Some(Instant::now());
-        let summary = monitor.summary();
+        let describe = |(monitor, records): (&Monitor, &Vec<Record>)| {
+            let Event::Sample(sample) = &records.last()?.event else { return None };
+            let (summary, census) = (monitor.summary(), census(sample));
+            let elapsed = seconds(summary.duration_ms);
+            Some(match (&self.panel, monitors.len()) {
+                (Some(_), 1) => panel_lines(&summary, sample).join("\n"),
+                (Some(_), _) => format!("{}: {census}\n  {}", target(&summary), so_far(&summary)),
+                (None, 1) => format!("{elapsed}: {census}"),
+                (None, _) => format!("{elapsed}, {}: {census}", target(&summary)),
+            })
+        };
+        let text = monitors.iter().zip(records).filter_map(describe).collect::<Vec<_>>().join("\n");
         match &self.panel {
-            Some(panel) => panel.set_message(panel_lines(&summary, sample).join("\n")),
-            None => _ = writeln!(stderr(), "{}: {}", seconds(summary.duration_ms), census(sample)),
+            Some(panel) => panel.set_message(text),
+            None => _ = writeln!(stderr(), "{text}"),
         }
     }
 }
@@ -63,13 +76,16 @@ fn census(sample: &Sample) -> String {
     }
 }
 
+fn so_far(summary: &Summary) -> StyledObject<String> {
+    let verdict = style(headline(summary)).for_stderr().bold();
+    match summary.verdict {
+        Verdict::Pass => verdict.green(),
+        Verdict::Violation => verdict.red(),
+        Verdict::Inconclusive => verdict.yellow(),
+    }
+}
+
 fn panel_lines(summary: &Summary, sample: &Sample) -> Vec<String> {
-    let so_far = style(headline(summary)).for_stderr().bold();
-    let so_far = match summary.verdict {
-        Verdict::Pass => so_far.green(),
-        Verdict::Violation => so_far.red(),
-        Verdict::Inconclusive => so_far.yellow(),
-    };
     let last_cpus: Vec<String> =
         sample.last_cpus.iter().map(|(cpu, threads)| format!("{threads} on core {cpu}")).collect();
     let mut lines = vec![
@@ -87,7 +103,8 @@ fn panel_lines(summary: &Summary, sample: &Sample) -> Vec<String> {
             seconds(summary.duration_ms),
             summary.longest_gap_ms
         ),
-        format!("So far    {so_far}"),
+        format!("Used      {}", used(summary)),
+        format!("So far    {}", so_far(summary)),
     ];
     lines.extend(offence_lines(summary).into_iter().rev().take(SHOWN_OFFENCES).rev());
     lines

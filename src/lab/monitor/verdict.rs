@@ -2,10 +2,31 @@
 
 use std::path::Path;
 
-use monitor::{Cause, Ending, Offence, Program, Role, Summary, Target, Verdict};
+use monitor::{Cause, Ending, Offence, Program, Ran, Role, Summary, Target, Verdict};
+
+use crate::Outcome;
 
 /// With a log to turn to, a flood of offences need not bury the verdict.
 const SHOWN_BESIDE_A_LOG: usize = 40;
+const SHOWN_COMMANDS: usize = 8;
+
+/// The worst of the verdicts.
+pub fn outcome(summaries: &[Summary]) -> Outcome {
+    let any = |verdict| summaries.iter().any(|summary| summary.verdict == verdict);
+    if any(Verdict::Violation) {
+        Outcome::Violation
+    } else if any(Verdict::Inconclusive) {
+        Outcome::Inconclusive
+    } else {
+        Outcome::Done
+    }
+}
+
+/// The last line after the verdicts of several `watches`.
+pub fn score(summaries: &[Summary], watches: usize) -> String {
+    let passed = summaries.iter().filter(|summary| summary.verdict == Verdict::Pass).count();
+    format!("Watches passed: {passed} of {watches}")
+}
 
 pub fn describe(summary: &Summary, log: Option<&Path>) -> String {
     let mut lines = vec![headline(summary)];
@@ -13,7 +34,10 @@ pub fn describe(summary: &Summary, log: Option<&Path>) -> String {
     let shown = if log.is_some() { SHOWN_BESIDE_A_LOG } else { offences.len() };
     let is_cut = offences.len() > shown || summary.unlisted_offences > 0;
     lines.extend(offences.into_iter().take(shown));
+    let excess = summary.usage.iter().filter(|usage| usage.is_over_limit());
+    let excess = excess.flat_map(|usage| &usage.memory_evidence);
     lines.extend(is_cut.then(|| "  ... and more, which only a log lists".to_owned()));
+    lines.extend(excess.map(|peak| format!("  {}", peak.replace(char::is_control, " "))));
 
     let mut row = |label: &str, text: String| {
         lines.extend((!text.is_empty()).then(|| format!("{label:<12}{text}")));
@@ -22,6 +46,11 @@ pub fn describe(summary: &Summary, log: Option<&Path>) -> String {
     row("Judged", programs(summary, |program| program.role == Role::Judged));
     row("Not judged", programs(summary, |program| program.role != Role::Judged));
     row("Unconfirmed", programs(summary, |program| program.unconfirmed > 0));
+    row("Used", used(summary));
+    summary.ran.iter().take(SHOWN_COMMANDS).for_each(|ran| row("Ran", command(ran)));
+    if summary.ran.len() > SHOWN_COMMANDS {
+        row("Ran", "more, which only a log lists".to_owned());
+    }
     row("Samples", samples(summary));
     row("Grace", grace(summary));
     row("Own cost", cost(summary));
@@ -110,6 +139,22 @@ fn span(summary: &Summary) -> String {
     format!("{} from {:.3} for {lasted}, {ending}", target(summary), summary.started)
 }
 
+pub fn used(summary: &Summary) -> String {
+    let Some(usage) = &summary.usage else { return "not measured".to_owned() };
+    let Some(peak_kib) = usage.peak_memory_kib else { return "unavailable".to_owned() };
+    let cores = (!usage.cores.is_empty()).then(|| format!("{}, ", usage.cores.in_words()));
+    let (memory_mib, cpu) = (peak_kib as f64 / 1024.0, seconds(usage.cpu_ms));
+    format!("{}{memory_mib:.1} MiB at the peak, {cpu} of CPU", cores.unwrap_or_default())
+}
+
+fn command(ran: &Ran) -> String {
+    let checksum = match ran.file.as_ref().zip(ran.sha256.as_ref()) {
+        Some((file, sha256)) => format!("{file:?} has SHA-256 {}", sha256.escape_debug()),
+        None => "SHA-256 unavailable".to_owned(),
+    };
+    format!("{:?}; {checksum}", ran.command.join(" "))
+}
+
 fn samples(summary: &Summary) -> String {
     let Summary { samples, incomplete_samples, longest_gap_ms, most_threads, .. } = summary;
     format!(
@@ -145,6 +190,12 @@ fn hint(summary: &Summary) -> Option<String> {
         Some(format!(
             "{pinned} stayed pinned; to judge an engine without its wrappers, pass --only NAME"
         ))
+    } else if summary.confirmed_threads == 0
+        && summary.most_threads > 0
+        && summary.setup.grace_ms > 0
+        && matches!(summary.setup.target, Target::Command(_))
+    {
+        Some("the command never pinned itself; --pin launches it pinned".to_owned())
     } else if summary.most_threads == 0
         && summary.setup.only.is_empty()
         && !matches!(summary.setup.target, monitor::Target::Name(_))
