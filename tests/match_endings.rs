@@ -222,3 +222,23 @@ fn a_fen_reaches_an_xboard_engine_at_move_one() {
     assert_has(&lab.read("heard"), "\nsetboard 7k/8/6K1/8/8/8/8/R7 w - - 3 1\n");
     assert_has(&lab.read("out/games.pgn"), "37. Ra8#");
 }
+
+#[test]
+fn an_xboard_engine_that_seems_to_ignore_setboard_gets_a_hint() {
+    let xboard = r#"--engine 'cmd=sh xboard.sh "move e5"' proto=xboard"#;
+    for (opening, has_hint) in [("7k/8/6K1/8/8/8/8/R7 w - -", true), ("startpos", false)] {
+        let lab = Lab::new();
+        lab.write("book.epd", opening);
+        let ran = lab.play(&format!("{xboard} {FOOL} --games 1 --tc 600"), 1);
+        assert_eq!(ran.stdout.contains("Old Timer broke a rule soon after setboard"), has_hint);
+    }
+}
+
+#[test]
+fn a_fraction_of_a_second_is_a_warning_for_an_xboard_engine_alone() {
+    for (control, warnings) in [("st=60.3", 1), ("600+0.05", 1), ("st=60", 0), ("600.5+1", 0)] {
+        let xboard = "--engine 'cmd=sh xboard.sh resign' proto=xboard";
+        let ran = Lab::new().play(&format!("{xboard} {FOOL} --games 1 --tc {control}"), 0);
+        assert_eq!(ran.stdout.matches("promises only whole seconds").count(), warnings);
+    }
+}

@@ -161,3 +161,78 @@ fn book_lines_that_break_the_rule_are_reported_and_dropped() {
     lab.write("book.epd", "1. e4 d5 2. Nf3");
     assert_has(&lab.play(&format!("{WINNER} {FOOL} --games 1"), 2).stderr, "no usable position");
 }
+
+#[test]
+fn a_game_in_which_the_match_was_suspended_is_played_again() {
+    let lab = Lab::new();
+    // Its first process answers only once it is told that its time is up.
+    lab.write(
+        "once.sh",
+        "[ -e heard ] || exec sh uci.sh late:e2e4; exec sh uci.sh e2e4 - b1c3 - d1h5",
+    );
+    let command = format!(
+        "match --engine 'cmd=sh once.sh' {FOOL} --games 1 --tc 600 --openings startpos --out out"
+    );
+    let mut running =
+        lab.command(&command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| fs::read_to_string(lab.path("heard")).is_ok_and(|it| it.contains("\ngo ")));
+    support::signal(&running, libc::SIGSTOP);
+    let threads = || fs::read_dir(format!("/proc/{}/task", running.id())).unwrap().flatten();
+    let state = |thread: fs::DirEntry| fs::read_to_string(thread.path().join("stat")).unwrap();
+    wait_until(|| threads().map(state).all(|stat| stat.contains(") T ")));
+    // The game is lost while the referee stands still.
+    let first_engine = lab.read("pids").lines().next().unwrap().to_owned();
+    std::process::Command::new("sh").args(["-c", "kill $0", &first_engine]).status().unwrap();
+    support::signal(&running, libc::SIGCONT);
+    assert!(running.wait().unwrap().success());
+    assert_eq!(lab.tags("out", "Ending"), ["checkmate"]);
+    assert_has(&lab.summary("out")["warnings"].to_string(), "game 1 was played again");
+}
+
+#[test]
+fn two_builds_are_never_pooled() {
+    let lab = Lab::new();
+    let script = lab.read("uci.sh");
+    let command =
+        |flags: &str| format!("match {WINNER} {FOOL} --nodes 1 --openings startpos {flags}");
+    lab.run(&command("--games 2 --out out"), 0);
+    lab.run(&command("--games 4 --shard 1/2 --out a"), 0);
+    lab.write("uci.sh", script.clone() + "# rebuilt\n");
+    assert_has(&lab.run(&command("--games 4 --out out"), 2).stderr, "uci.sh has changed");
+    assert_eq!(lab.tags("out", "Round"), rounds(2));
+    lab.run(&command("--games 4 --shard 2/2 --out b"), 0);
+    assert_has(&lab.run("match --merge a b --out ab", 2).stderr, "another build of uci.sh");
+    lab.write("uci.sh", &script);
+    lab.run(&command("--games 4 --out out"), 0);
+
+    // This one rebuilds itself as it crashes, and so is started again as another build.
+    lab.write("own.sh", script.replace("echo 'out of cheese' >&2", "echo '#' >> own.sh"));
+    let ran = lab.run(
+        &format!(
+            "match --engine 'cmd=sh own.sh crash' {FOOL} --games 2 --openings startpos --out c"
+        ),
+        2,
+    );
+    assert_has(&ran.stderr, "own.sh has changed");
+    assert_eq!(lab.tags("c", "Round"), rounds(1));
+}
+
+#[test]
+fn the_log_keeps_each_games_lines_and_those_of_a_failed_start() {
+    let lab = Lab::new();
+    lab.play(
+        &format!("{WINNER} --engine 'cmd=sh uci.sh crash crash' --games 2 --nodes 1 --log"),
+        0,
+    );
+    let log = lab.read("out/logs/game-1.log");
+    for part in ["Z white < uci\n", "Z white > bestmove e2e4", "Z black ! out of cheese\n"] {
+        assert_has(&log, part);
+    }
+    assert_has(&lab.read("out/logs/game-2.log"), "Z white ! out of cheese\n");
+
+    lab.run(
+        &format!("match {WINNER} --engine 'cmd=sh missing.sh' --games 2 --log --out failed"),
+        2,
+    );
+    assert_has(&lab.read("failed/logs/game-1.log"), "missing.sh: No such file");
+}

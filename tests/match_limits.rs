@@ -87,7 +87,7 @@ fn an_entrant_that_may_ponder_is_measured_and_not_named() {
 #[test]
 fn a_crasher_is_named_and_its_daemon_ends_with_it() {
     let Some((lab, ran)) = play(["crash linger", "honest"], 0) else { return };
-    assert_has(&ran.stdout, "game 1, crash, crash: ");
+    assert_has(&ran.stdout, "   1  crash         crash   the engine ended");
     assert_has(&ran.stdout, "out of cheese");
     assert_eq!(usage(&lab, "out")[0]["games"], 1);
     lab.await_end_of_every_engine();

@@ -42,6 +42,7 @@ pub struct Book {
     pub dropped: Vec<String>,
     /// How each position was reached, by its repetition key.
     routes: HashMap<u64, Opening>,
+    is_embedded: bool,
 }
 
 impl Book {
@@ -65,7 +66,16 @@ impl Book {
 
     /// The book that a match uses unless it is given another.
     pub fn embedded() -> Self {
+        Self { is_embedded: true, ..Self::formerly_embedded() }
+    }
+
+    /// The embedded book of the first release, with which its matches resume.
+    pub(crate) fn formerly_embedded() -> Self {
         Self::parse(include_str!("../data/book.epd"))
+    }
+
+    pub(crate) fn is_embedded(&self) -> bool {
+        self.is_embedded
     }
 
     /// The start position alone, as contests play.

@@ -34,7 +34,7 @@ pub use limit::Limit;
 pub use opening::Opening;
 pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
-pub use run::{Match, MatchError, merge};
+pub use run::{Match, MatchError, Venue, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use stats::{Elo, EloModel, Sprt};
 pub use summary::{

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
+use processes::Build;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Elo, EngineSpec, Settings, UsageTotals};
+use crate::{Elo, EngineError, EngineSpec, Settings, UsageTotals};
 
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const KIND: &str = "match";
@@ -51,6 +53,11 @@ impl Ending {
     /// Whether the engine broke the rules of the game.
     pub fn is_violation(self) -> bool {
         matches!(self, Self::DeclinedCapture | Self::IllegalMove | Self::FalseClaim)
+    }
+
+    /// For an engine that failed to answer.
+    pub(crate) fn of(error: &EngineError) -> Self {
+        if matches!(error, EngineError::Hung { .. }) { Self::Hang } else { Self::Crash }
     }
 }
 
@@ -103,6 +110,9 @@ pub struct EngineSummary {
     pub name: String,
     /// How it was run.
     pub spec: EngineSpec,
+    /// The SHA-256 of each file that ran.
+    #[serde(default)]
+    pub build: Build,
     /// The games that it lost or forfeited, by ending.
     pub endings: BTreeMap<Ending, u32>,
     /// What its processes used, and the limits that it broke.
@@ -192,16 +202,29 @@ pub struct Summary {
 impl Summary {
     /// Reads the `summary.json` of the match in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
-        let path = folder.join(FILE_NAME);
-        let summary: Self = store::read_json(&path, FORMAT)?;
-        if summary.kind != KIND {
-            return Err(store::Error::damaged(&path, "it does not describe a match"));
-        }
-        Ok(summary)
+        load(folder, KIND, FORMAT)
     }
 
     /// The number of finished games.
     pub fn games(&self) -> u32 {
         self.wins.saturating_add(self.draws).saturating_add(self.losses)
     }
+}
+
+/// Reads the summary in `folder`, if it is of this `kind` of run.
+pub(crate) fn load<T: DeserializeOwned>(
+    folder: &Path,
+    kind: &str,
+    format: u32,
+) -> Result<T, store::Error> {
+    #[derive(Deserialize)]
+    struct Head {
+        kind: String,
+    }
+
+    let path = folder.join(FILE_NAME);
+    if store::read_json::<Head>(&path, u32::MAX)?.kind != kind {
+        return Err(store::Error::damaged(&path, format!("it does not describe a {kind}")));
+    }
+    store::read_json(&path, format)
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod completions;
 mod datagen;
+mod games;
 mod interrupt;
 mod manual;
 mod monitor;

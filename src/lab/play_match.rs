@@ -1,20 +1,15 @@
 //! `slopfish match`.
 
-mod engines;
 mod print;
 
 use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
-use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use arbiter::{Match, ParseSettingError, Settings, Shard, SprtVerdict, Summary, TimeControl};
-use cores::CoreChoice;
+use anyhow::{Context, anyhow};
+use arbiter::{Match, SprtVerdict, Summary};
 
-use super::interrupt;
+use super::games::{Engines, Flags, from_words};
 use super::progress::Progress;
-use super::usage::MemoryLimit;
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -34,57 +29,15 @@ const SPRT_GAMES: u32 = 100_000;
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    engines: engines::Engines,
-    /// Words for both engines, as for --engine
-    #[arg(long, value_name = "WORD", num_args = 1..)]
-    each: Vec<String>,
+    engines: Engines,
     /// Games to play, in pairs with colours swapped; with --sprt, the most to play
     #[arg(long, value_name = "N", required_unless_present_any = ["sprt", "merge"])]
     games: Option<u32>,
-    /// Seconds: 5+0.05 (base and increment), 40/60 (moves per period), st=0.1 (each move); or nodes=5000
-    #[arg(long, value_name = "CONTROL", default_value = "5+0.05")]
-    tc: TimeControl,
-    /// Short for --tc nodes=N
-    #[arg(long, value_name = "N", conflicts_with = "tc")]
-    nodes: Option<u64>,
-    /// The start position, or an EPD, FEN or PGN file [default: the embedded book]
-    #[arg(long, value_name = "startpos|FILE")]
-    openings: Option<PathBuf>,
-    /// Shuffles the openings
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
     /// Stop once decided: elo0=0 elo1=5 [alpha=0.05] [beta=0.05] [model=normalized|logistic]
     #[arg(long, value_name = "WORD", num_args = 1.., allow_negative_numbers = true)]
     sprt: Vec<String>,
-    /// End a game that both engines call lost: score=CENTIPAWNS [moves=3] [after=0]
-    #[arg(long, value_name = "WORD", num_args = 1..)]
-    resign: Vec<String>,
-    /// End a game that both engines call level: score=CENTIPAWNS [moves=3] [after=0]
-    #[arg(long, value_name = "WORD", num_args = 1..)]
-    draw: Vec<String>,
-    /// Let both engines think on the opponent's time; each then needs a core
-    #[arg(long)]
-    ponder: bool,
-    /// Games to play at once, each on its own core
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    concurrency: usize,
-    /// Cores to share out among the games [default: one each, from the lowest allowed]
-    #[arg(long, value_name = "LIST|none")]
-    core: Option<CoreChoice>,
-    /// Let games share a core
-    #[arg(long)]
-    oversubscribe: bool,
-    /// Milliseconds by which an engine may overstep its time
-    #[arg(long, value_name = "MS", default_value_t = 0)]
-    time_margin: u32,
-    /// How long an answer may be overdue before the engine counts as hung
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
-    patience: Duration,
     #[command(flatten)]
-    max_memory: MemoryLimit,
-    /// Play only part K of N, for --merge to join
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
+    flags: Flags,
     /// Join these shards' folders, and play nothing
     #[arg(long, value_name = "DIR", num_args = 1..,
         conflicts_with_all = ["engine", "each", "games", "tc", "nodes", "openings", "sprt", "shard", "max_memory"])]
@@ -125,36 +78,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn plan(args: &Args) -> anyhow::Result<Match> {
-    ensure!(
-        (1..=86_400_000).contains(&args.patience.as_millis()),
-        "--patience must be from 1ms to 24h"
-    );
-    let nodes = args.nodes.map(|nodes| format!("nodes={nodes}").parse()).transpose()?;
-    let mut settings = Settings::new(args.games.unwrap_or(SPRT_GAMES), nodes.or(Some(args.tc)));
-    settings.time_margin_ms = args.time_margin;
-    settings.seed = args.seed;
+    let flags = &args.flags;
+    let mut settings = flags.settings(args.games.unwrap_or(SPRT_GAMES))?;
     settings.sprt = from_words(&args.sprt).context("--sprt")?;
-    settings.resign = from_words(&args.resign).context("--resign")?;
-    settings.draw = from_words(&args.draw).context("--draw")?;
-    settings.shard = args.shard;
-    settings.max_memory_mib = args.max_memory.mib;
-    let mut engines = args.engines.specs(&args.each)?;
-    engines.iter_mut().for_each(|engine| engine.ponder |= args.ponder);
-
-    let mut planned = Match::new(engines, settings);
-    if let Some(path) = &args.openings {
-        planned.book = super::openings::load_book(path)?;
-    }
-    planned.concurrency = args.concurrency;
-    planned.cores = args.core.clone();
-    planned.oversubscribe = args.oversubscribe;
-    planned.patience = args.patience;
-    planned.interrupt = interrupt::flag()?;
-    Ok(planned)
-}
-
-fn from_words<T: FromStr<Err = ParseSettingError>>(words: &[String]) -> Result<Option<T>, T::Err> {
-    (!words.is_empty()).then(|| words.join(" ").parse()).transpose()
+    let engines = <[_; 2]>::try_from(args.engines.specs(&flags.each)?);
+    let mut engines = engines
+        .map_err(|all| anyhow!("a match needs --engine twice, not {} time(s)", all.len()))?;
+    engines.iter_mut().for_each(|engine| engine.ponder |= flags.ponder);
+    Ok(Match::at(flags.venue()?, engines, settings, flags.book()?))
 }
 
 fn play(planned: &Match, folder: &Path) -> anyhow::Result<Summary> {
@@ -169,7 +100,7 @@ fn play(planned: &Match, folder: &Path) -> anyhow::Result<Summary> {
             } else if played > 0 {
                 progress.note(&format!("Resuming after {played} games."));
             }
-            (incidents_seen, warnings_seen) = (summary.incidents.len(), summary.warnings.len());
+            incidents_seen = summary.incidents.len();
             progress
         });
         for incident in summary.incidents.iter().take(print::INCIDENTS_SHOWN).skip(incidents_seen) {

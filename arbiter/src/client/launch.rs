@@ -9,7 +9,7 @@ use std::time::Duration;
 use cores::{CoreChoice, CoreSet};
 use processes::Build;
 
-use super::EngineError;
+use super::{EngineError, Transcript};
 
 /// Debian installs chess programs here, and often leaves them off `PATH`.
 const GAMES_FOLDERS: [&str; 2] = ["/usr/local/games", "/usr/games"];
@@ -32,6 +32,8 @@ pub struct Launch {
     pub interrupt: Arc<AtomicBool>,
     /// The build that every start must have. Clones share it.
     build: Option<Arc<Mutex<Build>>>,
+    /// Where all that passes through its pipes is noted.
+    pub(crate) transcript: Option<Transcript>,
 }
 
 impl Launch {
@@ -45,6 +47,7 @@ impl Launch {
             patience: Duration::from_secs(30),
             interrupt: Arc::default(),
             build: None,
+            transcript: None,
         }
     }
 

@@ -8,16 +8,21 @@ mod options;
 mod player;
 mod process;
 mod report;
+mod transcript;
 mod uci;
 mod uci_player;
 mod xboard;
 
+use std::io::ErrorKind;
 use std::time::Duration;
+
+use rustix::io::Errno;
 
 pub use launch::Launch;
 pub use options::{EngineOption, OptionKind};
 pub(crate) use player::{Answer, Player, start};
 pub use report::{Score, SearchReport};
+pub(crate) use transcript::Transcript;
 pub use uci::UciEngine;
 
 /// Why an engine could not be started or did not answer.
@@ -84,4 +89,18 @@ pub enum EngineError {
     /// The engine lacks something that the match needs.
     #[error("the engine {0}")]
     Unsupported(String),
+}
+
+impl EngineError {
+    /// Whether the engine failed, as opposed to the machine or the run.
+    pub(crate) fn is_engines_fault(&self) -> bool {
+        match self {
+            Self::Spawn { cause, .. } => {
+                !matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::OutOfMemory)
+                    && !matches!(Errno::from_io_error(cause), Some(Errno::MFILE | Errno::NFILE))
+            }
+            Self::Pin(_) | Self::Interrupted | Self::Rebuilt(_) => false,
+            _ => true,
+        }
+    }
 }

@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use processes::{StartError, Tree};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::{EngineError, Launch};
+use super::transcript::Stream;
+use super::{EngineError, Launch, Transcript};
 use crate::text::excerpt;
 
 /// The rest of a longer line is dropped.
@@ -29,6 +30,7 @@ pub struct Process {
     errors: Option<ChildStderr>,
     unread: Vec<u8>,
     last_error_line: String,
+    transcript: Option<Transcript>,
     /// Set once it has closed a pipe or been told to quit, so that it gets its grace only once.
     exit_deadline: Option<Instant>,
     interrupt: Arc<AtomicBool>,
@@ -63,6 +65,7 @@ impl Process {
             is_paused: false,
             unread: Vec::new(),
             last_error_line: String::new(),
+            transcript: launch.transcript.clone(),
             exit_deadline: None,
             interrupt: Arc::clone(&launch.interrupt),
             patience: launch.patience,
@@ -90,6 +93,7 @@ impl Process {
         self.wake();
         let text = format!("{lines}\n");
         let mut rest = text.as_bytes();
+        self.note(Stream::Input, rest);
         let deadline = Instant::now() + self.patience;
         while !rest.is_empty() {
             match self.input.write(rest) {
@@ -147,6 +151,12 @@ impl Process {
         EngineError::Hung { awaited, waited: self.patience }
     }
 
+    fn note(&self, stream: Stream, bytes: &[u8]) {
+        if let Some(transcript) = &self.transcript {
+            transcript.record(stream, bytes);
+        }
+    }
+
     fn check_interrupt(&self) -> Result<(), EngineError> {
         if self.interrupt.load(Ordering::Relaxed) { Err(EngineError::Interrupted) } else { Ok(()) }
     }
@@ -172,7 +182,10 @@ impl Process {
             let mut chunk = [0; LINE_LIMIT_BYTES];
             match self.output.read(&mut chunk) {
                 Ok(0) | Err(_) => return Err(self.crashed()),
-                Ok(length) => self.unread.extend_from_slice(&chunk[..length]),
+                Ok(length) => {
+                    self.note(Stream::Output, &chunk[..length]);
+                    self.unread.extend_from_slice(&chunk[..length]);
+                }
             }
         }
         Ok(())
@@ -182,6 +195,7 @@ impl Process {
         let mut chunk = [0; LINE_LIMIT_BYTES];
         match self.errors.as_mut().map(|pipe| pipe.read(&mut chunk)) {
             Some(Ok(length @ 1..)) => {
+                self.note(Stream::Errors, &chunk[..length]);
                 let text = String::from_utf8_lossy(&chunk[..length]);
                 if let Some(line) = text.lines().rfind(|line| !line.trim().is_empty()) {
                     self.last_error_line = excerpt(line);

@@ -33,15 +33,25 @@ impl GameRecord {
         usize::from(color.is_white() == number.is_multiple_of(2))
     }
 
+    /// Whether both sides forfeited it, so that neither scores.
+    pub fn is_void(&self) -> bool {
+        self.winner.is_none() && self.ending == Ending::Crash
+    }
+
     pub fn read(game: &RawGame) -> Option<Self> {
         let number = game.tag("Round")?.parse().ok().filter(|&number| number > 0)?;
         let ending = StrDeserializer::<ValueError>::new(game.tag("Ending")?);
         let ending = Ending::deserialize(ending).ok()?;
+        let winner = match game.tag("Result")? {
+            "*" if matches!(ending, Ending::Crash) => None,
+            result => result.parse::<KnownOutcome>().ok()?.winner(),
+        };
+        let at_fault = |to_move| Self::engine_with(winner.map_or(to_move, Color::other), number);
         let incident = match game.tag("FaultFEN") {
             None => None,
             Some(fen) => Some(Incident {
                 game: number,
-                engine: Self::engine_with(fen.parse::<StartPosition>().ok()?.0.turn(), number),
+                engine: at_fault(fen.parse::<StartPosition>().ok()?.0.turn()),
                 ending,
                 fen: fen.to_owned(),
                 played: game.tag("FaultMove").map(excerpt),
@@ -49,18 +59,23 @@ impl GameRecord {
                 detail: excerpt(game.tag("Fault")?),
             }),
         };
-        let winner = game.tag("Result")?.parse::<KnownOutcome>().ok()?.winner();
         let used_by = |color| GameUsage::from_tags(color, |name| game.tag(name));
         let usage = ByColor { white: used_by(Color::White)?, black: used_by(Color::Black)? };
         Some(Self { number, winner, ending, incident, usage })
     }
 }
 
-pub fn render(played: &PlayedGame, names: ByColor<&str>, controls: ByColor<TimeControl>) -> String {
+pub fn render(
+    played: &PlayedGame,
+    event: &str,
+    names: ByColor<&str>,
+    controls: ByColor<TimeControl>,
+) -> String {
     let record = &played.record;
     let result = KnownOutcome::from_winner(record.winner).to_string();
+    let result = if record.is_void() { "*".to_owned() } else { result };
     let mut tags = vec![
-        ("Event", "Forced-capture match".to_owned()),
+        ("Event", format!("Forced-capture {event}")),
         ("Site", "?".to_owned()),
         ("Date", jiff::Timestamp::now().strftime("%Y.%m.%d").to_string()),
         ("Round", record.number.to_string()),
@@ -176,7 +191,8 @@ mod tests {
                 .filter_map(|_| random.choice("é\\\"[{;% x".chars().collect::<Vec<_>>()))
                 .collect();
             let names = ByColor::new_with(|_| &name[..]);
-            let text = render(&played, names, ByColor::new_with(|_| TimeControl::Nodes(1)));
+            let text =
+                render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
 
             let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
             assert_eq!(GameRecord::read(&read), Some(played.record), "{text}");

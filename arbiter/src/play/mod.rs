@@ -4,5 +4,5 @@ mod adjudicate;
 mod referee;
 mod seat;
 
-pub use referee::{PlayedGame, play_game};
+pub use referee::{PlayedGame, play_game, walkover};
 pub use seat::Seat;

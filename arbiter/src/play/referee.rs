@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use processes::Suspensions;
 use shakmaty::{ByColor, Color, KnownOutcome, Position};
 
 use super::Seat;
@@ -19,6 +20,8 @@ use crate::{Ending, EngineError, Incident, SearchReport, Settings};
 const INSPECTION_DELAY: Duration = Duration::from_millis(5);
 /// How often after that, and how often the output of a pondering opponent is read.
 const DRAIN_INTERVAL: Duration = Duration::from_millis(50);
+/// A suspension in a shorter turn is noticed only at the end of the game.
+const LONG_TURN: Duration = Duration::from_millis(200);
 
 pub struct PlayedGame {
     pub record: GameRecord,
@@ -27,25 +30,25 @@ pub struct PlayedGame {
     pub reports: Vec<SearchReport>,
 }
 
-/// Plays `game`, for which both seats are ready, to its end. `None` if it was interrupted.
+/// Plays `game`, for which both seats are ready, to its end. `None` if it was interrupted, or
+/// given up because the lab was suspended.
 pub fn play_game(
     number: u32,
     game: Game,
     seats: ByColor<&mut Seat>,
     settings: &Settings,
+    suspensions: Suspensions,
 ) -> Option<PlayedGame> {
     let clocks = ByColor::new_with(|color| Clock::new(seats[color].control, &game, color));
     let mut referee = Referee { number, game, reports: Vec::new(), clocks, seats, settings };
     let mut record = loop {
+        let started = Instant::now();
         match referee.turn() {
+            Ok(None) if started.elapsed() > LONG_TURN && suspensions.any_since() => return None,
             Ok(None) => {}
             Ok(Some(record)) => break record,
             Err(EngineError::Interrupted) => return None,
-            Err(error) => {
-                let has_hung = matches!(error, EngineError::Hung { .. });
-                let ending = if has_hung { Ending::Hang } else { Ending::Crash };
-                break referee.forfeit(ending, None, &error.to_string());
-            }
+            Err(error) => break referee.forfeit(Ending::of(&error), None, &error.to_string()),
         }
     };
     record.usage = ByColor::new_with(|color| referee.seats[color].usage(settings.max_memory_mib));
@@ -55,6 +58,26 @@ pub fn play_game(
         seat.end_game(KnownOutcome::from_winner(record.winner), has_failed);
     }
     Some(PlayedGame { record, game: referee.game, reports: referee.reports })
+}
+
+/// A game that is not played, because one side or both are absent. Each absence says why.
+pub fn walkover(
+    number: u32,
+    game: Game,
+    absences: ByColor<Option<(Ending, String)>>,
+) -> PlayedGame {
+    let winner = absences.find(Option::is_none);
+    let side = winner.map_or(game.position.turn(), Color::other);
+    let (ending, detail) = match &absences[side] {
+        Some((ending, detail)) if winner.is_some() => (*ending, excerpt(detail)),
+        _ => (Ending::Crash, "neither side could get ready".to_owned()),
+    };
+    let (engine, fen) = (GameRecord::engine_with(side, number), fen(&game.position));
+    let incident =
+        Incident { game: number, engine, ending, fen, played: None, captures: Vec::new(), detail };
+    let (incident, usage) = (Some(incident), ByColor::default());
+    let record = GameRecord { number, winner, ending, incident, usage };
+    PlayedGame { record, game, reports: Vec::new() }
 }
 
 struct Referee<'a> {

@@ -1,18 +1,19 @@
-//! A match's folder. `games.pgn` is the record; `summary.json` adds the settings to it.
+//! The folder of a match or a tournament. `games.pgn` is the record; `summary.json` adds the settings to it.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufReader, ErrorKind};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use store::{AppendLog, Error, Layout, RunFolder};
+use serde::Serialize;
+use store::{AppendLog, Error, Layout};
 
-use super::MatchError;
+use super::schedule::Schedule;
 use crate::pgn::{GameRecord, Reader};
 use crate::summary::FILE_NAME as SUMMARY_FILE;
-use crate::{Settings, Summary};
+use crate::{BookSummary, Settings, Summary};
 
 pub const GAMES_FILE: &str = "games.pgn";
 pub const LAYOUT: Layout = Layout { kind: "match", marker: SUMMARY_FILE, outputs: &[GAMES_FILE] };
@@ -31,11 +32,11 @@ pub struct Saved {
 }
 
 impl Saved {
-    /// Reads the games that `summary` describes. A last game with no result was torn by a kill.
-    pub fn read(folder: &Path, summary: &Summary) -> Result<Self, Error> {
+    /// Reads the games, of which a summary has `counted` some. A last game with no result was torn by a kill.
+    pub fn read(folder: &Path, counted: u32) -> Result<Self, Error> {
         let path = folder.join(GAMES_FILE);
         let file = match File::open(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound && summary.games() == 0 => {
+            Err(cause) if cause.kind() == ErrorKind::NotFound && counted == 0 => {
                 return Ok(Self::default());
             }
             file => file.map_err(Error::io("read", &path))?,
@@ -50,7 +51,7 @@ impl Saved {
             let damaged =
                 |why| Error::damaged(&path, format!("the game at line {} {why}", game.line));
             let record = GameRecord::read(&game).filter(|_| game.is_closed);
-            let record = record.ok_or_else(|| damaged("lacks its result or the match's tags"))?;
+            let record = record.ok_or_else(|| damaged("lacks its result or the arbiter's tags"))?;
             if !numbers.insert(record.number) {
                 return Err(damaged("repeats the Round of an earlier one"));
             }
@@ -59,52 +60,31 @@ impl Saved {
         Ok(Self { games })
     }
 
-    /// Reads what the folder holds of the `planned` match, and takes over its names and warnings.
-    pub fn resume(claimed: &RunFolder, planned: &mut Summary) -> Result<Self, MatchError> {
-        if !claimed.holds_run() {
-            return Ok(Self::default());
-        }
-        let folder = claimed.path();
-        let earlier = Summary::load(folder)?;
-        let saved = Self::read(folder, &earlier)?;
-        if saved.games.is_empty() {
-            return Ok(saved);
-        }
-        // A match may be made longer.
-        let same_length = Settings { games: earlier.settings.games, ..planned.settings.clone() };
-        let fits = saved.games.iter().all(|game| planned.settings.includes(game.record.number));
-        let difference = difference(&earlier, planned, &same_length);
-        claimed.require_same(difference.or((!fits).then_some("number of games")))?;
-        for (engine, known) in planned.engines.iter_mut().zip(earlier.engines) {
-            engine.name = known.name;
-        }
-        (planned.warnings, planned.game_cores) = (earlier.warnings, earlier.game_cores);
-        planned.processors = earlier.processors;
-        Ok(saved)
+    pub fn records(&self) -> impl Iterator<Item = &GameRecord> {
+        self.games.iter().map(|game| &game.record)
     }
 
-    /// Opens the folder for more games.
-    pub fn reopen(&self, folder: &Path, summary: &Summary) -> Result<Output, Error> {
-        // First, so that no games file is ever without its settings.
-        save(folder, summary)?;
-        let whole_bytes = self.games.last().map_or(0, |game| game.bytes.end);
-        let mut games = AppendLog::open(&folder.join(GAMES_FILE), whole_bytes)?;
-        if whole_bytes > 0 {
-            games.append("\n\n")?;
-        }
-        Ok(Output { games, folder: folder.to_owned(), saved_at: Instant::now() })
+    /// The difference to report, if a game is saved that `schedule` does not have.
+    pub fn misfit(&self, schedule: &Schedule) -> Option<&'static str> {
+        self.records().any(|game| !schedule.includes(game.number)).then_some("number of games")
     }
 }
 
 /// What keeps the games of `one` from being pooled with those of `other` under `settings`.
 pub fn difference(one: &Summary, other: &Summary, settings: &Settings) -> Option<&'static str> {
-    let ours = &one.settings;
+    let mut engines = one.engines.iter().zip(&other.engines).zip(["first engine", "second engine"]);
+    let engine = engines.find_map(|((one, other), what)| (one.spec != other.spec).then_some(what));
+    engine.or(difference_in_rules([&one.settings, settings], [&one.book, &other.book]))
+}
+
+pub fn difference_in_rules(
+    [ours, settings]: [&Settings; 2],
+    books: [&BookSummary; 2],
+) -> Option<&'static str> {
     let differences = [
-        (one.engines[0].spec != other.engines[0].spec, "first engine"),
-        (one.engines[1].spec != other.engines[1].spec, "second engine"),
         (ours.time_control != settings.time_control, "time control"),
         (ours.seed != settings.seed, "seed"),
-        (one.book != other.book, "openings"),
+        (books[0] != books[1], "openings"),
         (ours.games != settings.games, "number of games"),
         (ours.shard != settings.shard, "shard"),
         (ours.sprt != settings.sprt, "SPRT"),
@@ -114,7 +94,7 @@ pub fn difference(one: &Summary, other: &Summary, settings: &Settings) -> Option
     differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
 }
 
-pub fn save(folder: &Path, summary: &Summary) -> Result<(), Error> {
+pub fn save(folder: &Path, summary: &impl Serialize) -> Result<(), Error> {
     store::write_json(&folder.join(SUMMARY_FILE), summary)
 }
 
@@ -125,28 +105,32 @@ pub fn save_if_changed(folder: &Path, summary: &Summary) -> Result<(), Error> {
     if is_current { Ok(()) } else { save(folder, summary) }
 }
 
-pub fn read_games_file(folder: &Path) -> Result<Vec<u8>, Error> {
-    let path = folder.join(GAMES_FILE);
-    fs::read(&path).map_err(Error::io("read", &path))
-}
-
+/// The games file, open for more games.
 pub struct Output {
     games: AppendLog,
-    folder: PathBuf,
     saved_at: Instant,
 }
 
 impl Output {
+    pub fn open(folder: &Path, saved: &Saved) -> Result<Self, Error> {
+        let whole_bytes = saved.games.last().map_or(0, |game| game.bytes.end);
+        let mut games = AppendLog::open(&folder.join(GAMES_FILE), whole_bytes)?;
+        if whole_bytes > 0 {
+            games.append("\n\n")?;
+        }
+        Ok(Self { games, saved_at: Instant::now() })
+    }
+
     pub fn append(&mut self, pgn: &str) -> Result<(), Error> {
         self.games.append(pgn)
     }
 
-    pub fn save_now_and_then(&mut self, summary: &Summary) -> Result<(), Error> {
-        if self.saved_at.elapsed() < SAVE_INTERVAL { Ok(()) } else { self.save(summary) }
-    }
-
-    pub fn save(&mut self, summary: &Summary) -> Result<(), Error> {
-        self.saved_at = Instant::now();
-        save(&self.folder, summary)
+    /// True once in each interval.
+    pub fn is_summary_due(&mut self) -> bool {
+        let is_due = self.saved_at.elapsed() >= SAVE_INTERVAL;
+        if is_due {
+            self.saved_at = Instant::now();
+        }
+        is_due
     }
 }

@@ -1,100 +1,35 @@
 //! A whole match: its schedule, its cores, its folder and its score.
 
-mod folder;
-mod merge;
-mod placement;
-mod schedule;
-mod tables;
+mod error;
+pub(crate) mod folder;
+pub(crate) mod hall;
+pub(crate) mod merge;
+pub(crate) mod placement;
+pub(crate) mod schedule;
+pub(crate) mod table;
 mod tally;
+mod venue;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use cores::CoreChoice;
-use store::{Refusal, RunFolder};
+use store::RunFolder;
 
+pub use error::MatchError;
 pub use merge::merge;
+pub(crate) use tally::add_warning;
+pub use venue::Venue;
 
-use self::folder::Saved;
+use self::folder::{Output, Saved};
+use self::hall::{Contestant, Hall};
 use self::placement::Placement;
 use self::schedule::Schedule;
-use self::tables::Table;
 use self::tally::Tally;
-use crate::{Book, EngineError, EngineSpec, Launch, Settings, Summary};
-
-const GAME_LIMIT: u32 = 10_000_000;
-const CONCURRENCY_LIMIT: usize = 1024;
-
-/// Why a match could not be played or merged.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum MatchError {
-    /// The settings cannot be played.
-    #[error("{0}")]
-    Settings(String),
-    /// An engine could not be started or set up.
-    #[error("engine {command:?}: {cause}{}", way_out(cause))]
-    Engine {
-        /// Its command line.
-        command: String,
-        /// What went wrong.
-        cause: EngineError,
-    },
-    /// There are fewer cores than engines that think at once.
-    #[error(
-        "{needed} engines would think at once on {available} core(s), which distorts their clocks; \
-         lower --concurrency, or pass --oversubscribe"
-    )]
-    Oversubscribed {
-        /// One for each simultaneous game, or two with pondering.
-        needed: usize,
-        /// The cores to be had.
-        available: usize,
-    },
-    /// The cores cannot be had.
-    #[error(transparent)]
-    Pin(#[from] cores::PinError),
-    /// A file could not be read or written.
-    #[error(transparent)]
-    Store(#[from] store::Error),
-    /// The folder holds something else.
-    #[error("{} {problem}", folder.display())]
-    Conflict {
-        /// The folder.
-        folder: PathBuf,
-        /// What it holds, and the way out.
-        problem: String,
-    },
-}
-
-impl MatchError {
-    fn conflict(folder: &Path, problem: impl Into<String>) -> Self {
-        Self::Conflict { folder: folder.to_owned(), problem: problem.into() }
-    }
-}
-
-impl From<Refusal> for MatchError {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::Store(error) => Self::Store(error),
-            Refusal::Foreign { file: ref path, .. }
-            | Refusal::Taken { folder: ref path, .. }
-            | Refusal::Different { folder: ref path, .. } => {
-                Self::conflict(path, refusal.problem())
-            }
-        }
-    }
-}
-
-/// An engine's own error cannot give this: it also describes forfeits, and sweeps have other flags.
-fn way_out(cause: &EngineError) -> &'static str {
-    match cause {
-        EngineError::Hung { .. } => "; check its proto=, or raise --patience",
-        _ => "",
-    }
-}
+use crate::summary::KIND;
+use crate::{Book, EngineError, EngineSpec, Settings, Summary};
 
 /// A match to play. Beyond the engines, settings and book, its fields may change on resuming.
 #[derive(Clone, Debug)]
@@ -116,22 +51,29 @@ pub struct Match {
     pub patience: Duration,
     /// Once set, the games in progress are dropped and the match returns unfinished.
     pub interrupt: Arc<AtomicBool>,
+    /// Whether each game's protocol lines and standard error are kept, in the folder `logs`.
+    pub log: bool,
 }
 
 impl Match {
     /// One game at a time, from the embedded book.
     pub fn new(engines: [EngineSpec; 2], settings: Settings) -> Self {
-        let Launch { patience, interrupt, .. } = Launch::new("");
-        let (book, cores) = (Book::embedded(), None);
+        Self::at(Venue::default(), engines, settings, Book::embedded())
+    }
+
+    /// With every choice given.
+    pub fn at(venue: Venue, engines: [EngineSpec; 2], settings: Settings, book: Book) -> Self {
+        let Venue { concurrency, cores, oversubscribe, patience, interrupt, log } = venue;
         Self {
             engines,
             settings,
             book,
-            concurrency: 1,
+            concurrency,
             cores,
-            oversubscribe: false,
+            oversubscribe,
             patience,
             interrupt,
+            log,
         }
     }
 
@@ -144,73 +86,97 @@ impl Match {
         folder: &Path,
         mut observe: impl FnMut(&Summary),
     ) -> Result<Summary, MatchError> {
-        self.check()?;
-        let placement = Placement::new(self)?;
-        let schedule = Schedule::new(&self.book, &self.settings);
+        let venue = self.venue();
+        let schedule = Schedule::new(&self.book, &self.settings, vec![[0, 1]])?;
+        let placement = Placement::new(&venue, &self.engines)?;
         let claimed = RunFolder::claim(folder, folder::LAYOUT)?;
+        let earlier = claimed.holds_run().then(|| Summary::load(folder)).transpose()?;
+        let saved = earlier.as_ref().map(|it| Saved::read(folder, it.games())).transpose()?;
+        let saved = saved.unwrap_or_default();
+        let earlier = earlier.filter(|_| !saved.games.is_empty());
+
+        let former_book = earlier.as_ref().and_then(|it| schedule.former_book(&it.book));
+        let schedule = former_book.as_ref().map_or(schedule.clone(), |it| schedule.with_book(it));
         let mut summary =
             Summary::before_play(&self.engines, &self.settings, schedule.book_summary());
-        let saved = Saved::resume(&claimed, &mut summary)?;
-        let mut tally = Tally::new(summary, saved.games.iter().map(|game| &game.record));
+        if let Some(earlier) = earlier {
+            // A match may be made longer.
+            let same_length = Settings { games: earlier.settings.games, ..self.settings.clone() };
+            let difference = folder::difference(&earlier, &summary, &same_length);
+            claimed.require_same(difference.or(saved.misfit(&schedule)))?;
+            summary.take_over(earlier);
+        }
+        let mut tally = Tally::new(summary, saved.records());
         if tally.summary().finished {
             observe(tally.summary());
             folder::save_if_changed(folder, tally.summary())?;
             return Ok(tally.into_summary());
         }
 
-        let pending = schedule.pending(saved.games.iter().map(|game| game.record.number));
-        let mut tables = Vec::new();
-        for cores in placement.tables.iter().take(pending.len()) {
-            match Table::start(self, cores) {
-                Err(MatchError::Engine { cause: EngineError::Interrupted, .. }) => {
-                    return Ok(tally.into_summary());
-                }
-                table => tables.push(table?),
-            }
-        }
-        if saved.games.is_empty() {
-            tally.name_engines(tables[0].engine_names());
-        }
-        tally.set_game_cores(placement.describe());
-        tally.add_processors(cores::processor_name());
-        let mut output = saved.reopen(folder, tally.summary())?;
-        observe(tally.summary());
-
-        let played = tables::play_all(self, &placement, tables, &schedule, &pending, |finished| {
-            output.append(&finished.pgn(tally.summary()))?;
-            tally.add(&finished.played.record);
-            if let Some(warning) = schedule.repetition_warning(finished.played.record.number) {
-                tally.warn(warning);
-            }
-            for (engine, warning) in &finished.warnings {
-                tally.warn(format!("{} {warning}", tally.summary().engines[*engine].name));
-            }
-            output.save_now_and_then(tally.summary())?;
-            observe(tally.summary());
-            Ok(tally.summary().finished)
-        });
-        let saved = output.save(tally.summary());
-        played?;
-        saved?;
+        let contestants = tally.summary().engines.iter();
+        let contestants = contestants
+            .map(|it| Contestant::new(&it.spec, it.build.clone(), &self.settings, &venue));
+        let hall = Hall {
+            contestants: contestants.collect::<Result<_, _>>()?,
+            schedule: &schedule,
+            placement: &placement,
+            venue: &venue,
+            folder,
+            absence_forfeits: false,
+        };
+        play(&hall, &saved, &mut tally, &mut observe)?;
         Ok(tally.into_summary())
     }
 
-    fn check(&self) -> Result<(), MatchError> {
-        let settings = &self.settings;
-        let problem = if !(1..=GAME_LIMIT).contains(&settings.games) {
-            format!("--games must be from 1 to {GAME_LIMIT}")
-        } else if !(1..=CONCURRENCY_LIMIT).contains(&self.concurrency) {
-            format!("--concurrency must be from 1 to {CONCURRENCY_LIMIT}")
-        } else if self.book.positions.is_empty() {
-            "the book has no position".to_owned()
-        } else if settings.sprt.is_some() && settings.shard.is_some() {
-            "a shard sees only its own games, so it cannot run --sprt; drop one of the two"
-                .to_owned()
-        } else if settings.games_here() == 0 {
-            "this shard has no games; raise --games or use fewer shards".to_owned()
-        } else {
-            return Ok(());
-        };
-        Err(MatchError::Settings(problem))
+    fn venue(&self) -> Venue {
+        let Self { concurrency, oversubscribe, patience, log, .. } = *self;
+        let (cores, interrupt) = (self.cores.clone(), Arc::clone(&self.interrupt));
+        Venue { concurrency, cores, oversubscribe, patience, interrupt, log }
     }
+}
+
+/// Plays the games that are not `saved`.
+fn play(
+    hall: &Hall,
+    saved: &Saved,
+    tally: &mut Tally,
+    observe: &mut impl FnMut(&Summary),
+) -> Result<(), MatchError> {
+    let pending = hall.schedule.pending(saved.records());
+    let mut tables = hall.tables(pending.len());
+    let started = tables.iter_mut().zip(&pending).map(|(table, &game)| table.start(hall, game));
+    let mut own_names = match started.collect::<Result<Vec<_>, _>>() {
+        Err(MatchError::Engine { cause: EngineError::Interrupted, .. }) => return Ok(()),
+        names => names?,
+    };
+    if saved.games.is_empty() {
+        tally.name_engines(own_names.swap_remove(0));
+    }
+    tally.set_game_cores(hall.placement.describe());
+    tally.add_processors(cores::processor_name());
+    tally.set_builds(hall);
+    for warning in hall.warnings(|engine| &tally.summary().engines[engine].name) {
+        tally.warn(warning);
+    }
+    // First, so that no games file is ever without its settings.
+    folder::save(hall.folder, tally.summary())?;
+    let mut output = Output::open(hall.folder, saved)?;
+    observe(tally.summary());
+
+    let played = hall.play_all(tables, &pending, |finished| {
+        let name_of = |engine: usize| tally.summary().engines[engine].name.as_str();
+        output.append(&finished.pgn(KIND, name_of))?;
+        for warning in finished.warnings(name_of) {
+            tally.warn(warning);
+        }
+        tally.add(&finished.played.record);
+        tally.set_builds(hall);
+        if output.is_summary_due() {
+            folder::save(hall.folder, tally.summary())?;
+        }
+        observe(tally.summary());
+        Ok(tally.summary().finished)
+    });
+    let saved = folder::save(hall.folder, tally.summary());
+    played.and(saved.map_err(Into::into))
 }

@@ -1,25 +1,32 @@
-//! Which games a folder holds, and the opening of each.
+//! Which games a folder holds, and the engines and the opening of each.
+//!
+//! Games are numbered in pairs. Each pairing plays one pair before any plays its next, so a run
+//! that is made longer keeps its numbers.
 
 use std::collections::HashSet;
 
+use super::MatchError;
+use crate::pgn::GameRecord;
 use crate::rules::{Game, repetition_key};
 use crate::{Book, BookSummary, Settings, StartPosition};
+
+const GAME_LIMIT: u32 = 10_000_000;
 
 impl Settings {
     /// The number of games in this shard, or in the whole match.
     pub fn games_here(&self) -> u32 {
-        self.game_numbers().count() as u32
+        self.game_numbers(1).count() as u32
     }
 
-    pub(super) fn includes(&self, number: u32) -> bool {
-        (1..=self.games).contains(&number)
-            && self
-                .shard
-                .is_none_or(|shard| pair_of(number) % shard.count.max(1) + 1 == shard.index)
+    fn includes(&self, number: u32, pairings: u32) -> bool {
+        let earlier_games = pair_of(number) / pairings * 2 + (number - 1) % 2;
+        earlier_games < self.games
+            && self.shard.is_none_or(|it| pair_of(number) % it.count.max(1) + 1 == it.index)
     }
 
-    fn game_numbers(&self) -> impl Iterator<Item = u32> {
-        (1..=self.games).filter(|&number| self.includes(number))
+    pub(crate) fn game_numbers(&self, pairings: u32) -> impl Iterator<Item = u32> {
+        let last = self.games.saturating_add(self.games % 2).saturating_mul(pairings);
+        (1..=last).filter(move |&number| self.includes(number, pairings))
     }
 }
 
@@ -28,26 +35,79 @@ pub fn pair_of(number: u32) -> u32 {
     (number - 1) / 2
 }
 
+/// The engines of game `number`. The first has White in odd games.
+pub fn pairing_of(number: u32, pairings: &[[usize; 2]]) -> [usize; 2] {
+    pairings[pair_of(number) as usize % pairings.len()]
+}
+
+#[derive(Clone)]
 pub struct Schedule<'a> {
+    pub settings: &'a Settings,
     book: &'a Book,
     openings: Vec<&'a StartPosition>,
-    settings: &'a Settings,
+    pairings: Vec<[usize; 2]>,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(book: &'a Book, settings: &'a Settings) -> Self {
+    pub fn new(
+        book: &'a Book,
+        settings: &'a Settings,
+        pairings: Vec<[usize; 2]>,
+    ) -> Result<Self, MatchError> {
+        let most_games = GAME_LIMIT / pairings.len() as u32;
+        let problem = if !(1..=most_games).contains(&settings.games) {
+            format!("--games must be from 1 to {most_games}")
+        } else if book.positions.is_empty() {
+            "the book has no position".to_owned()
+        } else if settings.sprt.is_some() && settings.shard.is_some() {
+            "a shard sees only its own games, so it cannot run --sprt; drop one of the two"
+                .to_owned()
+        } else if settings.game_numbers(pairings.len() as u32).next().is_none() {
+            "this shard has no games; raise --games or use fewer shards".to_owned()
+        } else {
+            return Ok(Self { settings, book, openings: Vec::new(), pairings }.with_book(book));
+        };
+        Err(MatchError::Settings(problem))
+    }
+
+    pub fn with_book(&self, book: &'a Book) -> Self {
         let mut openings: Vec<_> = book.positions.iter().collect();
-        openings.sort_by_cached_key(|opening| mix(repetition_key(&opening.0) ^ mix(settings.seed)));
-        Self { book, openings, settings }
+        openings.sort_by_cached_key(|it| mix(repetition_key(&it.0) ^ mix(self.settings.seed)));
+        Self { settings: self.settings, book, openings, pairings: self.pairings.clone() }
     }
 
+    /// The default book of an earlier release, if a match was `begun` with it and is now given the
+    /// present default.
+    pub fn former_book(&self, begun: &BookSummary) -> Option<Book> {
+        let former = self.book.is_embedded().then(Book::formerly_embedded)?;
+        let is_same = self.with_book(&former).book_summary() == *begun;
+        is_same.then_some(former)
+    }
+
+    pub fn includes(&self, number: u32) -> bool {
+        self.settings.includes(number, self.pairings.len() as u32)
+    }
+
+    pub fn pairing(&self, number: u32) -> [usize; 2] {
+        pairing_of(number, &self.pairings)
+    }
+
+    /// Each pairing goes through the whole book, from a place of its own.
     pub fn opening(&self, number: u32) -> Game {
-        self.book.opening(self.openings[pair_of(number) as usize % self.openings.len()]).game()
+        let (positions, pairings) = (self.openings.len(), self.pairings.len());
+        let first = pair_of(number) as usize % pairings * (positions / pairings).max(1);
+        self.book.opening(self.openings[(first + self.round(number)) % positions]).game()
     }
 
-    pub fn pending(&self, played: impl Iterator<Item = u32>) -> Vec<u32> {
-        let played: HashSet<u32> = played.collect();
-        self.settings.game_numbers().filter(|number| !played.contains(number)).collect()
+    /// How many pairs the engines of game `number` play before it.
+    fn round(&self, number: u32) -> usize {
+        pair_of(number) as usize / self.pairings.len()
+    }
+
+    pub fn pending<'b>(&self, played: impl Iterator<Item = &'b GameRecord>) -> Vec<u32> {
+        let played: HashSet<u32> = played.map(|game| game.number).collect();
+        let numbers = self.settings.game_numbers(self.pairings.len() as u32);
+        numbers.filter(|number| !played.contains(number)).collect()
     }
 
     pub fn book_summary(&self) -> BookSummary {
@@ -59,7 +119,7 @@ impl<'a> Schedule<'a> {
     /// A warning, if game `number` is played from an opening that an earlier pair had.
     pub fn repetition_warning(&self, number: u32) -> Option<String> {
         let positions = self.openings.len();
-        (pair_of(number) as usize >= positions).then(|| {
+        (self.round(number) >= positions).then(|| {
             format!(
                 "the book's {positions} position(s) are being reused; if games repeat, as they do \
                  at fixed nodes, the interval is too narrow: pass a larger --openings"

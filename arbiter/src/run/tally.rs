@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use processes::Build;
+
+use super::hall::Hall;
 use super::schedule::pair_of;
 use crate::pgn::GameRecord;
 use crate::summary::{FORMAT, KIND};
@@ -31,6 +34,7 @@ impl Summary {
             engines: engines.clone().map(|spec| EngineSummary {
                 name: excerpt(spec.name.as_ref().unwrap_or(&spec.command)),
                 spec,
+                build: Build::default(),
                 endings: BTreeMap::new(),
                 usage: Default::default(),
             }),
@@ -49,6 +53,22 @@ impl Summary {
             warnings: Vec::new(),
         }
     }
+
+    /// Keeps what an `earlier` run of the match learnt, and its games do not record.
+    pub(super) fn take_over(&mut self, earlier: Self) {
+        for (engine, known) in self.engines.iter_mut().zip(earlier.engines) {
+            (engine.name, engine.build) = (known.name, known.build);
+        }
+        (self.warnings, self.game_cores) = (earlier.warnings, earlier.game_cores);
+        self.processors = earlier.processors;
+    }
+}
+
+/// Keeps each warning once, and says whether this one was kept.
+pub fn add_warning(warnings: &mut Vec<String>, warning: String) -> bool {
+    let is_new = warnings.len() < WARNING_LIMIT && !warnings.contains(&warning);
+    warnings.extend(is_new.then_some(warning));
+    is_new
 }
 
 pub struct Tally {
@@ -90,6 +110,12 @@ impl Tally {
         }
     }
 
+    pub fn set_builds(&mut self, hall: &Hall) {
+        for (engine, contestant) in self.summary.engines.iter_mut().zip(&hall.contestants) {
+            engine.build = contestant.build();
+        }
+    }
+
     pub fn set_game_cores(&mut self, cores: Vec<String>) {
         self.summary.game_cores = cores;
     }
@@ -99,10 +125,7 @@ impl Tally {
     }
 
     pub fn warn(&mut self, warning: String) {
-        let warnings = &mut self.summary.warnings;
-        if warnings.len() < WARNING_LIMIT && !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+        add_warning(&mut self.summary.warnings, warning);
     }
 
     pub fn add(&mut self, record: &GameRecord) {

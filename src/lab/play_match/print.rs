@@ -1,11 +1,10 @@
 //! A match's standing and result, as text.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use arbiter::{Ending, Incident, SprtVerdict, Summary};
+use arbiter::{Incident, SprtVerdict, Summary};
 
-use crate::lab::usage;
+use crate::lab::{table, usage};
 
 /// The rest are in `summary.json`.
 pub const INCIDENTS_SHOWN: usize = 10;
@@ -22,14 +21,14 @@ pub fn standing(summary: &Summary) -> String {
     line
 }
 
-fn incident(summary: &Summary, incident: &Incident) -> String {
-    let name = &summary.engines[incident.engine].name;
-    let mut line =
-        format!("game {}, {name}, {}: {}", incident.game, incident.ending, incident.detail);
+fn forfeit_row(summary: &Summary, incident: &Incident) -> Vec<String> {
+    let mut detail = incident.detail.clone();
     if !incident.captures.is_empty() {
-        line += &format!("; captures: {}", incident.captures.join(", "));
+        detail += &format!("; captures: {}", incident.captures.join(", "));
     }
-    format!("{line}; position: {}", incident.fen)
+    let name = summary.engines[incident.engine].name.clone();
+    let detail = format!("{detail}; position: {}", incident.fen);
+    vec![incident.game.to_string(), name, incident.ending.to_string(), detail]
 }
 
 pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
@@ -55,23 +54,24 @@ pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
         let hypotheses = format!("{model} [{}, {}]", test.elo0, test.elo1);
         writeln!(out, "SPRT      {verdict}: LLR {:.2} {bounds}, {hypotheses}", course.llr)?;
     }
-    writeln!(out, "Endings   {}", counted(&summary.endings))?;
-    for engine in [first, second] {
-        writeln!(out, "Lost by   {}: {}", engine.name, counted(&engine.endings))?;
+    let endings = summary.endings.iter().map(|(ending, games)| {
+        let [first, second] = [first, second].map(|it| it.endings.get(ending).unwrap_or(&0));
+        vec![ending.to_string(), games.to_string(), first.to_string(), second.to_string()]
+    });
+    if summary.games() > 0 {
+        let [first, second] = [first, second].map(|engine| format!("Lost by {}", engine.name));
+        let headings = ["Ending", "Games", &first, &second];
+        writeln!(out, "\n{}", table::render(&headings, &[0], endings.collect()))?;
     }
-    writeln!(out, "Forfeits  {}", summary.incidents.len())?;
-    for shown in summary.incidents.iter().take(INCIDENTS_SHOWN) {
-        writeln!(out, "  {}", incident(summary, shown))?;
+    if !summary.incidents.is_empty() {
+        let shown = summary.incidents.iter().take(INCIDENTS_SHOWN);
+        let rows = shown.map(|incident| forfeit_row(summary, incident)).collect();
+        let headings = ["Game", "Forfeited by", "Ending", "What happened"];
+        writeln!(out, "\n{}", table::render(&headings, &[1, 2, 3], rows))?;
     }
     if summary.incidents.len() > INCIDENTS_SHOWN {
-        writeln!(out, "  and {} more in summary.json", summary.incidents.len() - INCIDENTS_SHOWN)?;
+        writeln!(out, "and {} more in summary.json", summary.incidents.len() - INCIDENTS_SHOWN)?;
     }
     summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))?;
     writeln!(out, "\n{}", usage::table(used))
-}
-
-fn counted(endings: &BTreeMap<Ending, u32>) -> String {
-    let counts: Vec<_> =
-        endings.iter().map(|(ending, count)| format!("{ending} {count}")).collect();
-    if counts.is_empty() { "none".to_owned() } else { counts.join(", ") }
 }

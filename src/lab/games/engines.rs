@@ -1,10 +1,10 @@
 //! `--engine WORD...`, once for each engine. The derive macro would run the two together.
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use arbiter::EngineSpec;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-const HELP: &str = "An engine, as words; give two
+const HELP: &str = "An engine, as words; give it once for each engine
 
 cmd=COMMAND          the program, with any arguments (quote the word)
 name=NAME            in place of the engine's own
@@ -18,14 +18,17 @@ option.Name=Value    set in the order given";
 pub struct Engines(Vec<Vec<String>>);
 
 impl Engines {
-    /// Both engines, each with the `shared` words before its own.
-    pub fn specs(&self, shared: &[String]) -> anyhow::Result<[EngineSpec; 2]> {
-        let [first, second] = &self.0[..] else {
-            bail!("a match needs --engine twice, not {} time(s)", self.0.len());
-        };
-        let spec =
-            |own: &[String]| EngineSpec::from_words(&[shared, own].concat()).context("--engine");
-        Ok([spec(first)?, spec(second)?])
+    /// Each engine, with the `shared` words before its own.
+    pub fn specs(&self, shared: &[String]) -> anyhow::Result<Vec<EngineSpec>> {
+        let specs = self.0.iter().zip(1..).map(|(own, place)| {
+            EngineSpec::from_words(&[shared, own].concat()).with_context(|| Self::place(place))
+        });
+        specs.collect()
+    }
+
+    /// Tells the user which of them is meant, counting from 1.
+    pub fn place(number: usize) -> String {
+        format!("--engine number {number}")
     }
 }
 

@@ -1,0 +1,159 @@
+//! What all the tables of one run share: its engines, schedule and cores.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use cores::{CoreChoice, CoreSet};
+use processes::Build;
+
+use super::placement::Placement;
+use super::schedule::Schedule;
+use super::table::{Finished, Table};
+use super::{MatchError, Venue};
+use crate::client::Transcript;
+use crate::play::Seat;
+use crate::{Ending, EngineError, EngineSpec, Launch, Protocol, Settings, TimeControl};
+
+const LOG_FOLDER: &str = "logs";
+
+/// An engine as a run starts it, again and again.
+pub struct Contestant {
+    pub spec: EngineSpec,
+    pub control: TimeControl,
+    launch: Launch,
+    /// Set if it is known not to start, so that no game waits for it.
+    pub absence: Option<(Ending, String)>,
+}
+
+impl Contestant {
+    /// `build` is what its earlier games were played with.
+    pub fn new(
+        spec: &EngineSpec,
+        build: Build,
+        settings: &Settings,
+        venue: &Venue,
+    ) -> Result<Self, MatchError> {
+        let missing = || MatchError::Settings(format!("{:?} has no time control", spec.command));
+        let control = spec.time_control.or(settings.time_control).ok_or_else(missing)?;
+        let mut launch = Launch::new(&spec.command);
+        launch.folder = spec.folder.clone();
+        launch.patience = venue.patience;
+        launch.interrupt = venue.interrupt.clone();
+        launch.hold_to_build(build);
+        Ok(Self { spec: spec.clone(), control, launch, absence: None })
+    }
+
+    pub fn start(
+        &self,
+        cores: Option<CoreSet>,
+        transcript: Option<Transcript>,
+    ) -> Result<Seat, EngineError> {
+        let mut launch = self.launch.clone();
+        launch.announce_cores(&cores.clone().map_or(CoreChoice::Unpinned, CoreChoice::Pinned));
+        (launch.cores, launch.transcript) = (cores, transcript);
+        Seat::start(&self.spec, launch, self.control)
+    }
+
+    pub fn build(&self) -> Build {
+        self.launch.build()
+    }
+
+    pub fn blame(&self, cause: EngineError) -> MatchError {
+        MatchError::Engine { command: self.spec.command.clone(), cause }
+    }
+
+    /// Continues a sentence that starts with the engine's name.
+    fn clock_warning(&self) -> Option<String> {
+        let (what, time) = match self.control {
+            TimeControl::MoveTime(time) => ("time for a move", time),
+            TimeControl::Clock { increment, .. } => ("increment", increment),
+            TimeControl::Nodes(_) => return None,
+        };
+        (self.spec.protocol == Protocol::Xboard && time.subsec_nanos() > 0).then(|| {
+            format!(
+                "speaks XBoard, which promises only whole seconds, so it may misread its {what} of \
+                 {} s; give it a whole number",
+                time.as_secs_f64()
+            )
+        })
+    }
+}
+
+pub struct Hall<'a> {
+    pub contestants: Vec<Contestant>,
+    pub schedule: &'a Schedule<'a>,
+    pub placement: &'a Placement,
+    pub venue: &'a Venue,
+    pub folder: &'a Path,
+    /// Whether an engine that cannot get ready forfeits the game. Otherwise it ends the run.
+    pub absence_forfeits: bool,
+}
+
+impl Hall<'_> {
+    /// As many as can be kept busy.
+    pub fn tables(&self, games: usize) -> Vec<Table> {
+        self.placement.tables.iter().take(games).cloned().map(Table::new).collect()
+    }
+
+    /// What is unfair before a game is played.
+    pub fn warnings<'a>(&self, name_of: impl Fn(usize) -> &'a str) -> Vec<String> {
+        let clocks = self.contestants.iter().enumerate().filter_map(|(engine, contestant)| {
+            Some(format!("{} {}", name_of(engine), contestant.clock_warning()?))
+        });
+        clocks.chain(self.placement.warning.clone()).collect()
+    }
+
+    pub fn log_path(&self, number: u32) -> Option<PathBuf> {
+        self.venue.log.then(|| self.folder.join(LOG_FOLDER).join(format!("game-{number}.log")))
+    }
+
+    /// Plays the `pending` games until `record` says that the run is over.
+    ///
+    /// Games in progress then run to their end and are recorded too, as they are after an error.
+    pub fn play_all(
+        &self,
+        tables: Vec<Table>,
+        pending: &[u32],
+        mut record: impl FnMut(Finished) -> Result<bool, MatchError>,
+    ) -> Result<(), MatchError> {
+        let (placement, inherited) = (self.placement, cores::allowed()?);
+        placement.spare.as_ref().map(cores::pin_current_thread).transpose()?;
+        let (next, is_over) = (&AtomicUsize::new(0), &AtomicBool::new(false));
+        let outcome = thread::scope(|scope| {
+            let (sender, receiver) = mpsc::channel();
+            let mut outcome = Ok(());
+            for (index, mut table) in tables.into_iter().enumerate() {
+                let sender = sender.clone();
+                let referee = thread::Builder::new().spawn_scoped(scope, move || {
+                    // Where the referee runs changes no result, so a refusal is not worth stopping for.
+                    _ = placement.referee_cores(index).as_ref().map(cores::pin_current_thread);
+                    while !is_over.load(Ordering::Relaxed)
+                        && let Some(&number) = pending.get(next.fetch_add(1, Ordering::Relaxed))
+                        && let Some(finished) = table.play(self, number).transpose()
+                    {
+                        // Waiting until it is on disk means that a kill can lose no finished game but this one.
+                        let (recorded, until_recorded) = mpsc::channel::<()>();
+                        _ = sender.send((finished, recorded));
+                        _ = until_recorded.recv();
+                    }
+                });
+                if let Err(cause) = referee {
+                    let problem = format!("cannot start a thread: {cause}; lower --concurrency");
+                    outcome = Err(MatchError::Settings(problem));
+                    is_over.store(true, Ordering::Relaxed);
+                }
+            }
+            drop(sender);
+            for (finished, _recorded) in receiver {
+                let step = finished.and_then(&mut record);
+                is_over.fetch_or(!matches!(step, Ok(false)), Ordering::Relaxed);
+                outcome = outcome.and(step.map(drop));
+            }
+            outcome
+        });
+        cores::pin_current_thread(&inherited)?;
+        outcome
+    }
+}

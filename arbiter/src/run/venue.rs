@@ -1,0 +1,34 @@
+//! Where and how games are run. None of it is part of their result.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use cores::CoreChoice;
+
+use crate::Launch;
+
+/// How games are run on this machine. All of it may change on resuming.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Venue {
+    /// How many games run at once.
+    pub concurrency: usize,
+    /// The cores to share out among the games. `None` gives each game one, from the lowest allowed.
+    pub cores: Option<CoreChoice>,
+    /// Whether games may share a core.
+    pub oversubscribe: bool,
+    /// How long an answer may be overdue before the engine counts as hung.
+    pub patience: Duration,
+    /// Once set, the games in progress are dropped and the run returns unfinished.
+    pub interrupt: Arc<AtomicBool>,
+    /// Whether each game's protocol lines and standard error are kept, in the folder `logs`.
+    pub log: bool,
+}
+
+impl Default for Venue {
+    fn default() -> Self {
+        let Launch { patience, interrupt, .. } = Launch::new("");
+        Self { concurrency: 1, cores: None, oversubscribe: false, patience, interrupt, log: false }
+    }
+}

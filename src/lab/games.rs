@@ -1,0 +1,107 @@
+//! The flags that `match` and `tournament` share.
+
+mod engines;
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use arbiter::{Book, ParseSettingError, Settings, Shard, TimeControl, Venue};
+use cores::CoreChoice;
+pub use engines::Engines;
+
+use super::interrupt;
+use super::openings::load_book;
+use super::usage::MemoryLimit;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Words for every engine, as for --engine
+    #[arg(long, value_name = "WORD", num_args = 1..)]
+    pub each: Vec<String>,
+    /// Seconds: 5+0.05 (base and increment), 40/60 (moves per period), st=0.1 (each move); or nodes=5000
+    #[arg(long, value_name = "CONTROL", default_value = "5+0.05")]
+    tc: TimeControl,
+    /// Short for --tc nodes=N
+    #[arg(long, value_name = "N", conflicts_with = "tc")]
+    nodes: Option<u64>,
+    /// The start position, or an EPD, FEN or PGN file [default: the embedded book]
+    #[arg(long, value_name = "startpos|FILE")]
+    openings: Option<PathBuf>,
+    /// Shuffles the openings
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// End a game that both engines call lost: score=CENTIPAWNS [moves=3] [after=0]
+    #[arg(long, value_name = "WORD", num_args = 1..)]
+    resign: Vec<String>,
+    /// End a game that both engines call level: score=CENTIPAWNS [moves=3] [after=0]
+    #[arg(long, value_name = "WORD", num_args = 1..)]
+    draw: Vec<String>,
+    /// Let every engine think on the opponent's time; each then needs a core
+    #[arg(long)]
+    pub ponder: bool,
+    /// Games to play at once, each on its own core
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    concurrency: usize,
+    /// Cores to share out among the games [default: one each, from the lowest allowed]
+    #[arg(long, value_name = "LIST|none")]
+    core: Option<CoreChoice>,
+    /// Let games share a core
+    #[arg(long)]
+    oversubscribe: bool,
+    /// Milliseconds by which an engine may overstep its time
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    time_margin: u32,
+    /// How long an answer may be overdue before the engine counts as hung
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
+    patience: Duration,
+    #[command(flatten)]
+    max_memory: MemoryLimit,
+    /// Keep each game's protocol lines and standard error, with their times, in DIR/logs
+    #[arg(long)]
+    log: bool,
+    /// Play only part K of N, for --merge to join
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+}
+
+impl Flags {
+    pub fn settings(&self, games: u32) -> anyhow::Result<Settings> {
+        let nodes = self.nodes.map(|nodes| format!("nodes={nodes}").parse()).transpose()?;
+        let mut settings = Settings::new(games, nodes.or(Some(self.tc)));
+        settings.time_margin_ms = self.time_margin;
+        settings.seed = self.seed;
+        settings.resign = from_words(&self.resign).context("--resign")?;
+        settings.draw = from_words(&self.draw).context("--draw")?;
+        settings.shard = self.shard;
+        settings.max_memory_mib = self.max_memory.mib;
+        Ok(settings)
+    }
+
+    pub fn book(&self) -> anyhow::Result<Book> {
+        self.openings.as_deref().map_or_else(|| Ok(Book::embedded()), load_book)
+    }
+
+    pub fn venue(&self) -> anyhow::Result<Venue> {
+        ensure!(
+            (1..=86_400_000).contains(&self.patience.as_millis()),
+            "--patience must be from 1ms to 24h"
+        );
+        let mut venue = Venue::default();
+        venue.concurrency = self.concurrency;
+        venue.cores = self.core.clone();
+        venue.oversubscribe = self.oversubscribe;
+        venue.patience = self.patience;
+        venue.interrupt = interrupt::flag()?;
+        venue.log = self.log;
+        Ok(venue)
+    }
+}
+
+pub fn from_words<T>(words: &[String]) -> Result<Option<T>, T::Err>
+where
+    T: FromStr<Err = ParseSettingError>,
+{
+    (!words.is_empty()).then(|| words.join(" ").parse()).transpose()
+}
