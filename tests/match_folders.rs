@@ -63,7 +63,10 @@ fn a_finished_match_is_kept_and_can_only_grow() {
     assert_eq!(lab.tags("out", "Round"), rounds(6));
 
     fs::remove_file(lab.path("out/summary.json")).unwrap();
-    assert_has(&lab.play(&command("--games 6 --nodes 1"), 2).stderr, "already holds a games.pgn");
+    assert_has(
+        &lab.play(&command("--games 6 --nodes 1"), 2).stderr,
+        "games.pgn is not from a match",
+    );
 }
 
 #[test]

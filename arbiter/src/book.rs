@@ -5,6 +5,8 @@ use std::collections::hash_map::Entry;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use shakmaty::Chess;
+
 use crate::audit::replay;
 use crate::pgn::{RawGame, Reader};
 use crate::rules::repetition_key;
@@ -72,6 +74,11 @@ impl Book {
     /// The embedded book of the first release, with which its matches resume.
     pub(crate) fn formerly_embedded() -> Self {
         Self::parse(include_str!("../data/book.epd"))
+    }
+
+    /// Whether any of its positions is not reached by moves from the start position.
+    pub(crate) fn has_fens(&self) -> bool {
+        self.openings().any(|opening| opening.start != Chess::default())
     }
 
     pub(crate) fn is_embedded(&self) -> bool {

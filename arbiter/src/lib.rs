@@ -21,6 +21,7 @@ mod stats;
 mod summary;
 mod text;
 mod time_control;
+mod tournament;
 mod usage;
 mod words;
 
@@ -36,10 +37,13 @@ pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
 pub use run::{Match, MatchError, Venue, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
-pub use stats::{Elo, EloModel, Sprt};
+pub use stats::{Elo, EloModel, Lead, Sprt};
 pub use summary::{
     BookSummary, Ending, EngineSummary, Incident, SprtSummary, SprtVerdict, Summary,
 };
 pub use time_control::{ParseTimeControlError, TimeControl};
+pub use tournament::{
+    Entrant, HeadToHead, PreflightFailure, Standing, Tournament, TournamentEvent, TournamentSummary,
+};
 pub use usage::{Resource, UsageTotals, Violation};
 pub use words::ParseSettingError;

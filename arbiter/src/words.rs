@@ -36,36 +36,39 @@ fn keyed(text: &str) -> impl Iterator<Item = (&str, &str)> {
 impl EngineSpec {
     /// Reads the words after `--engine`. A later word overrides an earlier one.
     pub fn from_words(words: &[String]) -> Result<Self, ParseSettingError> {
-        const KEYS: &str = "cmd=, name=, proto=uci|xboard, dir=, tc=, st=, nodes=, ponder=true, \
-            root-filter=true or option.Name=Value, and quote a value that has spaces";
         let mut spec = Self::default();
-        for word in words {
-            let truth = |value: &str| value.parse().map_err(|_| refuse(word, "true or false"));
-            let control = |text: &str| {
-                text.parse().map_err(|_| refuse(word, "tc=5+0.05, tc=40/60, st=0.1 or nodes=5000"))
-            };
-            match word.split_once('=') {
-                Some(("cmd", command)) => spec.command = command.to_owned(),
-                Some(("name", name)) if !name.trim().is_empty() => spec.name = Some(name.into()),
-                Some(("proto", "uci")) => spec.protocol = Protocol::Uci,
-                Some(("proto", "xboard")) => spec.protocol = Protocol::Xboard,
-                Some(("dir", folder)) => spec.folder = Some(folder.into()),
-                Some(("tc", text)) => spec.time_control = Some(control(text)?),
-                Some(("st" | "nodes", _)) => spec.time_control = Some(control(word)?),
-                Some(("ponder", value)) => spec.ponder = truth(value)?,
-                Some(("root-filter", value)) => spec.root_filter = truth(value)?,
-                Some((key, value)) if key.starts_with("option.") => {
-                    spec.options.push((key["option.".len()..].to_owned(), value.to_owned()));
-                }
-                None if spec.command.is_empty() => spec.command = word.clone(),
-                _ => return Err(refuse(word, KEYS)),
-            }
-        }
+        words.iter().try_for_each(|word| spec.apply(word))?;
         if spec.command.is_empty() {
             Err(refuse(&words.join(" "), "cmd=PROGRAM"))
         } else {
             Ok(spec)
         }
+    }
+
+    pub(crate) fn apply(&mut self, word: &str) -> Result<(), ParseSettingError> {
+        const KEYS: &str = "cmd=, name=, proto=uci|xboard, dir=, tc=, st=, nodes=, ponder=true, \
+            root-filter=true or option.Name=Value, and quote a value that has spaces";
+        let truth = |value: &str| value.parse().map_err(|_| refuse(word, "true or false"));
+        let control = |text: &str| {
+            text.parse().map_err(|_| refuse(word, "tc=5+0.05, tc=40/60, st=0.1 or nodes=5000"))
+        };
+        match word.split_once('=') {
+            Some(("cmd", command)) => self.command = command.to_owned(),
+            Some(("name", name)) if !name.trim().is_empty() => self.name = Some(name.into()),
+            Some(("proto", "uci")) => self.protocol = Protocol::Uci,
+            Some(("proto", "xboard")) => self.protocol = Protocol::Xboard,
+            Some(("dir", folder)) => self.folder = Some(folder.into()),
+            Some(("tc", text)) => self.time_control = Some(control(text)?),
+            Some(("st" | "nodes", _)) => self.time_control = Some(control(word)?),
+            Some(("ponder", value)) => self.ponder = truth(value)?,
+            Some(("root-filter", value)) => self.root_filter = truth(value)?,
+            Some((key, value)) if key.starts_with("option.") => {
+                self.options.push((key["option.".len()..].to_owned(), value.to_owned()));
+            }
+            None if self.command.is_empty() => self.command = word.to_owned(),
+            _ => return Err(refuse(word, KEYS)),
+        }
+        Ok(())
     }
 }
 

@@ -71,7 +71,8 @@ impl Runs {
         for group in self.runs.iter().map(|run| &run.group).filter(|&group| groups.insert(group)) {
             let matches = self.matches_in(group);
             if matches.len() > 1 {
-                let rows = evenly(&matches, elo::rows::MOST_MATCHES).map(elo::rows::figure);
+                let rows = evenly(&matches, elo::rows::MOST_MATCHES);
+                let rows = rows.map(|rows| elo::rows::figure(rows, matches.len()));
                 let games: Vec<_> = matches.iter().map(|&(_, game)| game).collect();
                 let by_threads = elo::by_threads::from_matches(&games);
                 let figures = rows.map(|figure| ("elo", figure));
@@ -109,9 +110,10 @@ impl Runs {
             ],
             Record::Match(game) => {
                 let alone = Some(self.matches_in(&run.group)).filter(|matches| matches.len() == 1);
-                let elo = alone.map(|only| elo::rows::figure(&only));
+                let elo = alone.map(|only| elo::rows::figure(&only, 1));
                 vec![("elo", elo), ("sprt", elo::sprt::figure(game))]
             }
+            Record::Tournament(all) => vec![("ratings", Some(elo::standings::figure(all)))],
             Record::Watch(timeline) => vec![("affinity", Some(affinity::figure(timeline)))],
         }
     }

@@ -17,6 +17,7 @@ const LARGEST_SUMMARY_MIB: u64 = 64;
 pub enum Record {
     Sweep(Box<sweeps::Summary>),
     Match(Box<arbiter::Summary>),
+    Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
 }
 
@@ -84,6 +85,7 @@ impl Runs {
 enum Kind {
     Sweep,
     Match,
+    Tournament,
     Monitor,
 }
 
@@ -149,6 +151,7 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
         Kind::Sweep => Record::Sweep(Box::new(sweeps::Summary::load(folder)?)),
         // A match saves its summary before the first game, and as it goes.
         Kind::Match => Record::Match(Box::new(arbiter::Summary::load(folder)?)),
+        Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),
         Kind::Monitor => Record::Watch(Box::new(Timeline::read(&folder.join(monitor::LOG_FILE))?)),
     })
 }

@@ -15,6 +15,7 @@ mod progress;
 mod report;
 mod sweep;
 mod table;
+mod tournament;
 mod train;
 mod tune;
 mod usage;
@@ -27,6 +28,7 @@ pub enum Command {
     Sweep(sweep::Args),
     Monitor(monitor::Args),
     Match(play_match::Args),
+    Tournament(tournament::Args),
     Audit(audit::Args),
     Openings(openings::Args),
     Plot(plot::Args),
@@ -46,6 +48,7 @@ impl Command {
             Self::Sweep(args) => sweep::run(args),
             Self::Monitor(args) => monitor::run(args),
             Self::Match(args) => play_match::run(args),
+            Self::Tournament(args) => tournament::run(args),
             Self::Audit(args) => audit::run(args),
             Self::Openings(args) => openings::run(args),
             Self::Plot(args) => plot::run(args),

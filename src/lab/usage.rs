@@ -1,7 +1,7 @@
 //! What entrants used and which limits they broke, as text; and the flag that limits their memory.
 
 use anyhow::{Context, ensure};
-use arbiter::UsageTotals;
+use arbiter::{EngineSpec, UsageTotals};
 
 use super::table;
 
@@ -50,6 +50,20 @@ pub fn table<'a>(entrants: impl IntoIterator<Item = (&'a str, &'a UsageTotals)>)
         ],
     };
     table::render(&headings, &[0, 1], entrants.into_iter().map(row).collect())
+}
+
+/// A row for each entrant's command, with the start of each file's SHA-256. The summary has it whole.
+pub fn builds<'a>(
+    entrants: impl IntoIterator<
+        Item = (&'a str, &'a EngineSpec, impl Iterator<Item = (&'a str, &'a str)>),
+    >,
+) -> String {
+    let rows = entrants.into_iter().map(|(name, spec, files)| {
+        let files = Vec::from_iter(files.map(|(file, checksum)| format!("{file} {checksum:.12}")));
+        let files = if files.is_empty() { UNAVAILABLE.to_owned() } else { files.join(", ") };
+        vec![name.to_owned(), spec.command.clone(), files]
+    });
+    table::render(&["Run as", "Command", "SHA-256 begins"], &[0, 1, 2], rows.collect())
 }
 
 /// A line for each limit that an entrant broke.

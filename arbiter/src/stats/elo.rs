@@ -4,11 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::PairCounts;
 use super::likelihood::{Sample, bisect, mean_score};
+use super::{ERROR_RATE, PairCounts, critical_chi_squared};
 
-/// The 95th percentile of chi-squared with one degree of freedom.
-const CHI_SQUARED_95: f64 = 3.841_458_820_694_124;
 /// An equal engine sweeps four pairs more than one time in twenty, and five pairs less often.
 const TOO_FEW: &str = "but a sweep takes 10 games to rule out luck";
 
@@ -30,12 +28,45 @@ impl Elo {
     /// The interval holds every score that a likelihood-ratio test does not reject. Unlike the
     /// normal one, it stays finite in a lopsided match and keeps a width when all pairs are alike.
     pub fn from_pairs(counts: PairCounts) -> Option<Self> {
+        Self::among(counts, 1)
+    }
+
+    /// Reads back a result that was stored as one `figure` and its `interval`, or as a bound with no
+    /// interval after a clean sweep of so many `games`. The lead allows for the `comparisons`.
+    pub fn restore(
+        figure: f64,
+        interval: Option<[f64; 2]>,
+        games: u32,
+        comparisons: usize,
+    ) -> (Self, Lead) {
+        if let Some([low, high]) = interval {
+            // Without the pairs, the interval is widened as a normal one would be.
+            let factor = (critical_chi_squared(comparisons) / critical_chi_squared(1)).sqrt();
+            let [wide_low, wide_high] =
+                [low, high].map(|end| Some(figure + (end - figure) * factor));
+            let elo = Self { estimate: Some(figure), low: Some(low), high: Some(high) };
+            return (elo, Lead::of(wide_low, wide_high));
+        }
+        // The sign alone does not tell who swept: after few games, the winner's bound is negative.
+        let (won, lost) = ([0, 0, 0, 0, games / 2], [games / 2, 0, 0, 0, 0]);
+        let if_won = Self::from_pairs(won).and_then(|won| won.low);
+        let has_won = if_won.is_some_and(|bound| (bound > 0.0) == (figure > 0.0));
+        let (low, high) = (has_won.then_some(figure), (!has_won).then_some(figure));
+        (
+            Self { estimate: None, low, high },
+            Lead::among(if has_won { won } else { lost }, comparisons),
+        )
+    }
+
+    /// With an interval so wide that those of all the `comparisons` hold together.
+    fn among(counts: PairCounts, comparisons: usize) -> Option<Self> {
         let pairs: u32 = counts.iter().sum();
         if pairs == 0 {
             return None;
         }
-        // With a lower score, winning every pair would happen less than one time in twenty.
-        let sweep_bound = elo(0.05_f64.powf(1.0 / f64::from(pairs)));
+        // With a lower score, winning every pair would happen less often than the error rate.
+        let error_rate = ERROR_RATE / comparisons.max(1) as f64;
+        let sweep_bound = elo(error_rate.powf(1.0 / f64::from(pairs)));
         if counts[4] == pairs {
             return Some(Self { estimate: None, low: Some(sweep_bound), high: None });
         }
@@ -44,12 +75,41 @@ impl Elo {
         }
         let sample = Sample::new(counts);
         let best = sample.log_likelihood(sample.frequencies);
+        let critical = critical_chi_squared(comparisons);
         let is_plausible = |score| {
-            2.0 * (best - sample.log_likelihood(sample.likeliest_with_mean(score))) < CHI_SQUARED_95
+            2.0 * (best - sample.log_likelihood(sample.likeliest_with_mean(score))) < critical
         };
         let score = mean_score(counts);
         let [low, high] = [0.0, 1.0].map(|end| Some(elo(bisect(score, end, is_plausible))));
         Some(Self { estimate: Some(elo(score)), low, high })
+    }
+}
+
+/// Whether the first engine of a match is clearly the stronger.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lead {
+    /// It is stronger.
+    Ahead,
+    /// It is weaker.
+    Behind,
+    /// The games do not show.
+    #[default]
+    Unclear,
+}
+
+impl Lead {
+    /// From a match's pairs, allowing for its being one of so many `comparisons`.
+    pub fn among(counts: PairCounts, comparisons: usize) -> Self {
+        Elo::among(counts, comparisons).map_or(Self::Unclear, |elo| Self::of(elo.low, elo.high))
+    }
+
+    /// From the ends of one interval, taken alone.
+    pub fn of(low: Option<f64>, high: Option<f64>) -> Self {
+        match (low, high) {
+            (Some(low), _) if low > 0.0 => Self::Ahead,
+            (_, Some(high)) if high < 0.0 => Self::Behind,
+            _ => Self::Unclear,
+        }
     }
 }
 
@@ -83,6 +143,17 @@ mod tests {
         for (found, normal) in [(found.estimate, 17.39), (found.low, 5.62), (found.high, 29.19)] {
             assert!((found.unwrap() - normal).abs() < 0.1, "{found:?} for {normal}");
         }
+    }
+
+    #[test]
+    fn a_lead_must_be_larger_when_more_matches_are_compared() {
+        // 2.9 standard errors: p is 0.0037.
+        let (ahead, swept) = ([100, 150, 400, 250, 100], [6, 0, 0, 0, 0]);
+        assert_eq!(
+            [1, 10, 20].map(|n| Lead::among(ahead, n)),
+            [Lead::Ahead, Lead::Ahead, Lead::Unclear]
+        );
+        assert_eq!([3, 4].map(|n| Lead::among(swept, n)), [Lead::Behind, Lead::Unclear]);
     }
 
     #[test]

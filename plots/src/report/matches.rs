@@ -1,8 +1,11 @@
 //! A match's result, forfeits and settings.
 
-use arbiter::{Adjudication, EngineSummary, Protocol, Summary};
+use std::collections::BTreeSet;
+
+use arbiter::{Adjudication, BookSummary, Settings, Summary};
 
 use super::document::{Block, Table};
+use super::entrants;
 use crate::charts::elo::{Rating, time_control};
 use crate::text;
 
@@ -28,29 +31,26 @@ fn score(game: &Summary) -> String {
 }
 
 pub fn details(game: &Summary) -> Vec<Block> {
-    let settings = &game.settings;
     let endings = game.endings.iter().map(|(ending, games)| format!("{ending} {games}"));
     let pairs = game.pairs.map(|pairs| pairs.to_string()).join(", ");
-    let openings = text::count(game.book.positions, "position");
-    let mut blocks = vec![Block::facts([
+    let [first, second] =
+        game.engines.each_ref().map(|it| entrants::describe(&it.name, &it.spec, it.build.files()));
+    let result = [
         ("Elo (95%)", Rating::of(game).describe()),
         ("Won–drawn–lost", score(game)),
         ("Pairs of games", format!("{pairs} (with 0, 0.5, 1, 1.5 and 2 points)")),
         ("Endings", endings.collect::<Vec<_>>().join(", ")),
-        ("First engine", engine(&game.engines[0])),
-        ("Second engine", engine(&game.engines[1])),
-        (
-            "Time control",
-            format!("{}, with a margin of {} ms", time_control(game), settings.time_margin_ms),
-        ),
-        (
-            "Openings",
-            format!("a book of {openings}, seed {}; each played with both colours", settings.seed),
-        ),
-        ("Adjudication", format!("loss {}; draw {}", rule(settings.resign), rule(settings.draw))),
-        ("Processor", text::processors(&game.processors)),
-        ("Cores of each game", game.game_cores.join("; ")),
-    ])];
+        ("First engine", first),
+        ("Second engine", second),
+    ];
+    let rules = rules(&game.settings, time_control(game), &game.book);
+    let place = place(&game.processors, &game.game_cores);
+    let mut blocks = vec![Block::facts(result.into_iter().chain(rules).chain(place))];
+    let violations = game.engines.iter().flat_map(|engine| {
+        engine.usage.violations.iter().map(|violation| format!("{} {violation}", engine.name))
+    });
+    blocks.extend(Block::titled_list("Violations", violations.collect()));
+    blocks.extend(entrants::usage(game.engines.iter().map(|it| (&it.name, &it.usage))));
     blocks.extend(Block::titled_list("Warnings", game.warnings.clone()));
     let mut forfeits: Vec<_> = (game.incidents.iter().take(MOST_FORFEITS))
         .map(|incident| {
@@ -66,12 +66,25 @@ pub fn details(game: &Summary) -> Vec<Block> {
     blocks
 }
 
-fn engine(EngineSummary { name, spec, .. }: &EngineSummary) -> String {
-    let protocol = if spec.protocol == Protocol::Uci { "UCI" } else { "XBoard" };
-    let filter = if spec.root_filter { ", root filter" } else { "" };
-    let ponder = if spec.ponder { ", pondering" } else { "" };
-    let options = super::options(&spec.options);
-    format!("{name} ({}; {protocol}{filter}{ponder}; options: {options})", spec.command)
+pub fn rules(
+    settings: &Settings,
+    control: String,
+    book: &BookSummary,
+) -> [(&'static str, String); 4] {
+    let (openings, seed) = (text::count(book.positions, "position"), settings.seed);
+    [
+        ("Time control", format!("{control}, with a margin of {} ms", settings.time_margin_ms)),
+        ("Openings", format!("a book of {openings}, seed {seed}; each played with both colours")),
+        (
+            "Memory limit",
+            settings.max_memory_mib.map_or("none".to_owned(), |mib| format!("{mib} MiB")),
+        ),
+        ("Adjudication", format!("loss {}; draw {}", rule(settings.resign), rule(settings.draw))),
+    ]
+}
+
+pub fn place(processors: &BTreeSet<String>, game_cores: &[String]) -> [(&'static str, String); 2] {
+    [("Processor", text::processors(processors)), ("Cores of each game", game_cores.join("; "))]
 }
 
 fn rule(adjudication: Option<Adjudication>) -> String {

@@ -2,10 +2,12 @@
 
 mod affinity;
 mod document;
+mod entrants;
 mod html;
 mod markdown;
 mod matches;
 mod sweep;
+mod tournament;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -88,6 +90,9 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
         }
         Record::Match(game) => {
             ("Match", game.finished, charts::elo::rows::finding(game) + ".", matches::details(game))
+        }
+        Record::Tournament(all) => {
+            ("Tournament", all.finished, format!("{}.", all.finding), tournament::details(all))
         }
         Record::Watch(timeline) => {
             let watch = &timeline.summary;

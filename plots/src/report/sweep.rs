@@ -43,7 +43,7 @@ pub fn details(sweep: &Summary) -> Vec<Block> {
     if !sweep.duels.is_empty() {
         let rows = sweep.duels.iter().map(|duel| {
             let pairing = format!("{} against {}", threads(duel.threads), duel.against_threads);
-            let elo = Rating::from(duel).describe();
+            let elo = Rating::of_duel(duel, 1).describe();
             vec![pairing, duel.games.to_string(), duel.illegal_games.to_string(), elo]
         });
         let filter = if sweep.method.root_filter { ", with the root filter" } else { "" };

@@ -73,5 +73,6 @@ pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
         writeln!(out, "and {} more in summary.json", summary.incidents.len() - INCIDENTS_SHOWN)?;
     }
     summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))?;
-    writeln!(out, "\n{}", usage::table(used))
+    let builds = [first, second].map(|it| (it.name.as_str(), &it.spec, it.build.files()));
+    writeln!(out, "\n{}\n\n{}", usage::table(used), usage::builds(builds))
 }

@@ -2,7 +2,7 @@
 
 use sweeps::threads;
 
-use super::{Rating, STRONGER, WEAKER, elo_axis, legend, setting};
+use super::{Rating, STRONGER, WEAKER, allowance, elo_axis, legend, setting};
 use crate::charts::sweep;
 use crate::draw::{Figure, Mark, Panel, Shape, Symbol, palette};
 use crate::text;
@@ -21,8 +21,9 @@ pub fn from_sweep(summary: &sweeps::Summary) -> Option<Figure> {
     let fair = summary.duels.iter().filter(|duel| duel.illegal_games == 0);
     let reference = fair.clone().next()?.against_threads;
     let duels = fair.filter(|duel| duel.against_threads == reference);
+    let rating = |duel| Rating::of_duel(duel, summary.duels.len());
     let rivals =
-        duels.map(|duel| Rival { threads: duel.threads, rating: duel.into(), games: duel.games });
+        duels.map(|duel| Rival { threads: duel.threads, rating: rating(duel), games: duel.games });
     let caption = sweep::caption(summary, format!("time control {}", summary.method.confirm_tc));
     Some(figure(&sweep::subject(summary), reference, rivals.collect(), caption))
 }
@@ -35,7 +36,7 @@ pub fn from_matches(games: &[&arbiter::Summary]) -> Option<Figure> {
     let in_all = |count: &u32| counts.iter().all(|pair| pair.contains(count));
     let reference = counts[0].into_iter().rev().find(in_all)?;
     let rivals = games.iter().zip(counts).map(|(game, [first, second])| {
-        let rating = Rating::of(game);
+        let rating = Rating::among(game, games.len());
         let (threads, rating) =
             if second == reference { (first, rating) } else { (second, rating.reversed()) };
         Rival { threads, rating, games: game.games() }
@@ -81,7 +82,10 @@ fn figure(subject: &str, reference: u32, mut rivals: Vec<Rival>, setting: String
     legend.insert(0, (REFERENCE, "Reference".to_owned()));
     Figure {
         title: title(reference, &rivals),
-        subtitle: format!("{subject}. Elo difference with its 95% interval."),
+        subtitle: format!(
+            "{subject}. Elo difference with its 95% interval.{}",
+            allowance(rivals.len())
+        ),
         legend,
         x,
         panels: vec![Panel::new(y, 560, marks)],

@@ -3,8 +3,9 @@
 pub mod by_threads;
 pub mod rows;
 pub mod sprt;
+pub mod standings;
 
-use arbiter::Summary;
+use arbiter::{Elo, Lead, Standing, Summary};
 
 use crate::draw::{Axis, Mark, Shape, Symbol, palette};
 use crate::text;
@@ -19,17 +20,44 @@ pub struct Rating {
     pub estimate: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
+    /// What the arbiter makes of it, given how many are compared.
+    lead: Lead,
 }
 
 impl Rating {
     pub fn of(game: &Summary) -> Self {
-        game.elo.map(Self::from).unwrap_or_default()
+        Self::among(game, 1)
+    }
+
+    fn among(game: &Summary, comparisons: usize) -> Self {
+        let lead = Lead::among(game.pairs, comparisons);
+        game.elo.map(|elo| Self { lead, ..elo.into() }).unwrap_or_default()
+    }
+
+    pub fn of_duel(duel: &sweeps::Duel, comparisons: usize) -> Self {
+        let interval = duel.elo_interval.map(|it| [it.low, it.high]);
+        let (elo, lead) = Elo::restore(duel.elo, interval, duel.games, comparisons);
+        Self { lead, ..elo.into() }
+    }
+
+    pub fn of_standing(standing: &Standing) -> Self {
+        standing.rating.map(Self::from).unwrap_or_default()
     }
 
     /// From the other side of the board.
     fn reversed(self) -> Self {
         let negated = |elo: Option<f64>| elo.map(|elo| -elo);
-        Self { estimate: negated(self.estimate), low: negated(self.high), high: negated(self.low) }
+        let lead = match self.lead {
+            Lead::Ahead => Lead::Behind,
+            Lead::Behind => Lead::Ahead,
+            Lead::Unclear => Lead::Unclear,
+        };
+        Self {
+            estimate: negated(self.estimate),
+            low: negated(self.high),
+            high: negated(self.low),
+            lead,
+        }
     }
 
     fn values(self) -> impl Iterator<Item = f64> {
@@ -37,10 +65,10 @@ impl Rating {
     }
 
     fn symbol(self) -> Symbol {
-        match (self.low, self.high) {
-            (Some(low), _) if low > 0.0 => STRONGER,
-            (_, Some(high)) if high < 0.0 => WEAKER,
-            _ => UNCLEAR,
+        match self.lead {
+            Lead::Ahead => STRONGER,
+            Lead::Behind => WEAKER,
+            Lead::Unclear => UNCLEAR,
         }
     }
 
@@ -60,8 +88,8 @@ impl Rating {
     pub fn describe(self) -> String {
         match [self.estimate, self.low, self.high].map(|elo| elo.map(text::signed)) {
             [Some(elo), Some(low), Some(high)] => format!("{elo} ({low} to {high})"),
-            [_, Some(_), _] if self.symbol() == UNCLEAR => "won all, too few to tell".to_owned(),
-            [_, _, Some(_)] if self.symbol() == UNCLEAR => "lost all, too few to tell".to_owned(),
+            [_, Some(_), _] if self.low <= Some(0.0) => "won all, too few to tell".to_owned(),
+            [_, _, Some(_)] if self.high >= Some(0.0) => "lost all, too few to tell".to_owned(),
             [_, Some(low), _] => format!("≥ {low}"),
             [_, _, Some(high)] => format!("≤ {high}"),
             _ => "no result yet".to_owned(),
@@ -94,22 +122,9 @@ impl Rating {
     }
 }
 
-impl From<arbiter::Elo> for Rating {
-    fn from(elo: arbiter::Elo) -> Self {
-        Self { estimate: elo.estimate, low: elo.low, high: elo.high }
-    }
-}
-
-impl From<&sweeps::Duel> for Rating {
-    fn from(duel: &sweeps::Duel) -> Self {
-        let elo = Some(duel.elo);
-        if let Some(interval) = duel.elo_interval {
-            return Self { estimate: elo, low: Some(interval.low), high: Some(interval.high) };
-        }
-        // The sign alone does not tell who swept: after few games, the winner's bound is negative.
-        let if_won = arbiter::Elo::from_pairs([0, 0, 0, 0, duel.games / 2]).and_then(|won| won.low);
-        let won = if_won.is_some_and(|bound| (bound > 0.0) == (duel.elo > 0.0));
-        Self { estimate: None, low: elo.filter(|_| won), high: elo.filter(|_| !won) }
+impl From<Elo> for Rating {
+    fn from(Elo { estimate, low, high, .. }: Elo) -> Self {
+        Self { estimate, low, high, lead: Lead::of(low, high) }
     }
 }
 
@@ -144,6 +159,14 @@ fn legend(ratings: &[Rating], arrows: [Shape; 2]) -> Vec<(Symbol, String)> {
         ));
     }
     entries
+}
+
+/// Explains why an interval that misses zero may still be marked as no clear difference.
+fn allowance(comparisons: usize) -> String {
+    match comparisons {
+        0 | 1 => String::new(),
+        _ => format!(" “Clear” allows for {comparisons} comparisons."),
+    }
 }
 
 fn names(game: &Summary) -> [String; 2] {

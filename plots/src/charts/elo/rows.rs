@@ -2,7 +2,9 @@
 
 use arbiter::Summary;
 
-use super::{Rating, STRONGER, UNCLEAR, WEAKER, elo_axis, legend, names, setting, time_control};
+use super::{
+    Rating, STRONGER, UNCLEAR, WEAKER, allowance, elo_axis, legend, names, setting, time_control,
+};
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, palette};
 use crate::text;
 
@@ -11,12 +13,13 @@ const ARROWS: [Shape; 2] = [Shape::ArrowLeft, Shape::ArrowRight];
 /// More rows would not fit a page.
 pub const MOST_MATCHES: usize = 40;
 
-/// `matches` holds each run's name and summary, at least one. The strongest goes on top.
-pub fn figure(matches: &[(&str, &Summary)]) -> Figure {
+/// `matches` holds each run's name and summary, at least one, of so many `comparisons` in all.
+/// The strongest goes on top.
+pub fn figure(matches: &[(&str, &Summary)], comparisons: usize) -> Figure {
     let mut matches = matches.to_vec();
     matches.sort_by(|a, b| Rating::of(b.1).rank().total_cmp(&Rating::of(a.1).rank()));
     let games = || matches.iter().map(|&(_, game)| game);
-    let ratings: Vec<_> = games().map(Rating::of).collect();
+    let ratings: Vec<_> = games().map(|game| Rating::among(game, comparisons)).collect();
     // The engine, if any, that plays every match on this side.
     let shared = [0, 1].map(|side| {
         let engines = text::distinct(games().map(|game| names(game)[side].clone()));
@@ -44,8 +47,11 @@ pub fn figure(matches: &[(&str, &Summary)]) -> Figure {
         count => format!(" Includes {}.", text::count(count, "forfeited game")),
     };
     Figure {
-        title: title(&games().collect::<Vec<_>>(), &shared),
-        subtitle: format!("Elo difference with its 95% interval.{forfeits}"),
+        title: title(&games().collect::<Vec<_>>(), &ratings, &shared),
+        subtitle: format!(
+            "Elo difference with its 95% interval.{}{forfeits}",
+            allowance(comparisons)
+        ),
         legend: legend(&ratings, ARROWS),
         x,
         panels: vec![Panel { y, height, marks, side_notes }],
@@ -74,12 +80,12 @@ fn labels(matches: &[(&str, &Summary)], shared: &[Option<String>; 2]) -> Vec<Str
 }
 
 /// `games` is sorted, strongest first.
-fn title(games: &[&Summary], shared: &[Option<String>; 2]) -> String {
+fn title(games: &[&Summary], ratings: &[Rating], shared: &[Option<String>; 2]) -> String {
     if let [only] = games {
         return finding(only);
     }
     let with = |symbol| -> Vec<Rating> {
-        games.iter().map(|game| Rating::of(game)).filter(|r| r.symbol() == symbol).collect()
+        ratings.iter().copied().filter(|r| r.symbol() == symbol).collect()
     };
     let (wins, losses, total) = (with(STRONGER), with(WEAKER), games.len());
     let clear = wins.len() + losses.len();

@@ -1,0 +1,164 @@
+//! Before the first game, each entrant is started and asked for one forced capture.
+
+use std::fmt;
+use std::time::Duration;
+
+use cores::CoreSet;
+use processes::Suspensions;
+use serde::{Deserialize, Serialize};
+use shakmaty::ByColor;
+
+use crate::client::{Answer, Transcript};
+use crate::clock::Clock;
+use crate::play::Seat;
+use crate::rules::{self, Game};
+use crate::run::hall::Contestant;
+use crate::text::excerpt;
+use crate::{Ending, EngineError, Opening, Protocol};
+
+/// Nxe5 is the only legal move, and it loses a knight, so that no chess engine would choose it.
+const PROBE: &str = "startpos moves e2e4 e7e5 g1f3 b8c6";
+/// At a long time control, the entrant is told to move after this.
+const LONGEST_THOUGHT: Duration = Duration::from_secs(5);
+const LINES_SHOWN: usize = 12;
+
+/// Why an entrant failed its pre-flight.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PreflightFailure {
+    /// What happened.
+    pub problem: String,
+    /// What to try.
+    pub hint: String,
+    /// The last lines that it was sent (`<`), that it printed (`>`), and of its standard error (`!`).
+    pub last_lines: Vec<String>,
+}
+
+impl fmt::Display for PreflightFailure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}", self.problem)?;
+        self.last_lines.iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+        write!(out, "  Hint: {}", self.hint)
+    }
+}
+
+#[derive(Default)]
+pub struct Preflight {
+    pub own_name: Option<String>,
+    pub failure: Option<PreflightFailure>,
+    /// Set if it did not get through the handshake.
+    pub absence: Option<(Ending, String)>,
+}
+
+/// The position is given as moves, and as a FEN too if the book `has_fens`. An error is no fault of
+/// the entrant's.
+pub fn check(
+    contestant: &Contestant,
+    cores: &Option<CoreSet>,
+    has_fens: bool,
+) -> Result<Preflight, EngineError> {
+    loop {
+        let suspensions = Suspensions::so_far();
+        let outcome = check_once(contestant, cores.clone(), has_fens);
+        if !suspensions.any_since() {
+            return outcome;
+        }
+    }
+}
+
+fn check_once(
+    contestant: &Contestant,
+    cores: Option<CoreSet>,
+    has_fens: bool,
+) -> Result<Preflight, EngineError> {
+    let (transcript, protocol) = (Transcript::default(), contestant.spec.protocol);
+    let failure = |problem: String, hint: &str| {
+        let lines = transcript.take_lines(|_, _| String::new());
+        let last_lines = lines[lines.len().saturating_sub(LINES_SHOWN)..].iter();
+        let last_lines = last_lines.map(|line| excerpt(line)).collect();
+        Some(PreflightFailure { problem, hint: hint.to_owned(), last_lines })
+    };
+    let mut seat = match contestant.start(cores, Some(transcript.clone())) {
+        Ok(seat) => seat,
+        Err(cause) => {
+            let Some(hint) = start_hint(&cause, protocol) else { return Err(cause) };
+            let absence = Some((Ending::of(&cause), format!("could not get ready: {cause}")));
+            let failure = failure(format!("it did not finish the handshake: {cause}"), hint);
+            return Ok(Preflight { own_name: None, failure, absence });
+        }
+    };
+    let own_name = seat.player().name().map(str::to_owned);
+    let by_moves = PROBE.parse::<Opening>().expect("a legal line").game();
+    let by_fen = has_fens.then(|| Game::new(&by_moves.position));
+    for game in [by_moves].into_iter().chain(by_fen) {
+        let (problem, hint) = match ask(&mut seat, &game) {
+            Ok(None) => continue,
+            Ok(Some(wrong)) => wrong,
+            Err(cause) if !cause.is_engines_fault() => return Err(cause),
+            Err(cause @ EngineError::Hung { .. }) => (cause.to_string(), SILENT),
+            Err(cause) => {
+                (cause.to_string(), "it failed on one of the last lines that it was sent")
+            }
+        };
+        let (how, hint) =
+            if game.moves.is_empty() { ("a FEN", FEN_IGNORED) } else { ("moves", hint) };
+        let problem = format!("after 1.e4 e5 2.Nf3 Nc6, given as {how}, {problem}");
+        return Ok(Preflight { own_name, failure: failure(problem, hint), absence: None });
+    }
+    Ok(Preflight { own_name, ..Preflight::default() })
+}
+
+const SILENT: &str = "it must flush its output after each line; for Python, run python3 -u";
+const FEN_IGNORED: &str = "it does not take a FEN (setboard, or position fen); the default book, a \
+    book in PGN and --openings startpos need none";
+const PLAYS_CHESS: &str = "it plays ordinary chess; set its variant with an option, or give a UCI \
+    engine root-filter=true";
+const MOVES_IGNORED: &str = "it may be ignoring the moves that it is sent (over XBoard, after \
+    force), or writing its own in another notation than f3e5";
+
+/// `None` where the cause lies in what the organiser wrote, or in the machine.
+fn start_hint(cause: &EngineError, protocol: Protocol) -> Option<&'static str> {
+    Some(match (cause, protocol) {
+        (EngineError::Hung { .. }, Protocol::Uci) => {
+            "if it speaks XBoard, give it proto=xboard; it must flush its output after each line; \
+             if it is slow to start, raise --patience"
+        }
+        (EngineError::Hung { .. }, Protocol::Xboard) => {
+            "if it speaks UCI, give it proto=uci; it must answer protover with feature lines, and \
+             flush them; if it is slow to start, raise --patience"
+        }
+        (EngineError::Crashed(_), _) => "check its proto=, and run its command by hand in its dir=",
+        (EngineError::Spawn { .. }, _) if cause.is_engines_fault() => {
+            "it must be built for this machine, or begin with a #! line that names an installed \
+             interpreter and has no Windows line end"
+        }
+        _ => return None,
+    })
+}
+
+/// What is wrong with its answer, and a hint.
+fn ask(seat: &mut Seat, game: &Game) -> Result<Option<(String, &'static str)>, EngineError> {
+    seat.new_game(game)?;
+    let clocks = ByColor::new_with(|side| Clock::new(seat.control, game, side));
+    let (allowance, patience) = (clocks.white.allowance(), seat.launch().patience);
+    let player = seat.player();
+    let started = player.start_turn(game, &clocks)?;
+    let mut answer = player.await_answer(started + LONGEST_THOUGHT.min(allowance + patience))?;
+    if answer.is_none() {
+        player.hurry()?;
+        answer = player.await_answer(started + allowance + patience)?;
+    }
+    let waited = allowance + patience;
+    let said = match answer.ok_or(EngineError::Hung { awaited: "move", waited })? {
+        Answer::Move(report) => report.best_move,
+        // It is allowed, and the position is lost.
+        Answer::Resignation => return Ok(None),
+        Answer::Claim(claim) => return Ok(Some((format!("it said {claim:?}"), MOVES_IGNORED))),
+    };
+    let hint = match player.read_move(&game.position, &said) {
+        Some(played) if !rules::declines_capture(&game.position, played) => return Ok(None),
+        Some(_) => PLAYS_CHESS,
+        None => MOVES_IGNORED,
+    };
+    Ok(Some((format!("it played {said:?} where only Nxe5 is legal"), hint)))
+}
