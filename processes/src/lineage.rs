@@ -69,6 +69,15 @@ impl Lineage {
     }
 }
 
+impl Drop for Lineage {
+    fn drop(&mut self) {
+        // A runaway may have started others since the last look, or ended and given up its id.
+        if self.guard.is_some() {
+            self.members();
+        }
+    }
+}
+
 fn group_of(pid: u32) -> Option<Pid> {
     getpgid(Some(Pid::from_raw(pid as i32)?)).ok()
 }
