@@ -12,14 +12,16 @@ mod monitor;
 mod orphans;
 mod record;
 mod replay;
+mod settings;
 mod summary;
 mod tally;
 mod usage;
 mod watch;
 
 pub use log::{IfTaken, LOG_FILE, LogReader, RunFolder, SUMMARY_FILE};
-pub use monitor::{Monitor, Settings};
+pub use monitor::Monitor;
 pub use record::{Cause, Cost, Ending, Event, FORMAT, Record, Role, Sample, Setup, Stray, Target};
+pub use settings::Settings;
 pub use summary::{Offence, Program, Summary, Verdict};
 pub use usage::{Ran, Usage};
 pub use watch::Watch;

@@ -1,6 +1,6 @@
 //! `slopfish openings`.
 
-use std::io::{BufWriter, Write, stderr, stdout};
+use std::io::{BufWriter, Write, stderr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -11,6 +11,7 @@ use cores::CoreChoice;
 use super::interrupt;
 use super::progress::Progress;
 use crate::Outcome;
+use crate::output::Stdout;
 
 const EXAMPLES: &str = "Examples:
   slopfish openings --count 5000 --seed 7 --out book.pgn
@@ -106,12 +107,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
     match &args.out {
         Some(path) if made > 0 => store::write_atomically(path, book)?,
-        _ => match stdout().write_all(book.as_bytes()) {
-            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                return Err(error.into());
-            }
-            _ => {}
-        },
+        _ => Stdout.write_all(book.as_bytes())?,
     }
     let is_sifted = source.is_some() && args.count.is_none() && made > 0 && shortfall.is_none();
     if made == count || is_sifted {

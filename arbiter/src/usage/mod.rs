@@ -2,8 +2,10 @@
 
 mod account;
 mod game;
+mod ledger;
 mod totals;
 
-pub use account::{Account, Turn};
+pub use account::Account;
 pub use game::GameUsage;
+pub use ledger::Turn;
 pub use totals::{Resource, UsageTotals, Violation};
