@@ -1,5 +1,6 @@
 //! What an engine has used in the game so far, and which limits that breaks.
 
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
@@ -9,8 +10,8 @@ use super::{GameUsage, Resource};
 use crate::text::excerpt;
 
 // What an engine that is not thinking may still use on its opponent's time.
-/// For a collector of garbage, or a stall of the machine.
-const IDLE_PER_GAME: Duration = Duration::from_millis(100);
+/// Its busiest turn is excused within these bounds: it may collect garbage, or the machine stall.
+const IDLE_ONCE: RangeInclusive<Duration> = Duration::from_millis(20)..=Duration::from_millis(100);
 /// For tidying up after a move, and for the kernel's accounts, which can lag by a tick.
 const IDLE_PER_TURN: Duration = Duration::from_millis(5);
 /// For each thread's going back to sleep.
@@ -39,6 +40,8 @@ pub struct Ledger {
     stray: Option<Masked>,
     own_turn_cpu: Duration,
     opponent_turn_cpu: Duration,
+    this_turn_cpu: Duration,
+    busiest_opponent_turn_cpu: Duration,
     own_time: Duration,
     opponent_time: Duration,
     opponent_turns: u32,
@@ -46,22 +49,26 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn charge(&mut self, used: Duration) {
+        self.this_turn_cpu += used;
+    }
+
+    pub fn close_turn(&mut self) {
+        let used = std::mem::take(&mut self.this_turn_cpu);
         match self.turn {
-            Some((Turn::Own, _)) => self.own_turn_cpu += used,
-            Some((Turn::Opponents, _)) => self.opponent_turn_cpu += used,
+            Some((Turn::Own, began)) => {
+                self.own_turn_cpu += used;
+                self.own_time += began.elapsed();
+            }
+            Some((Turn::Opponents, began)) => self.add_opponent_turn(used, began.elapsed()),
             None => {}
         }
     }
 
-    pub fn close_turn(&mut self) {
-        match self.turn {
-            Some((Turn::Own, began)) => self.own_time += began.elapsed(),
-            Some((Turn::Opponents, began)) => {
-                self.opponent_time += began.elapsed();
-                self.opponent_turns += 1;
-            }
-            None => {}
-        }
+    fn add_opponent_turn(&mut self, used: Duration, lasted: Duration) {
+        self.opponent_turn_cpu += used;
+        self.busiest_opponent_turn_cpu = self.busiest_opponent_turn_cpu.max(used);
+        self.opponent_time += lasted;
+        self.opponent_turns += 1;
     }
 
     pub fn count(&mut self, census: Census, given: Option<&CoreSet>) {
@@ -124,8 +131,8 @@ impl Ledger {
 
     fn thinking(&self) -> Option<String> {
         let per_turn = IDLE_PER_TURN + IDLE_PER_THREAD_AND_TURN * self.threads as u32;
-        let idle =
-            IDLE_PER_GAME + per_turn * self.opponent_turns + self.opponent_time.mul_f64(IDLE_SHARE);
+        let once = self.busiest_opponent_turn_cpu.clamp(*IDLE_ONCE.start(), *IDLE_ONCE.end());
+        let idle = once + per_turn * self.opponent_turns + self.opponent_time.mul_f64(IDLE_SHARE);
         (self.opponent_turn_cpu > idle).then(|| {
             let [used, span, idle] =
                 [self.opponent_turn_cpu, self.opponent_time, idle].map(|it| it.as_secs_f64());
@@ -155,18 +162,18 @@ mod tests {
     }
 
     #[test]
-    fn polling_and_tidying_up_are_not_thinking() {
-        let thinks = |cpu_ms, threads| {
-            let ledger = Ledger {
-                threads,
-                opponent_turn_cpu: Duration::from_millis(cpu_ms),
-                opponent_time: Duration::from_secs(60),
-                opponent_turns: 40,
-                ..Ledger::default()
-            };
+    fn polling_tidying_up_and_one_stall_are_not_thinking() {
+        let thinks = |cpu_ms: &[u64], turn_ms, threads| {
+            let mut ledger = Ledger { threads, ..Ledger::default() };
+            for &used in cpu_ms {
+                ledger
+                    .add_opponent_turn(Duration::from_millis(used), Duration::from_millis(turn_ms));
+            }
             ledger.thinking().is_some()
         };
-        assert!(!thinks(3_300, 1) && thinks(3_400, 1));
-        assert!(!thinks(5_300, 1024) && thinks(5_400, 1024));
+        assert!(!thinks(&[55; 40], 1000, 1) && thinks(&[60; 40], 1000, 1));
+        assert!(!thinks(&[105; 40], 1000, 1024) && thinks(&[110; 40], 1000, 1024));
+        assert!(!thinks(&[0, 110, 0], 110, 1) && thinks(&[0, 900, 0], 900, 1));
+        assert!(thinks(&[15; 10], 50, 1), "a short game on a crowded core");
     }
 }
