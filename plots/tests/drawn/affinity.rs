@@ -57,6 +57,16 @@ fn rectangles(chart: &Svg, colour: &str) -> Vec<(f32, f32)> {
 }
 
 #[test]
+fn too_much_memory_is_given_no_time_that_was_not_measured() {
+    let usage = json!({
+        "time": "2026-01-02T03:04:05Z", "at_ms": 1000, "event": "usage", "cores": "0",
+        "cpu_ms": 900, "peak_memory_kib": 300_000, "max_memory_mib": 100,
+    });
+    let (chart, _) = draw(&format!("{}{usage}\n", log(1, |_| Some(0))));
+    assert_eq!(chart.title, "Violation: memory went over the limit of 100 MiB");
+}
+
+#[test]
 fn a_killed_watch_is_drawn_from_its_log_and_a_gap_stays_blank() {
     let with_gap = log(10, |at_ms| (!(4000..6000).contains(&at_ms)).then_some(0));
     let (chart, _) = draw(&(with_gap + "{\"time\": \"20"));

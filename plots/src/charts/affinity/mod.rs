@@ -88,10 +88,8 @@ pub fn finding(watch: &Summary) -> String {
         Verdict::Pass => format!("Pass: {reason} in a watch of {length}"),
         Verdict::Violation => {
             let first_ms = watch.offences.iter().map(|offence| offence.stray.since_ms).min();
-            format!(
-                "Violation: {reason}, first seen {} into the watch",
-                duration(first_ms.unwrap_or(0))
-            )
+            let when = first_ms.map(|ms| format!(", first seen {} into the watch", duration(ms)));
+            format!("Violation: {reason}{}", when.unwrap_or_default())
         }
         Verdict::Inconclusive => format!("Inconclusive: {reason}"),
     }
