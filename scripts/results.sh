@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures results/ anew on an otherwise idle machine with two cores, in about an hour and a half.
-# Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads and ablation
+# Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads, contest and ablation
 # A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -53,11 +53,23 @@ part_threads() {
     done
 }
 
+part_contest() {
+    # The scripted entrants leave files in their folder.
+    local -r script='cmd=python3 -B ../tests/support/entrant.py'
+    mkdir -p runs
+    run contest tournament --engine cmd=slopfish name=Slopfish option.Threads=1 option.Hash=16 \
+        "${fairy[@]}" name=Fairy-Stockfish --engine cmd=stockfish name=Stockfish \
+        --engine "$script honest" dir=runs 'name=Random mover' \
+        --engine "$script hog roam" dir=runs 'name=Hog and roamer' \
+        --engine "$script think" dir=runs name=Thinker \
+        --games 10 --nodes 20000 --max-memory 256M || (($? == 1))
+}
+
 part_ablation() {
     scripts/ablation.sh "$stage/ablation"
 }
 
-(($#)) || set -- sweeps monitor peers threads ablation
+(($#)) || set -- sweeps monitor peers threads contest ablation
 declare part
 for part; do
     declare -F "part_$part" >/dev/null || { echo "there is no part named $part" >&2; exit 2; }

@@ -35,7 +35,8 @@ fn the_same_violations_are_found_however_the_file_was_saved() {
 fn a_forfeit_for_an_illegal_move_is_listed() {
     let lab = Lab::new();
     lab.play(&format!("{WINNER} {FOOL} 'cmd=sh uci.sh e2e5 e7e4' --games 2 --nodes 1"), 1);
-    let listed = lab.run("audit out/games.pgn", 1).stdout;
+    let listed = lab.run("audit out/games.pgn --by-player", 1).stdout;
+    assert_has(&listed, "\nfool                    0              2               0\n");
     assert_has(&listed, "game 1: 1...e7e4 by fool is illegal");
     assert_has(&listed, "game 2: 1.e2e5 by fool is illegal");
 }

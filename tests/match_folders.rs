@@ -239,3 +239,22 @@ fn the_log_keeps_each_games_lines_and_those_of_a_failed_start() {
     );
     assert_has(&lab.read("failed/logs/game-1.log"), "missing.sh: No such file");
 }
+
+#[test]
+fn a_match_that_the_first_release_began_resumes_with_its_book() {
+    let lab = Lab::new();
+    fs::create_dir(lab.path("out")).unwrap();
+    let games = include_str!("fixtures/match-first-book/games.pgn");
+    lab.write("out/games.pgn", games);
+    lab.write("out/summary.json", include_str!("fixtures/match-first-book/summary.json"));
+    let engine = "--engine 'cmd=sh uci.sh crash'";
+    let command = format!("match {engine} {engine} --games 4 --nodes 1 --out out");
+    assert_has(&lab.run(&format!("{command} --openings startpos"), 2).stderr, "its openings");
+    assert_has(&lab.run(&command, 0).stderr, "Resuming after 2 games");
+    assert!(lab.read("out/games.pgn").starts_with(games));
+    // That release played its second pair from here.
+    assert_eq!(
+        lab.tags("out", "FEN")[2..],
+        ["rn1qkbnr/ppp1pp1p/3p4/6p1/8/1PN2P2/P1PPPP1P/R1BQKB1R w KQkq - 0 5"; 2]
+    );
+}

@@ -82,3 +82,25 @@ fn a_book_is_sifted_for_forced_mates_and_kept_as_moves() {
     lab.run(&format!("openings {blind} --from all.pgn --proof-nodes 500 --out kept.pgn"), 0);
     assert_eq!(lab.read("kept.pgn"), "1. e3 e6 2. Nc3 *\n");
 }
+
+#[test]
+fn polyglot_counts_a_period_as_the_arbiter_does() {
+    let Some(polyglot) = debian("polyglot") else { return };
+    for (opening, script) in [
+        ("1. e3 e6 2. Be2 *", "- - - h7h6 a2a3 c7c6 h2h3 crash"),
+        ("4k3/p7/8/8/8/8/P7/4K3 b - - 0 17", "a7a6 a2a3 a6a5 a3a4 crash"),
+    ] {
+        let adapter =
+            format!("'cmd={} -noini -ec \"sh uci.sh {script}\"' proto=xboard", polyglot.display());
+        let direct = format!("'cmd=sh uci.sh {script}'");
+        let periods = [adapter, direct].map(|engine| {
+            let lab = Lab::new();
+            lab.write("book.epd", opening);
+            lab.play(&format!("--engine {engine} --engine {engine} --games 1 --tc 3/600"), 0);
+            let heard = lab.read("heard");
+            let counts = heard.split("movestogo ").skip(1);
+            String::from_iter(counts.filter_map(|count| count.chars().next()))
+        });
+        assert!(periods[0] == periods[1] && periods[0].len() == 5, "{periods:?}");
+    }
+}

@@ -67,7 +67,10 @@ fn a_broken_entrant_forfeits_its_own_games_and_no_others() {
         lab.run(&format!("tournament {broken} {WINNER} {FOOL} {RULES} --games 2 --out out"), 1);
     assert_has(&ran.stderr, "lost FAILED the pre-flight: it did not finish the handshake");
     assert_has(&ran.stderr, "missing.sh: No such file\n  Hint: ");
-    assert_has(&ran.stdout, "VIOLATION dead forfeited 6 games by crash");
+    assert_has(
+        &ran.stdout,
+        "VIOLATION dead forfeited 6 games by crash, such as game 3: could not get",
+    );
     assert_eq!(column(&lab, "out", "points"), json!([6.0, 4.0, 0.0, 0.0]));
     assert_eq!(lab.tags("out", "Result")[..2], ["*", "*"], "neither could play");
     assert!(column(&lab, "out", "peak_memory_mib")[3].is_null());

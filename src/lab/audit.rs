@@ -1,10 +1,12 @@
 //! `slopfish audit`.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufWriter, Write, stderr, stdin, stdout};
 use std::path::{Path, PathBuf};
 
 use arbiter::Finding;
 
+use super::table;
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -24,6 +26,9 @@ pub struct Args {
     /// Print the position before each violation
     #[arg(long)]
     fen: bool,
+    /// Add a table of each offender's violations
+    #[arg(long)]
+    by_player: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +38,8 @@ struct Totals {
     violations: u64,
     violating_games: u64,
     unreadable_games: u64,
+    /// Each offender's declined captures, illegal moves and other forfeits.
+    offenders: BTreeMap<String, [u64; 3]>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
@@ -47,7 +54,18 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             failed_files += 1;
         }
     }
-    let Totals { games, plies, violations, violating_games, unreadable_games } = totals;
+    let Totals { games, plies, violations, violating_games, unreadable_games, offenders } = totals;
+    if args.by_player && !offenders.is_empty() {
+        let row = |(player, counts): (String, [u64; 3])| {
+            [player].into_iter().chain(counts.map(|count| count.to_string())).collect()
+        };
+        let headings = ["Player", "Declined captures", "Illegal moves", "Other forfeits"];
+        _ = writeln!(
+            out,
+            "\n{}\n",
+            table::render(&headings, &[0], offenders.into_iter().map(row).collect())
+        );
+    }
     if games > 0 {
         _ = writeln!(
             out,
@@ -83,6 +101,9 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
         totals.violating_games += u64::from(violations > 0);
         totals.unreadable_games += u64::from(is_unreadable);
         for finding in &game.findings {
+            if let Some((player, column)) = offence(finding) {
+                totals.offenders.entry(player.clone()).or_default()[column] += 1;
+            }
             let place = game.number.map_or("outside a game".to_owned(), |n| format!("game {n}"));
             _ = writeln!(out, "{}:{}: {place}: {finding}", path.display(), game.line);
             if let (true, Finding::DeclinedCapture(fault) | Finding::IllegalMove(fault)) =
@@ -93,4 +114,14 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
         }
     }
     if has_game { Ok(()) } else { Err(io::Error::other("it holds no PGN game")) }
+}
+
+/// Who is at fault, and in which of their counts.
+fn offence(finding: &Finding) -> Option<(&String, usize)> {
+    match finding {
+        Finding::DeclinedCapture(fault) => Some((&fault.player, 0)),
+        Finding::IllegalMove(fault) => Some((&fault.player, 1)),
+        Finding::Forfeit { player, .. } => Some((player, 2)),
+        _ => None,
+    }
 }

@@ -35,7 +35,7 @@ impl GameRecord {
 
     /// Whether both sides forfeited it, so that neither scores.
     pub fn is_void(&self) -> bool {
-        self.winner.is_none() && self.ending == Ending::Crash
+        self.winner.is_none() && matches!(self.ending, Ending::Crash | Ending::Hang)
     }
 
     pub fn read(game: &RawGame) -> Option<Self> {
@@ -43,7 +43,7 @@ impl GameRecord {
         let ending = StrDeserializer::<ValueError>::new(game.tag("Ending")?);
         let ending = Ending::deserialize(ending).ok()?;
         let winner = match game.tag("Result")? {
-            "*" if matches!(ending, Ending::Crash) => None,
+            "*" if matches!(ending, Ending::Crash | Ending::Hang) => None,
             result => result.parse::<KnownOutcome>().ok()?.winner(),
         };
         let at_fault = |to_move| Self::engine_with(winner.map_or(to_move, Color::other), number);

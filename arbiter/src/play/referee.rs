@@ -70,7 +70,11 @@ pub fn walkover(
     let side = winner.map_or(game.position.turn(), Color::other);
     let (ending, detail) = match &absences[side] {
         Some((ending, detail)) if winner.is_some() => (*ending, excerpt(detail)),
-        _ => (Ending::Crash, "neither side could get ready".to_owned()),
+        _ => {
+            let both_hung = absences.iter().flatten().all(|(ending, _)| *ending == Ending::Hang);
+            let ending = if both_hung { Ending::Hang } else { Ending::Crash };
+            (ending, "neither side could get ready".to_owned())
+        }
     };
     let (engine, fen) = (GameRecord::engine_with(side, number), fen(&game.position));
     let incident =

@@ -13,7 +13,7 @@ use crate::client::Transcript;
 use crate::pgn::{self, GameRecord};
 use crate::play::{PlayedGame, Seat, play_game, walkover};
 use crate::text::excerpt;
-use crate::{Ending, EngineError, Protocol, TimeControl};
+use crate::{Ending, EngineError, Incident, Protocol, TimeControl};
 
 /// An engine that thinks itself on another board breaks a rule within about this many plies.
 const CONFUSION_PLIES: usize = 12;
@@ -59,7 +59,7 @@ impl Table {
             match self.seat(hall, number, place) {
                 Ok(seat) => *name = seat.player().name().map(str::to_owned),
                 Err(cause) => {
-                    self.write_log(hall, number)?;
+                    self.write_log(hall, number, None)?;
                     return Err(hall.contestants[self.pairing[place]].blame(cause));
                 }
             }
@@ -79,7 +79,8 @@ impl Table {
                 note = Some(format!("game {number} was played again: the run was suspended in it"));
                 continue;
             }
-            self.write_log(hall, number)?;
+            let played = outcome.as_ref().ok().and_then(Option::as_ref);
+            self.write_log(hall, number, played.and_then(|it| it.record.incident.as_ref()))?;
             return Ok(outcome?.map(|played| self.finish(hall, played, note)));
         }
     }
@@ -148,7 +149,12 @@ impl Table {
         Finished { played, engines, controls, engine_warnings, other_warnings }
     }
 
-    fn write_log(&self, hall: &Hall, number: u32) -> Result<(), store::Error> {
+    fn write_log(
+        &self,
+        hall: &Hall,
+        number: u32,
+        forfeit: Option<&Incident>,
+    ) -> Result<(), store::Error> {
         let Some(path) = hall.log_path(number) else { return Ok(()) };
         let engines = by_colour(hall.schedule.pairing(number), number);
         let mut lines = Vec::from(Color::ALL.map(|side| {
@@ -160,6 +166,7 @@ impl Table {
             let side = Color::from_white(GameRecord::engine_with(Color::White, number) == place);
             format!("{time:.6} {side} ")
         }));
+        lines.extend(forfeit.map(|it| format!("# {}: {}", it.ending, it.detail)));
         let folder = path.with_file_name("");
         fs::create_dir_all(&folder).map_err(store::Error::io("create", &folder))?;
         fs::write(&path, lines.join("\n") + "\n").map_err(store::Error::io("write", &path))

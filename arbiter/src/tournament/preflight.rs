@@ -20,7 +20,8 @@ use crate::{Ending, EngineError, Opening, Protocol};
 const PROBE: &str = "startpos moves e2e4 e7e5 g1f3 b8c6";
 /// At a long time control, the entrant is told to move after this.
 const LONGEST_THOUGHT: Duration = Duration::from_secs(5);
-const LINES_SHOWN: usize = 12;
+const SENT_LINES_SHOWN: usize = 10;
+const OTHER_LINES_SHOWN: usize = 6;
 
 /// Why an entrant failed its pre-flight.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,10 +74,11 @@ fn check_once(
 ) -> Result<Preflight, EngineError> {
     let (transcript, protocol) = (Transcript::default(), contestant.spec.protocol);
     let failure = |problem: String, hint: &str| {
-        let lines = transcript.take_lines(|_, _| String::new());
-        let last_lines = lines[lines.len().saturating_sub(LINES_SHOWN)..].iter();
-        let last_lines = last_lines.map(|line| excerpt(line)).collect();
-        Some(PreflightFailure { problem, hint: hint.to_owned(), last_lines })
+        Some(PreflightFailure {
+            problem,
+            hint: hint.to_owned(),
+            last_lines: last_lines(&transcript),
+        })
     };
     let mut seat = match contestant.start(cores, Some(transcript.clone())) {
         Ok(seat) => seat,
@@ -106,6 +108,18 @@ fn check_once(
         return Ok(Preflight { own_name, failure: failure(problem, hint), absence: None });
     }
     Ok(Preflight { own_name, ..Preflight::default() })
+}
+
+/// Each direction has its own share, so that thinking output cannot push out what was sent.
+fn last_lines(transcript: &Transcript) -> Vec<String> {
+    let (mut sent, mut others) = (0..SENT_LINES_SHOWN, 0..OTHER_LINES_SHOWN);
+    let has_room = |line: &&String| {
+        if line.starts_with('<') { &mut sent } else { &mut others }.next().is_some()
+    };
+    let lines = transcript.take_lines(|_, _| String::new());
+    let mut kept = Vec::from_iter(lines.iter().rev().filter(has_room).map(|line| excerpt(line)));
+    kept.reverse();
+    kept
 }
 
 const SILENT: &str = "it must flush its output after each line; for Python, run python3 -u";

@@ -20,8 +20,9 @@ pub struct Tally {
     pairings: Vec<[usize; 2]>,
     /// The games that count for ratings, by pairing.
     encounters: BTreeMap<[usize; 2], Encounter>,
-    /// The earliest forfeit of each entrant and kind.
-    first_forfeits: BTreeMap<(usize, Ending), Incident>,
+    /// The earliest forfeit of each entrant and kind, and whether its game is void. A void game
+    /// does not say why, so any other takes its place.
+    first_forfeits: BTreeMap<(usize, Ending), (bool, Incident)>,
 }
 
 impl Tally {
@@ -144,9 +145,9 @@ impl Tally {
             if let Some(incident) = record.incident.as_ref().filter(is_at_fault) {
                 *standing.forfeits.entry(incident.ending).or_default() += 1;
                 let first = self.first_forfeits.entry((entrant, incident.ending));
-                let first = first.or_insert_with(|| incident.clone());
-                if incident.game < first.game {
-                    first.clone_from(incident);
+                let first = first.or_insert_with(|| (record.is_void(), incident.clone()));
+                if (record.is_void(), incident.game) < (first.0, first.1.game) {
+                    *first = (record.is_void(), incident.clone());
                 }
             }
         }
@@ -172,10 +173,11 @@ impl Tally {
     fn broken_rules(&self, standing: &Standing) -> impl Iterator<Item = String> {
         let forfeits = standing.forfeits.iter().filter(|(ending, _)| **ending != Ending::TimeLoss);
         forfeits.map(|(&ending, &games)| {
-            let Incident { game, detail, .. } = &self.first_forfeits[&(standing.entrant, ending)];
+            let (_, Incident { game, detail, .. }) =
+                &self.first_forfeits[&(standing.entrant, ending)];
             match games {
                 1 => format!("forfeited game {game} by {ending}: {detail}"),
-                _ => format!("forfeited {games} games by {ending}, first game {game}: {detail}"),
+                _ => format!("forfeited {games} games by {ending}, such as game {game}: {detail}"),
             }
         })
     }

@@ -52,6 +52,17 @@ fn matches_in_one_folder_share_a_chart_and_a_clean_sweep_is_a_bound() {
     assert_eq!(y, peers.place_of("vs Peer").1);
 }
 
+#[test]
+fn a_title_states_only_a_gain_that_survives_the_number_of_matches() {
+    // 2.1 standard errors.
+    let barely = threads_game([2, 1], [30, 0, 100, 0, 49]);
+    let alone = Scratch::with(&[("a", barely.clone())]).charts();
+    assert_eq!(alone["elo"].title, "A beats B by 37 Elo");
+    let charts = Scratch::with(&[("a", barely), ("b", threads_game([4, 1], LEVEL))]).charts();
+    assert_eq!(charts["elo"].title, "None of 2 matches shows a clear difference");
+    assert!(charts["elo-by-threads"].title.starts_with("No count tried differs clearly"));
+}
+
 fn threads_game(counts: [u32; 2], pairs: [u32; 5]) -> Value {
     let mut summary = game(["A", "B"], pairs);
     for (side, count) in counts.into_iter().enumerate() {

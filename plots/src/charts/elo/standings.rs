@@ -24,7 +24,7 @@ pub fn figure(tournament: &TournamentSummary) -> Figure {
         marks.extend(rating.marks(&x, ARROWS, |elo| (elo, row as f64)));
         let flag = if standing.violations.is_empty() { "" } else { ", violation" };
         let (points, games) = (standing.points, standing.games);
-        side_notes.push((row as f64, format!("{}, {points}/{games}{flag}", rating.describe())));
+        side_notes.push((row as f64, format!("{points}/{games}: {}{flag}", rating.describe())));
     }
     let left_out = match all.len() - shown.len() {
         0 => String::new(),
@@ -38,7 +38,7 @@ pub fn figure(tournament: &TournamentSummary) -> Figure {
     Figure {
         title: all.iter().map(|it| &it.name).fold(tournament.finding.clone(), shorten),
         subtitle: format!(
-            "Ratings with their 95% intervals, and points out of games.{forfeits}{left_out}"
+            "Points out of games, and Elo with its 95% interval.{forfeits}{left_out}"
         ),
         legend: legend(&ratings, ARROWS),
         x,
