@@ -87,7 +87,7 @@ fn a_book_is_sifted_for_forced_mates_and_kept_as_moves() {
 fn polyglot_counts_a_period_as_the_arbiter_does() {
     let Some(polyglot) = debian("polyglot") else { return };
     for (opening, script) in [
-        ("1. e3 e6 2. Be2 *", "- - - h7h6 a2a3 c7c6 h2h3 crash"),
+        ("1. e3 e6 2. Be2 *", "- - - h7h6 b2b3 c7c6 h2h3 crash"),
         ("4k3/p7/8/8/8/8/P7/4K3 b - - 0 17", "a7a6 a2a3 a6a5 a3a4 crash"),
     ] {
         let adapter =
