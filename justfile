@@ -26,7 +26,10 @@ tune *arguments:
 # Compare the speed with Fairy-Stockfish's, interleaved on one core
 speed:
     cargo build --release
-    scripts/speed.sh target/release/slopfish
+    rm -rf runs/speed
+    target/release/slopfish compare --movetime 200 --precision 2% --out runs/speed \
+        --engine cmd=fairy-stockfish option.VariantPath=arbiter/peers/capture.ini option.UCI_Variant=capture \
+        --engine cmd=target/release/slopfish option.Threads=1
 
 # Make a folder to upload: a static x86-64 engine, run.sh with the tuned thread count, and verify.sh
 contest folder="contest":

@@ -16,7 +16,7 @@ run() { # FOLDER ARGUMENT...
 
 part_sweeps() {
     local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024)
-    run sweeps/slopfish sweep --engine slopfish --repeats 8
+    run sweeps/slopfish sweep --engine slopfish
     run sweeps/stockfish sweep --engine stockfish "${peer[@]}"
     run sweeps/fairy-stockfish sweep --engine fairy-stockfish "${peer[@]}" \
         --option "VariantPath=$variant" --option UCI_Variant=capture

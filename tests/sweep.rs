@@ -131,7 +131,9 @@ fn an_engine_that_resets_its_affinity_is_caught() {
 fn an_interrupted_or_killed_sweep_leaves_no_engine_and_resumes() {
     for (stop, code) in [(libc::SIGINT, Some(3)), (libc::SIGKILL, None)] {
         let (bench, flags) = (Bench::new(), "--engine 'sh engine.sh' --threads 1,2 --repeats 2");
-        bench.script("[ $threads = 2 ] && [ ! -e pid ] && echo $$ >new && mv new pid && sleep 600");
+        bench.script(
+            "[ -s out/samples.csv ] && [ ! -e pid ] && echo $$ >new && mv new pid && sleep 600",
+        );
         let mut sweep = bench.command(flags).stderr(Stdio::null()).spawn().unwrap();
         wait_until(|| bench.path("pid").exists());
         signal(&sweep, stop);
@@ -141,7 +143,9 @@ fn an_interrupted_or_killed_sweep_leaves_no_engine_and_resumes() {
         let before = Sample::load(&bench.path("out")).unwrap();
         assert!(bench.summary(flags).finished);
         let after = Sample::load(&bench.path("out")).unwrap();
-        assert_eq!((before.len(), after.len(), &after[0]), (1, 4, &before[0]));
+        assert_eq!((before.len(), &after[0]), (1, &before[0]));
+        let summary = Summary::load(&bench.path("out")).unwrap();
+        assert!(summary.points.iter().all(|point| point.searches == 2), "{summary:?}");
     }
 }
 
@@ -204,4 +208,129 @@ fn stockfish_is_swept_only_as_far_as_memory_allows() {
     assert!(summary.engine.name.starts_with("Stockfish"));
     assert!(!vetoed(&summary, 2, VetoCause::MissingThreads));
     assert_eq!((summary.gaps[0].threads, summary.gaps[0].cause), (128, GapCause::Skipped));
+}
+
+#[test]
+fn a_search_during_which_the_sweep_was_suspended_is_repeated() {
+    let bench = Bench::new();
+    bench.script("[ -s out/samples.csv ] && [ ! -e held ] && touch held && until [ -e free ]; do sleep 0.01; done");
+    let mut command = bench.command("--engine 'sh engine.sh' --threads 1 --repeats 2");
+    let mut sweep = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| bench.path("held").exists());
+    support::suspend_while(&sweep, || bench.0.write("free", ""));
+    sweep.wait().unwrap();
+    let summary = Summary::load(&bench.path("out")).unwrap();
+    assert!(summary.warnings.iter().any(|it| it.contains("suspended once")), "{summary:?}");
+    let longest_ms = Sample::load(&bench.path("out"))
+        .unwrap()
+        .iter()
+        .map(|it| it.elapsed_ms)
+        .fold(0.0, f64::max);
+    assert!(longest_ms < support::SUSPENSION.as_secs_f64() * 1000.0, "{longest_ms}");
+}
+
+#[test]
+fn an_engine_that_is_rebuilt_stops_the_sweep_and_is_not_resumed() {
+    let (bench, flags) = (Bench::new(), "--engine 'sh engine.sh' --threads 1 --repeats 3");
+    bench.script("[ -s out/samples.csv ] && echo ' # another build' >>engine.sh");
+    for cause in ["engine.sh has changed since this run began", "another build"] {
+        let output = bench.run(flags);
+        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        support::assert_has(&String::from_utf8_lossy(&output.stderr), cause);
+    }
+    assert!(Sample::load(&bench.path("out")).unwrap().iter().all(|sample| sample.repeat < 3));
+}
+
+#[test]
+fn an_interrupt_while_the_engine_starts_is_inconclusive() {
+    let bench = Bench::new();
+    let mut command = bench.command("--engine \"sh -c 'touch started; sleep 600'\"");
+    let mut sweep = command.stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| bench.path("started").exists());
+    signal(&sweep, libc::SIGINT);
+    assert_eq!(sweep.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn another_name_for_the_threads_option_is_listed_and_can_be_given() {
+    let bench = Bench::new();
+    bench.script("echo $threads >asked");
+    bench.0.write("engine.sh", bench.0.read("engine.sh").replace("THREADS", "Workers"));
+    let refused = bench.run("--engine 'sh engine.sh' --threads 3");
+    support::assert_has(
+        &String::from_utf8_lossy(&refused.stderr),
+        "\"Workers\" in --threads-option",
+    );
+    bench.summary("--engine 'sh engine.sh' --threads 3 --threads-option workers");
+    assert_eq!(bench.0.read("asked"), "3\n");
+}
+
+#[test]
+fn a_sweep_stored_by_the_first_release_resumes_in_its_own_columns() {
+    let bench = Bench::new();
+    bench.script("true");
+    let flags = "--engine 'sh engine.sh' --threads 1,2 --repeats 2";
+    let new = bench.summary(flags);
+    let stored =
+        |name: &str| fs::read_to_string(format!("sweeps/tests/fixtures/v1/{name}")).unwrap();
+    let mut run: serde_json::Value = serde_json::from_str(&stored("run.json")).unwrap();
+    let now = serde_json::to_value(&new).unwrap();
+    for key in ["threads", "cores", "movetime_ms", "repeats", "positions"] {
+        run["method"][key] = now["method"][key].clone();
+    }
+    (run["engine"], run["machine"]) = (now["engine"].clone(), now["machine"].clone());
+    (run["finished"], run["gaps"]) = (false.into(), serde_json::json!([]));
+    bench.0.write("out/run.json", run.to_string());
+    let first_row: String = stored("samples.csv").split_inclusive('\n').take(2).collect();
+    bench.0.write("out/samples.csv", &first_row);
+
+    let resumed = bench.summary(flags);
+    assert!(resumed.finished && !resumed.method.paired, "{resumed:?}");
+    assert!(resumed.points.iter().all(|point| point.searches == 2), "{resumed:?}");
+    assert!(bench.0.read("out/samples.csv").starts_with(&first_row));
+    assert!(
+        Sample::load(&bench.path("out")).unwrap().iter().all(|sample| sample.nodes_ms.is_none())
+    );
+}
+
+#[test]
+fn debians_engines_are_swept_despite_their_habits() {
+    let Some(_) = debian("glaurung").and(debian("toga2")).and(debian("ethereal-chess")) else {
+        return;
+    };
+    let glaurung = Bench::new().summary("--engine glaurung --threads 1,2 --movetime 300");
+    assert!(!vetoed(&glaurung, 2, VetoCause::MissingThreads), "{glaurung:?}");
+    let toga = Bench::new().summary("--engine toga2 --threads 1 --movetime 300");
+    assert_eq!(toga.engine.threads_option.as_deref(), Some("Number of Threads"));
+
+    let bench = Bench::new();
+    bench.summary("--engine ethereal-chess --threads 1 --movetime 300");
+    let sample = &Sample::load(&bench.path("out")).unwrap()[0];
+    assert!(
+        sample.nps() >= sample.nodes as f64 * 1000.0 / sample.elapsed_ms
+            && sample.nodes_ms.is_some()
+    );
+}
+
+#[test]
+fn nodes_that_come_long_before_the_move_are_timed_when_they_come() {
+    let bench = Bench::new();
+    bench.script(
+        "echo 'info depth 5 score cp 0 nodes 1000'; sleep 1; echo 'bestmove a1a2'; continue",
+    );
+    bench.summary("--engine 'sh engine.sh' --threads 1 --movetime 1000");
+    let sample = &Sample::load(&bench.path("out")).unwrap()[0];
+    assert!(sample.nodes_ms.unwrap() < sample.elapsed_ms - 500.0, "{sample:?}");
+}
+
+#[test]
+fn an_engine_that_is_half_rebuilt_is_no_failure_of_a_count() {
+    let bench = Bench::new();
+    bench.script("[ -s out/samples.csv ] && rm -f wrapper");
+    bench.0.write("wrapper", "#!/bin/sh\nexec sh engine.sh");
+    fs::set_permissions(bench.path("wrapper"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
+    let output = bench.run("--engine ./wrapper --threads 1 --repeats 3");
+    support::assert_has(&String::from_utf8_lossy(&output.stderr), "wrapper has changed");
+    assert_eq!(Summary::load(&bench.path("out")).unwrap().points[0].searches, 2);
 }

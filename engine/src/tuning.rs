@@ -1,10 +1,12 @@
 //! The thread count that `tune` saved for this processor.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use cores::processor_model;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::ThreadCount;
@@ -17,6 +19,8 @@ struct Tuning {
     format: u32,
     threads: ThreadCount,
     processor: String,
+    #[serde(flatten, skip_serializing)]
+    unknown: BTreeMap<String, IgnoredAny>,
 }
 
 /// The file named by `SLOPFISH_CONFIG`, or else `slopfish/tuning.toml` in the user's configuration folder.
@@ -29,7 +33,8 @@ pub fn path() -> io::Result<PathBuf> {
 /// Makes `threads` the default on this processor, and returns the file that says so.
 pub fn save(threads: ThreadCount) -> io::Result<PathBuf> {
     let path = path()?;
-    let tuning = Tuning { format: FORMAT, threads, processor: processor_model() };
+    let tuning =
+        Tuning { format: FORMAT, threads, processor: processor_model(), unknown: BTreeMap::new() };
     let named = |cause| {
         io::Error::other(format!("cannot create the folder of {}: {cause}", path.display()))
     };
@@ -39,7 +44,12 @@ pub fn save(threads: ThreadCount) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-/// The default thread count, with a notice if a saved one had to be set aside.
+/// The count that is saved for this processor, if there is one.
+pub fn saved_threads() -> Option<ThreadCount> {
+    Some(read(&path().ok()?, &processor_model()).ok()?.threads)
+}
+
+/// The default thread count, with a notice if a saved one or any other key had to be set aside.
 pub fn default_threads() -> (ThreadCount, Option<String>) {
     match path()
         .ok()
@@ -47,7 +57,11 @@ pub fn default_threads() -> (ThreadCount, Option<String>) {
         .map(|path| (read(&path, &processor_model()), path))
     {
         None => (ThreadCount::BUILT_IN, None),
-        Some((Ok(threads), _)) => (threads, None),
+        Some((Ok(Tuning { threads, unknown, .. }), path)) => {
+            let (keys, path) = (Vec::from_iter(unknown.keys()), path.display());
+            let notice = format!("ignoring {keys:?} in {path}: it sets only the thread count");
+            (threads, Some(notice).filter(|_| !keys.is_empty()))
+        }
         Some((Err(cause), path)) => {
             let notice = format!("ignoring {}: {cause}; run `slopfish tune` again", path.display());
             (ThreadCount::BUILT_IN, Some(notice))
@@ -55,7 +69,7 @@ pub fn default_threads() -> (ThreadCount, Option<String>) {
     }
 }
 
-fn read(path: &Path, this_processor: &str) -> Result<ThreadCount, String> {
+fn read(path: &Path, this_processor: &str) -> Result<Tuning, String> {
     let mut text = String::new();
     fs::File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut text))
@@ -67,7 +81,7 @@ fn read(path: &Path, this_processor: &str) -> Result<ThreadCount, String> {
     } else if tuning.processor != this_processor {
         Err(format!("it was measured on {:?}, and this is {this_processor:?}", tuning.processor))
     } else {
-        Ok(tuning.threads)
+        Ok(tuning)
     }
 }
 
@@ -80,7 +94,7 @@ mod tests {
     fn read_text(text: &str, processor: &str) -> Result<usize, String> {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, text).unwrap();
-        read(file.path(), processor).map(ThreadCount::get)
+        read(file.path(), processor).map(|tuning| tuning.threads.get())
     }
 
     #[test]
@@ -112,7 +126,12 @@ mod tests {
         for _ in 0..200 {
             let threads = ThreadCount::new(random.usize(1..=ThreadCount::MAX)).unwrap();
             let processor: String = (0..20).map(|_| random.char('\0'..'\u{200}')).collect();
-            let tuning = Tuning { format: FORMAT, threads, processor: processor.clone() };
+            let tuning = Tuning {
+                format: FORMAT,
+                threads,
+                processor: processor.clone(),
+                unknown: BTreeMap::new(),
+            };
             let text = toml::to_string(&tuning).unwrap();
             assert_eq!(read_text(&text, &processor), Ok(threads.get()));
         }

@@ -12,6 +12,7 @@ mod text;
 
 use std::path::PathBuf;
 
+pub use charts::comparison::write_comparison_chart;
 pub use charts::loss::{EpochLoss, write_loss_chart};
 pub use charts::sweep::nps::write_nps_chart;
 pub use runs::Runs;
@@ -27,7 +28,7 @@ pub enum Error {
     #[error("{} is a file; name the folder that holds the run", .0.display())]
     NotAFolder(PathBuf),
     /// A folder has nothing to draw.
-    #[error("found no sweep, match, tournament or monitor log in or below {}; name a folder that was given to --out", .0.display())]
+    #[error("found no sweep, comparison, match, tournament or monitor log in or below {}; name a folder that was given to --out", .0.display())]
     NoRuns(PathBuf),
     /// The search found more runs than one report can hold.
     #[error("found more than {0} runs; name the folders that you want")]

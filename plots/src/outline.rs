@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::charts::{affinity, elo, sweep};
+use crate::charts::{affinity, comparison, elo, sweep};
 use crate::draw::Figure;
 use crate::runs::{Record, Run};
 use crate::{Error, Runs, text};
@@ -108,6 +108,7 @@ impl Runs {
                 ("scaling", sweep::scaling::figure(summary)),
                 ("elo-by-threads", elo::by_threads::from_sweep(summary)),
             ],
+            Record::Comparison(summary) => vec![("ratio", Some(comparison::figure(summary)))],
             Record::Match(game) => {
                 let alone = Some(self.matches_in(&run.group)).filter(|matches| matches.len() == 1);
                 let elo = alone.map(|only| elo::rows::figure(&only, 1));

@@ -16,6 +16,7 @@ const LARGEST_SUMMARY_MIB: u64 = 64;
 
 pub enum Record {
     Sweep(Box<sweeps::Summary>),
+    Comparison(Box<sweeps::compare::Summary>),
     Match(Box<arbiter::Summary>),
     Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
@@ -84,6 +85,7 @@ impl Runs {
 #[serde(rename_all = "lowercase")]
 enum Kind {
     Sweep,
+    Comparison,
     Match,
     Tournament,
     Monitor,
@@ -139,6 +141,9 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
         return Err(store::Error::damaged(&path, cause));
     }
     let head = match raw_kind.filter(|_| !path.is_file()) {
+        Some(Kind::Sweep) if sweeps::compare::Summary::rebuild(folder).is_ok() => {
+            Head { kind: Kind::Comparison, finished: Some(false) }
+        }
         Some(kind) => Head { kind, finished: Some(false) },
         // Each kind judges its own version.
         None => store::read_json(&path, u32::MAX)?,
@@ -149,6 +154,10 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
             Record::Sweep(Box::new(sweeps::Summary::rebuild(folder)?))
         }
         Kind::Sweep => Record::Sweep(Box::new(sweeps::Summary::load(folder)?)),
+        Kind::Comparison if head.finished == Some(false) && raw_kind.is_some() => {
+            Record::Comparison(Box::new(sweeps::compare::Summary::rebuild(folder)?))
+        }
+        Kind::Comparison => Record::Comparison(Box::new(sweeps::compare::Summary::load(folder)?)),
         // A match saves its summary before the first game, and as it goes.
         Kind::Match => Record::Match(Box::new(arbiter::Summary::load(folder)?)),
         Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),

@@ -79,11 +79,6 @@ pub fn signed(value: f64) -> String {
     format!("{}{}", if value >= 0.5 { "+" } else { "" }, decimal(value, 0))
 }
 
-/// A share as "21%", or "0.8%" where that decimal matters.
-pub fn percent(share: f64) -> String {
-    decimal(share * 100.0, usize::from(share.abs() < 0.095)) + "%"
-}
-
 /// "1 thread", "22 threads".
 pub fn count(number: impl ToString, noun: &str) -> String {
     let number = number.to_string();
@@ -125,6 +120,5 @@ mod tests {
     fn numbers_round_to_what_a_reader_needs() {
         assert_eq!([si(2_104_000.0), si(999_900.0), si(946_300.0)], ["2.10M", "1.00M", "946k"]);
         assert_eq!([signed(12.4), signed(-0.2), signed(-199.0)], ["+12", "0", "−199"]);
-        assert_eq!([percent(0.008), percent(0.207)], ["0.8%", "21%"]);
     }
 }

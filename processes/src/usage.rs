@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use cores::CoreSet;
 use procfs::FromRead;
-use procfs::process::{Process, Schedstat};
+use procfs::process::{Process, Schedstat, Stat};
 use rustix::time::ClockId;
 
 use crate::identity::{from_ticks, read_clock};
@@ -16,6 +16,7 @@ use crate::{Identity, MemoryMeter};
 /// The totals at one moment, over a process and its descendants.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
+    members: Vec<Identity>,
     threads: HashMap<u32, Scheduled>,
     /// Unlike the threads' own figures, this includes threads and children that have ended.
     cpu_ticks: u64,
@@ -24,6 +25,8 @@ pub struct Usage {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Scheduled {
+    pid: u32,
+    run_ns: u64,
     wait_ns: u64,
     turns: u64,
 }
@@ -43,18 +46,41 @@ pub struct Used {
 impl Usage {
     /// Reads process `pid` and its descendants.
     pub fn read(pid: u32) -> Self {
-        let (mut usage, members) = (Self::default(), tree_of(pid));
-        let mut memory = MemoryMeter::default();
+        let (members, mut memory) = (tree_of(pid), MemoryMeter::default());
         memory.glance(&members);
-        usage.peak_memory_kib = memory.peak().map(|peak| peak.kib);
+        Self { peak_memory_kib: memory.peak().map(|peak| peak.kib), ..Self::of(members) }
+    }
+
+    /// Reads the same processes again, which is quick. It leaves out memory, and any new process.
+    pub fn again(&self) -> Self {
+        Self::of(self.members.clone())
+    }
+
+    /// Whether any of the threads that were read is now on a core, or waiting for one.
+    pub fn is_running(&self) -> bool {
+        self.threads.iter().any(|(tid, Scheduled { pid, .. })| {
+            Stat::from_file(format!("/proc/{pid}/task/{tid}/stat")).is_ok_and(|it| it.state == 'R')
+        })
+    }
+
+    /// The processor time of each thread that still exists, since `before`.
+    pub fn run_times_since(&self, before: &Self) -> Vec<Duration> {
+        let earlier = |tid| before.threads.get(tid).map_or(0, |thread| thread.run_ns);
+        let grown = self.threads.iter().map(|(tid, now)| now.run_ns.saturating_sub(earlier(tid)));
+        grown.map(Duration::from_nanos).collect()
+    }
+
+    fn of(members: Vec<Identity>) -> Self {
+        let mut usage = Self { members: members.clone(), ..Self::default() };
         for Identity { id: pid, .. } in members {
             let Ok(process) = Process::new(pid as i32) else { continue };
             for tid in thread_ids(pid).unwrap_or_default() {
                 if let Ok(stat) = Schedstat::from_file(format!("/proc/{pid}/task/{tid}/schedstat"))
                 {
+                    let (run_ns, wait_ns) = (stat.sum_exec_runtime, stat.run_delay);
                     usage
                         .threads
-                        .insert(tid, Scheduled { wait_ns: stat.run_delay, turns: stat.pcount });
+                        .insert(tid, Scheduled { pid, run_ns, wait_ns, turns: stat.pcount });
                 }
             }
             if let Ok(stat) = process.stat() {
@@ -123,10 +149,15 @@ impl CoreTimes {
         Some(total)
     }
 
+    /// What the hypervisor has kept since `before`.
+    pub fn stolen_since(&self, before: &Self) -> Duration {
+        from_ticks(self.stolen.saturating_sub(before.stolen))
+    }
+
     /// The shares since `before`, while the tree itself used `own`. `None` within one tick.
     pub fn shares_since(&self, before: &Self, own: Duration) -> Option<CoreShares> {
         let working = from_ticks(self.working.saturating_sub(before.working));
-        let stolen = from_ticks(self.stolen.saturating_sub(before.stolen));
+        let stolen = self.stolen_since(before);
         let all = working + stolen + from_ticks(self.idle.saturating_sub(before.idle));
         (!all.is_zero()).then(|| CoreShares {
             others: working.saturating_sub(own).div_duration_f64(all),

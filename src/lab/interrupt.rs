@@ -1,5 +1,6 @@
 //! The signals that would end a command before it could save its work.
 
+use std::io::{Write, stderr};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -19,6 +20,15 @@ pub fn flag() -> std::io::Result<Arc<AtomicBool>> {
         flag::register(signal, Arc::clone(&interrupted))?;
     }
     Ok(interrupted)
+}
+
+/// `None` if an interrupt came before there was anything to save, which is no error.
+pub fn cut_short<T>(result: Result<T, sweeps::Error>) -> Result<Option<T>, sweeps::Error> {
+    if let Err(sweeps::Error::Interrupted) = result {
+        _ = writeln!(stderr(), "Interrupted.");
+        return Ok(None);
+    }
+    result.map(Some)
 }
 
 /// Makes a write past `ulimit -f` fail like any other, with an error that names the file. The signal

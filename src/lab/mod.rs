@@ -1,10 +1,12 @@
 //! The lab: one file per subcommand.
 
 mod audit;
+mod compare;
 mod completions;
 mod datagen;
 mod games;
 mod interrupt;
+mod latency;
 mod manual;
 mod monitor;
 mod openings;
@@ -26,6 +28,8 @@ use crate::Outcome;
 pub enum Command {
     Tune(tune::Args),
     Sweep(sweep::Args),
+    Compare(compare::Args),
+    Latency(latency::Args),
     Monitor(monitor::Args),
     Match(play_match::Args),
     Tournament(tournament::Args),
@@ -46,6 +50,8 @@ impl Command {
         match self {
             Self::Tune(args) => tune::run(args),
             Self::Sweep(args) => sweep::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Latency(args) => latency::run(args),
             Self::Monitor(args) => monitor::run(args),
             Self::Match(args) => play_match::run(args),
             Self::Tournament(args) => tournament::run(args),

@@ -26,6 +26,7 @@ const SPRT_GAMES: u32 = 100_000;
 
 /// Play two engines against each other, judging every move
 #[derive(clap::Args)]
+#[command(mut_arg("engine", |engine| engine.required_unless_present("merge")))]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]

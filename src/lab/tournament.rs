@@ -27,7 +27,7 @@ Exit code: 0 done, 1 an entrant has a violation, 2 could not run, 3 unfinished."
 /// Play a round-robin or a gauntlet, and check that every entrant keeps its limits
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("engine", |engine| engine.required_unless_present("entrants")))]
+#[command(mut_arg("engine", |engine| engine.required_unless_present_any(["entrants", "merge"])))]
 pub struct Args {
     #[command(flatten)]
     engines: Engines,

@@ -14,7 +14,7 @@ use crate::Outcome;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  slopfish tune                    1 to 1024 threads on one core, in about two minutes
+  slopfish tune                    1 to 1024 threads on one core, in under three minutes
   slopfish tune --quick --dry-run  a rough look that changes nothing
   slopfish tune --confirm 100      also play the pick against its rivals
 
@@ -32,9 +32,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let prepared = Sweep::prepare(args.flags.plan(None)?, interrupt::flag()?)?;
+    let prepared = Sweep::prepare(args.flags.plan(None)?, interrupt::flag()?);
+    let Some(prepared) = interrupt::cut_short(prepared)? else { return Ok(Outcome::Inconclusive) };
     let folder = args.out.map_or_else(|| prepared.default_folder("tune"), Ok)?;
-    let summary = sweep::measure(prepared, &folder)?;
+    let summary = match prepared.finished_in(&folder).filter(|it| !args.dry_run && is_unsaved(it)) {
+        Some(summary) => {
+            _ = writeln!(
+                stdout(),
+                "{} holds this sweep, finished. {}",
+                folder.display(),
+                summary.reason
+            );
+            summary
+        }
+        None => sweep::measure(prepared, &folder)?,
+    };
     // A chart that cannot be written must not cost the user the default.
     let drawn = sweep::draw(&summary, &folder);
     let ending = match summary.recommended_threads.filter(|_| summary.finished) {
@@ -45,10 +57,16 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     drawn.map(|()| sweep::outcome(&summary))
 }
 
+/// As after a dry run, or a tuning file that could not be written.
+fn is_unsaved(summary: &Summary) -> bool {
+    let saved = engine::tuning::saved_threads().map(|count| count.get() as u32);
+    summary.recommended_threads.is_some_and(|pick| saved != Some(pick))
+}
+
 fn save(threads: u32, summary: &Summary) -> anyhow::Result<String> {
     let count = ThreadCount::new(threads as usize).context("the engine does not offer the pick")?;
     let path = engine::tuning::save(count)
-        .with_context(|| format!("the pick, Threads={threads}, was measured but not saved"))?;
+        .with_context(|| format!("the pick, Threads={threads}, was measured but not saved; mend this, and repeat the command"))?;
     let mut ending =
         format!("Saved Threads={threads} as the engine's default in {}.", path.display());
     if summary.method.cores.len() > 1 {

@@ -15,7 +15,7 @@ pub struct MemoryLimit {
 }
 
 /// Units are powers of 1024 however they are spelled, as they are in engines' `Hash` options.
-fn parse_mebibytes(text: &str) -> anyhow::Result<u64> {
+pub fn parse_mebibytes(text: &str) -> anyhow::Result<u64> {
     const EXPECTED: &str = "write a size from 1M to 1024T, such as 512M or 1.5G";
     let text = text.trim().to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));

@@ -1,24 +1,29 @@
-//! Thread-count sweeps: planning, measurement, statistics and the pick.
+//! Measuring engines' speed: thread-count sweeps, and comparisons of builds and options.
 //!
 //! A [`Plan`] becomes a [`Sweep`], which fills a folder with a [`Run`] and its [`Sample`]s.
-//! The [`Summary`] is a pure function of those two.
+//! The [`Summary`] is a pure function of those two. [`compare`] has the same shape.
 
 mod analysis;
+pub mod compare;
 mod error;
 mod host;
+mod latency;
 mod live;
 mod plan;
 mod record;
 mod schedule;
+mod stats;
 mod sweep;
 
 pub use analysis::threads;
 pub use error::Error;
 pub use host::count_events;
+pub use latency::Latency;
 pub use plan::Plan;
 pub use record::{
-    Duel, EngineInfo, Estimate, Gap, GapCause, Interval, Machine, Method, PickRule, Point, Run,
-    Sample, Summary, Veto, VetoCause,
+    Duel, EngineInfo, Estimate, Gap, GapCause, Goal, Interval, Machine, Method, PickRule, Point,
+    Run, Sample, Summary, Veto, VetoCause,
 };
 pub use schedule::Event;
+pub use stats::{Difference, Finding, Verdict};
 pub use sweep::Sweep;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use arbiter::{Book, StartPosition, TimeControl};
 use cores::{CoreChoice, CoreSet};
 
-use crate::{Error, Method, PickRule};
+use crate::{Error, Goal, Method, PickRule};
 
 pub(crate) const FULL_LADDER: [u32; 15] =
     [1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 64, 128, 256, 512, 1024];
@@ -13,10 +13,11 @@ const QUICK_LADDER: [u32; 6] = [1, 2, 4, 22, 128, 1024];
 
 const MOST_THREADS: u32 = 65_535;
 const MOST_COUNTS: usize = 256;
-const MOST_POSITIONS: usize = 1000;
+pub(crate) const MOST_POSITIONS: usize = 1000;
 const MOST_REPEATS: u32 = 100;
 const MOST_GAMES: u32 = 100_000;
-const MOVETIME_MS: (u32, u32) = (10, 3_600_000);
+pub(crate) const MOVETIME_MS: (u32, u32) = (10, 3_600_000);
+const LONGEST_RUN_SECONDS: f64 = 86_400.0;
 
 /// What to sweep. [`Plan::full`] and [`Plan::quick`] give the defaults.
 #[derive(Clone, Debug)]
@@ -32,8 +33,12 @@ pub struct Plan {
     pub cores: Option<CoreChoice>,
     /// The length of one search.
     pub movetime_ms: u32,
-    /// How often each count is started afresh.
+    /// How often, at least, each count is started afresh.
     pub repeats: u32,
+    /// What to measure on for after that; `None` stops there.
+    pub goal: Option<Goal>,
+    /// The option that sets the count; `None` looks for `Threads` and its usual other names.
+    pub threads_option: Option<String>,
     /// What each start searches.
     pub positions: Vec<StartPosition>,
     /// Which pick is recommended.
@@ -53,6 +58,9 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The full sweep's goal, which with the charts keeps it under three minutes.
+    pub const GOAL: Goal = Goal { precision: 0.02, max_seconds: 176.0 };
+
     /// The full ladder from 1 to 1024.
     pub fn full(command: impl Into<String>) -> Self {
         Self {
@@ -62,7 +70,9 @@ impl Plan {
             cores: None,
             movetime_ms: 250,
             repeats: 4,
-            positions: Book::parse(include_str!("positions.epd")).positions,
+            goal: Some(Self::GOAL),
+            threads_option: None,
+            positions: middlegames(),
             pick: PickRule::Safe,
             confirm_games: 0,
             confirm_tc: "2+0.02".parse().expect("a valid time control"),
@@ -78,6 +88,7 @@ impl Plan {
         let mut plan = Self::full(command);
         (plan.threads, plan.movetime_ms, plan.repeats) = (QUICK_LADDER.to_vec(), 200, 3);
         plan.positions.truncate(3);
+        plan.goal = None;
         plan
     }
 
@@ -94,18 +105,13 @@ impl Plan {
         within("--repeats", self.repeats, (1, MOST_REPEATS))?;
         within("the number of positions", self.positions.len(), (1, MOST_POSITIONS))?;
         within("--confirm", self.confirm_games, (0, MOST_GAMES))?;
-        within("--timeout in milliseconds", self.timeout.as_millis(), (1, MOVETIME_MS.1.into()))?;
+        check_times(self.goal, self.timeout)?;
         if self.option("Threads").is_some() {
             return Err(Error::Setting("the sweep sets Threads itself; use --threads".into()));
         }
-        let cores = match &self.cores {
-            None => allowed.iter().take(1).collect(),
-            Some(CoreChoice::Unpinned) => allowed.clone(),
-            Some(CoreChoice::Pinned(cores)) => cores.clone(),
-        };
         Ok(Method {
             threads,
-            cores,
+            cores: engine_cores(self.cores.as_ref(), allowed),
             pinned: self.cores != Some(CoreChoice::Unpinned),
             movetime_ms: self.movetime_ms,
             repeats: self.repeats,
@@ -116,16 +122,44 @@ impl Plan {
             confirm_tc: self.confirm_tc.to_string(),
             rivals: self.rivals.clone(),
             root_filter: self.root_filter,
+            paired: true,
+            goal: self.goal,
         })
     }
 
     pub(crate) fn option(&self, name: &str) -> Option<&str> {
-        let set = self.options.iter().rfind(|(option, _)| option.trim().eq_ignore_ascii_case(name));
-        set.map(|(_, value)| value.trim())
+        option(&self.options, name)
     }
 }
 
-fn within<T: PartialOrd + std::fmt::Display>(
+pub(crate) fn middlegames() -> Vec<StartPosition> {
+    Book::parse(include_str!("positions.epd")).positions
+}
+
+/// The value that `options` give `name` last.
+pub(crate) fn option<'a>(options: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let set = options.iter().rfind(|(option, _)| option.trim().eq_ignore_ascii_case(name));
+    set.map(|(_, value)| value.trim())
+}
+
+/// With no choice, the lowest core that is `allowed`.
+pub(crate) fn engine_cores(choice: Option<&CoreChoice>, allowed: &CoreSet) -> CoreSet {
+    match choice {
+        None => allowed.iter().take(1).collect(),
+        Some(CoreChoice::Unpinned) => allowed.clone(),
+        Some(CoreChoice::Pinned(cores)) => cores.clone(),
+    }
+}
+
+pub(crate) fn check_times(goal: Option<Goal>, timeout: Duration) -> Result<(), Error> {
+    if let Some(goal) = goal {
+        within("--precision in percent", goal.precision * 100.0, (0.01, 50.0))?;
+        within("--max-time in seconds", goal.max_seconds, (0.1, LONGEST_RUN_SECONDS))?;
+    }
+    within("--timeout in milliseconds", timeout.as_millis(), (1, MOVETIME_MS.1.into()))
+}
+
+pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
     what: &str,
     value: T,
     (low, high): (T, T),

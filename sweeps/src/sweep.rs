@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::host::Place;
 use crate::live::LiveEngine;
 use crate::record::FORMAT;
-use crate::schedule::{self, Folder};
+use crate::schedule::{self, Executor, Folder};
 use crate::{Error, Event, Plan, Run, Summary, host};
 
 /// The default cap, as a share of the memory that is available.
@@ -23,18 +24,21 @@ pub struct Sweep {
 impl Sweep {
     /// Checks `plan` and tries its engine. Setting `interrupt` stops the sweep within moments.
     pub fn prepare(plan: Plan, interrupt: Arc<AtomicBool>) -> Result<Self, Error> {
-        let allowed = cores::allowed()?;
-        let method = plan.method(&allowed)?;
-        cores::require_allowed(&method.cores)?;
+        let method = plan.method(&cores::allowed()?)?;
+        let place = Place::new(plan.cores.as_ref())?;
         let memory_cap_mib = memory_cap_mib(&plan)?;
-        let lab_cores = cores::apart_from(&method.cores, &allowed);
-        let first_core = method.cores.iter().next().unwrap_or_default();
-        let machine = host::describe(first_core, lab_cores.is_empty());
-        let (engine, info) = LiveEngine::examine(plan, &method, lab_cores, interrupt)?;
-        let started = format!("{:.0}", jiff::Timestamp::now());
+        let machine = place.machine();
+        let (engine, info) = LiveEngine::examine(plan, &method, place, interrupt)?;
+        let (started, build) = (host::now(), engine.build());
         let wanted =
-            Run { format: FORMAT, started, method, engine: info, machine, ..Run::default() };
+            Run { format: FORMAT, started, method, engine: info, machine, build, ..Run::default() };
         Ok(Self { wanted, engine, memory_cap_mib })
+    }
+
+    /// The summary in `folder`, if this same sweep has been finished there.
+    pub fn finished_in(&self, folder: &Path) -> Option<Summary> {
+        let saved = Run::load(folder).ok().filter(|saved| saved.finished)?;
+        schedule::difference(&saved, &self.wanted).is_none().then(|| Summary::load(folder).ok())?
     }
 
     /// The engine, the machine and the method.
@@ -47,7 +51,7 @@ impl Sweep {
     pub fn default_folder(&self, name: &str) -> Result<PathBuf, Error> {
         let runs = Path::new("runs");
         if fs::create_dir_all(runs).and_then(|()| tempfile::tempfile_in(runs)).is_ok() {
-            return Ok(Folder::numbered(runs, name, &self.wanted));
+            return Folder::numbered(runs, name, &self.wanted);
         }
         let elsewhere = tempfile::Builder::new().prefix(&format!("slopfish-{name}-")).tempdir();
         Ok(elsewhere.map_err(store::Error::io("write to runs/ or", &std::env::temp_dir()))?.keep())
@@ -56,6 +60,7 @@ impl Sweep {
     /// Starts or resumes the sweep in `folder`. After an interrupt the summary is not `finished`.
     pub fn run(mut self, folder: &Path, mut report: impl FnMut(Event)) -> Result<Summary, Error> {
         let folder = Folder::open(folder, &self.wanted)?;
+        self.engine.hold_to_build(folder.run.build.clone());
         schedule::run(folder, &mut self.engine, self.memory_cap_mib, &mut report)
     }
 }

@@ -14,7 +14,8 @@ fn the_summary_opens_and_follows_from_the_samples() {
     let (saved, rebuilt) =
         (Summary::load(fixture()).unwrap(), Summary::rebuild(fixture()).unwrap());
     assert_eq!((saved.format, saved.recommended_threads), (1, Some(1)));
-    assert_eq!((&rebuilt.reason, &rebuilt.gaps), (&saved.reason, &saved.gaps));
+    assert_eq!((rebuilt.recommended_threads, &rebuilt.gaps), (Some(1), &saved.gaps));
+    assert_eq!(rebuilt.finding().verdict, saved.finding().verdict);
     assert_eq!((saved.points.len(), rebuilt.points.len()), (2, 2));
     for (saved, rebuilt) in saved.points.iter().zip(&rebuilt.points) {
         assert!((saved.nps / rebuilt.nps - 1.0).abs() < 1e-12);

@@ -109,6 +109,20 @@ pub fn signal(child: &Child, signal: libc::c_int) {
     unsafe { libc::kill(child.id() as libc::pid_t, signal) };
 }
 
+/// Far longer than any search that a test suspends.
+pub const SUSPENSION: std::time::Duration = std::time::Duration::from_secs(2);
+
+/// Stops the child as Ctrl-Z would, runs `meanwhile`, and lets it go on after [`SUSPENSION`].
+pub fn suspend_while(child: &Child, meanwhile: impl FnOnce()) {
+    signal(child, libc::SIGSTOP);
+    wait_until(|| {
+        fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap().contains(") T ")
+    });
+    meanwhile();
+    std::thread::sleep(SUSPENSION);
+    signal(child, libc::SIGCONT);
+}
+
 /// A program on `PATH` or in Debian's games folder. Without it the test is skipped, except in CI.
 pub fn debian(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();

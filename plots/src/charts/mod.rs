@@ -1,6 +1,7 @@
 //! Each chart is a pure function from records to a figure.
 
 pub mod affinity;
+pub mod comparison;
 pub mod elo;
 pub mod loss;
 pub mod sweep;

@@ -1,6 +1,7 @@
 //! One document about a set of runs, written as HTML and as Markdown.
 
 mod affinity;
+mod comparison;
 mod document;
 mod entrants;
 mod html;
@@ -86,7 +87,11 @@ fn section(Part { subject, charts }: Part) -> Vec<Block> {
 fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
     let (kind, is_finished, finding, details) = match &run.record {
         Record::Sweep(sweep) => {
-            ("Sweep", sweep.finished, sweep.reason.clone(), sweep::details(sweep))
+            ("Sweep", sweep.finished, sweep.finding().headline + ".", sweep::details(sweep))
+        }
+        Record::Comparison(compared) => {
+            let finding = compared.finding.headline.clone() + ".";
+            ("Comparison", compared.finished, finding, comparison::details(compared))
         }
         Record::Match(game) => {
             ("Match", game.finished, charts::elo::rows::finding(game) + ".", matches::details(game))

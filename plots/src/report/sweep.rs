@@ -1,20 +1,23 @@
 //! A sweep's tables, machine and method.
 
-use sweeps::{Estimate, PickRule, Point, Summary, threads};
+use sweeps::{Estimate, Machine, PickRule, Point, Summary, threads};
 
 use super::document::{Block, Table};
 use crate::charts::elo::Rating;
 use crate::charts::sweep::{nps, searches};
 use crate::text;
 
-const UNAVAILABLE: &str = "unavailable";
-const METHOD: &str = "nps is the engine’s final node count over the sweep’s own clock. Warm-up is \
-    discarded, and repeats are interleaved across the counts, so that drift favours none. A count \
-    is vetoed if it failed, did not start that many threads, was not seen to stay on its cores, \
-    overran the move time by more than 50 ms, or searched significantly less deep than one thread. \
-    One late search among four or more is excused, with a warning, if the kernel shows that other \
-    programs or the hypervisor took that time. The safe pick is the smallest count without a \
-    veto whose nps is within 3% of the best such count’s, or not significantly below it.";
+pub const UNAVAILABLE: &str = "unavailable";
+const PAIRED: &str = "Each search is divided by the smallest count’s search of the same position, a \
+    moment before or after it, and corrected by a probe of the core’s speed. A count’s nps is the \
+    smallest count’s mean, times that ratio.";
+const UNPAIRED: &str = "Each count searched alone. Its speed-up divides each search by the smallest \
+    count’s of the same position and repeat, which can be a minute away.";
+const VETOES: &str = "A difference is stated only if it survives Bonferroni’s correction for the \
+    number of counts. A count is vetoed if it failed, did not start that many threads, was not seen \
+    to stay on its cores, overran the move time by more than 50 ms, or searched significantly less \
+    deep than one thread. The safe pick is the smallest count without a veto that no other such \
+    count clearly beats by more than 3%.";
 
 type Counter = (&'static str, fn(&Point) -> Option<Estimate>);
 
@@ -33,12 +36,13 @@ const COUNTERS: [Counter; 11] = [
 ];
 
 pub fn details(sweep: &Summary) -> Vec<Block> {
-    let mut blocks = Block::titled_list("Warnings", sweep.warnings.clone());
+    let mut blocks = Block::titled_list("Warnings", sweep.finding().warnings);
     blocks.extend([
         Block::Subsection("Thread counts".to_owned()),
         Block::Paragraph("Means per search, with 95% intervals in brackets.".to_owned()),
         counts(sweep),
     ]);
+    blocks.extend(sweep.turns().map(Block::Paragraph));
     blocks.extend(counters(sweep));
     if !sweep.duels.is_empty() {
         let rows = sweep.duels.iter().map(|duel| {
@@ -56,16 +60,17 @@ pub fn details(sweep: &Summary) -> Vec<Block> {
     }
     blocks.extend([
         Block::Subsection("Machine".to_owned()),
-        machine(sweep),
+        machine(&sweep.machine),
         Block::Subsection("Method".to_owned()),
         method(sweep),
-        Block::Paragraph(METHOD.to_owned()),
+        Block::Paragraph(if sweep.method.paired { PAIRED } else { UNPAIRED }.to_owned()),
+        Block::Paragraph(VETOES.to_owned()),
     ]);
     blocks
 }
 
 /// The mean and its interval, in one unit and to `decimals`, or to three digits.
-fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
+pub fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
     let Some(Estimate { mean, interval }) = value else { return UNAVAILABLE.to_owned() };
     let (unit, suffix) = text::si_unit(mean.abs());
     let decimals = decimals.unwrap_or(text::decimals_for(mean / unit, 3).min(2));
@@ -81,7 +86,7 @@ fn counts(sweep: &Summary) -> Block {
     headings.extend(has_several_cores.then_some("Efficiency"));
     headings.extend(["Depth (plies)", "Worst overrun (ms)", "Memory", "Status"]);
     let measured = sweep.points.iter().map(|point| {
-        let mut cells = vec![estimate(nps(point), None), estimate(point.speedup, Some(2))];
+        let mut cells = vec![estimate(nps(point), None), estimate(point.speedup, Some(3))];
         cells.extend(has_several_cores.then(|| estimate(point.efficiency, Some(2))));
         cells.extend([
             estimate(point.depth, Some(1)),
@@ -136,8 +141,7 @@ fn counters(sweep: &Summary) -> Vec<Block> {
     blocks
 }
 
-fn machine(sweep: &Summary) -> Block {
-    let machine = &sweep.machine;
+pub fn machine(machine: &Machine) -> Block {
     let or =
         |value: &Option<String>, otherwise: &str| value.clone().unwrap_or(otherwise.to_owned());
     let physical = machine.physical_cores.map(|cores| format!(", {cores} physical"));

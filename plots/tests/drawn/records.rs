@@ -24,8 +24,10 @@ pub fn sweep(name: &str, points: &[(u32, f64, bool)]) -> Value {
     let peak = points.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|point| point.0);
     let saved = points.iter().map(|&(threads, nps, is_vetoed)| {
         let veto = is_vetoed.then(|| json!({"cause": "shallower", "reason": "searched less deep"}));
+        let plies = -f64::from(threads).log2();
+        let gain = json!({"mean": plies, "interval": {"low": plies - 0.5, "high": plies + 0.5}});
         json!({
-            "threads": threads, "searches": 6, "nps": nps, "nps_interval": estimate(nps)["interval"],
+            "threads": threads, "depth_gain": gain, "searches": 6, "nps": nps, "nps_interval": estimate(nps)["interval"],
             "speedup": estimate(nps / points[0].1), "depth": estimate(20.0 - f64::from(threads).log2()),
             "overrun_ms": estimate(0.0), "worst_overrun_ms": 0.0, "memory_mib": estimate(80.0),
             "os_threads": threads, "affinity_checks": 5, "vetoes": Vec::from_iter(veto),

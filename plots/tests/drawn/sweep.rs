@@ -17,7 +17,7 @@ fn the_curve_marks_the_pick_the_peak_and_the_vetoes_where_the_axes_say() {
     let chart = nps_chart(sweep("Fish", &MISLEADING));
     assert_eq!(
         chart.title,
-        "Use 1 thread: nps is 20% higher at 256, but that count is vetoed (shallower)"
+        "Use 1 thread: 256 threads have 20.0% more nps than 1 thread, but are vetoed (shallower)"
     );
     assert!(chart.says("Pick: 1 thread, 1.00M") && chart.says("Peak: 256 threads, 1.20M"));
     assert!(chart.says(PROCESSOR) && chart.says("Vetoed (shallower): 16, 256."));
@@ -25,31 +25,25 @@ fn the_curve_marks_the_pick_the_peak_and_the_vetoes_where_the_axes_say() {
     let [x1, x4, x16, x256] = ["1", "4", "16", "256"].map(|tick| chart.place_of(tick).0);
     assert!((x256 - x16 - 2.0 * (x4 - x1)).abs() <= 2.0, "the axis is logarithmic");
     let height = |tick| chart.place_of(tick).1;
-    assert_eq!(chart.circles(GREEN), [(x1, height("1.0M"))]);
-    assert_eq!(chart.circles(VERMILION), [(x16, height("0.8M")), (x256, height("1.2M"))]);
+    assert_eq!(chart.circles(GREEN), [(x1, height("1.0"))]);
+    assert_eq!(chart.circles(VERMILION), [(x16, height("0.8")), (x256, height("1.2"))]);
+    assert_eq!([height("800k"), height("1.20M")], [height("0.8"), height("1.2")]);
+    assert!(chart.says("Above 32, threads take turns"));
     assert_eq!(chart.circles(BLUE).len(), 2);
 }
 
 #[test]
 fn the_title_follows_the_data() {
-    let cases: [(&[_], _); 6] = [
-        (
-            &[(1, 1e6, false), (2, 1.2e6, false)],
-            "Use 1 thread: the 20% higher peak at 2 threads is within the noise",
-        ),
+    let cases: [(&[_], _); 4] = [
         (&[], "No thread count was measured"),
-        (&[(22, 5e5, false)], "Only 22 threads measured: 500k nodes per second"),
-        (
-            &[(1, 1e6, false), (2, 1e6, false)],
-            "Use 1 thread: no other count beats its 1.00M nodes per second",
-        ),
+        (&[(22, 5e5, false)], "Only 22 threads measured"),
         (
             &[(1, 1e6, false), (2, 1.02e6, false)],
-            "Use 1 thread: the nps peak, at 2 threads, is only 2.0% higher",
+            "Use 1 thread: no count differs by more than 7.2% in nps",
         ),
         (
             &[(1, 1e6, true), (2, 2e6, true)],
-            "No thread count is safe to use; nps peaks at 2 threads",
+            "No thread count is safe to use: 2 threads have 2.00 times the nps of 1 thread, but are vetoed (shallower)",
         ),
     ];
     for (points, title) in cases {
@@ -58,19 +52,21 @@ fn the_title_follows_the_data() {
 }
 
 #[test]
-fn a_peak_is_noise_by_its_paired_interval_or_else_by_its_overlap_with_the_pick() {
+fn a_saved_finding_is_drawn_as_it_is_with_its_warnings() {
     let mut summary = sweep("Fish", &MISLEADING);
-    summary["points"][0]["nps_interval"] = json!({"low": 0.7e6, "high": 1.3e6});
-    let noise = "Use 1 thread: the nps peak, at 256, is within the noise and vetoed (shallower)";
-    let higher = "Use 1 thread: nps is 20% higher at 256, but that count is vetoed (shallower)";
-    for (paired, title) in [
-        (json!({"low": 1.1, "high": 1.3}), higher),
-        (json!({"low": 0.9, "high": 1.5}), noise),
-        (Value::Null, noise),
-    ] {
-        summary["points"][3]["speedup"]["interval"] = paired;
-        assert_eq!(nps_chart(summary.clone()).title, title);
-    }
+    summary["finding"] = json!({
+        "headline": "As saved", "verdict": "inconclusive", "differences": [], "warnings": ["Take care."],
+    });
+    let chart = nps_chart(summary);
+    assert!(chart.title == "As saved" && chart.says("Warning: Take care."));
+}
+
+#[test]
+fn a_peak_whose_own_interval_barely_clears_the_baseline_is_no_gain() {
+    let mut summary =
+        sweep("Fish", &[(1, 1e6, false), (2, 1e6, false), (4, 1e6, false), (512, 1.09e6, true)]);
+    summary["points"][3]["speedup"]["interval"] = json!({"low": 1.01, "high": 1.176});
+    assert!(nps_chart(summary).title.starts_with("Use 1 thread: no count differs by more than"));
 }
 
 #[test]
@@ -113,10 +109,7 @@ fn panels_share_an_axis_and_an_unavailable_figure_is_not_drawn_as_zero() {
         point["memory_mib"] = Value::Null;
     }
     let chart = &Scratch::with(&[("run", summary)]).charts()["panels"];
-    assert_eq!(
-        chart.title,
-        "From 1 to 4 threads, nps goes from 1.00M to 900k and depth goes from 20.0 to 18.0"
-    );
+    assert_eq!(chart.title, "4 threads search 2.0 plies less deep than 1 thread");
     assert!(chart.says("Peak memory (MiB): unavailable"));
     let picks: Vec<_> = chart.circles(GREEN).iter().map(|centre| centre.0).collect();
     assert_eq!(picks, [chart.place_of("1").0; 3]);
@@ -126,11 +119,11 @@ fn panels_share_an_axis_and_an_unavailable_figure_is_not_drawn_as_zero() {
 fn only_a_sweep_on_several_cores_gets_a_scaling_chart() {
     let single = sweep("Fish", &[(1, 1e6, false), (4, 3.5e6, false)]);
     let mut several = single.clone();
-    several["method"]["cores"] = json!("0-3");
+    (several["method"]["cores"], several["recommended_threads"]) = (json!("0-3"), json!(4));
     let charts = Scratch::with(&[("single", single), ("several", several)]).charts();
     assert_eq!(
         charts["several-scaling"].title,
-        "On 4 cores, the best speed-up is 3.50×, at 4 threads"
+        "Use 4 threads: it has 3.50 times the nps of 1 thread"
     );
     assert!(!charts.contains_key("single-scaling"));
 }
@@ -144,9 +137,22 @@ fn an_overlay_names_its_curves_by_what_sets_them_apart() {
             .title
             .clone()
     };
-    assert_eq!(title(&fast), "At their picks, new has 3.00× the nps of old");
+    assert_eq!(title(&fast), "At their picks, new had 3.00 times the nps of old");
     fast["machine"]["processor"] = json!("Other");
-    assert_eq!(title(&fast), format!("At their picks, Other has 3.00× the nps of {PROCESSOR}"));
+    assert_eq!(
+        title(&fast),
+        format!("At their picks, Other had 3.00 times the nps of {PROCESSOR}")
+    );
+}
+
+#[test]
+fn an_overlay_keeps_a_sweeps_warning_and_claims_nothing_from_a_contested_core() {
+    let mut contested = sweep("Fish", &MISLEADING);
+    contested["warnings"] = json!(["Other programs took 83% of core 0."]);
+    let runs = [("busy", contested), ("idle", sweep("Fish", &[(1, 6.02e6, false)]))];
+    let chart = &Scratch::with(&runs).charts()["nps-compared"];
+    assert!(chart.title.starts_with("These sweeps cannot be compared"), "{}", chart.title);
+    assert!(chart.says("Warning: busy: Other programs took 83% of core 0."));
 }
 
 #[test]

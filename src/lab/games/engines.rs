@@ -35,7 +35,7 @@ impl Engines {
 impl clap::Args for Engines {
     fn augment_args(command: Command) -> Command {
         let engine = Arg::new("engine").long("engine").value_name("WORD").num_args(1..);
-        command.arg(engine.action(ArgAction::Append).required_unless_present("merge").help(HELP))
+        command.arg(engine.action(ArgAction::Append).help(HELP))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

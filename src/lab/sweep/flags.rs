@@ -1,13 +1,15 @@
 //! The flags that `sweep` and `tune` share.
 
 use std::io::{Write, stderr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use arbiter::{Book, TimeControl};
+use arbiter::{Book, StartPosition, TimeControl};
 use cores::CoreChoice;
 use sweeps::{PickRule, Plan};
+
+use crate::lab::usage::parse_mebibytes;
 
 pub const CONFIRM_HEADING: &str = "Confirming the pick";
 const DROPPED_LINES_SHOWN: usize = 10;
@@ -29,9 +31,15 @@ pub struct Flags {
     /// Milliseconds for each search [default: 250]
     #[arg(long, value_name = "MS")]
     movetime: Option<u32>,
-    /// How often each count is started afresh [default: 4]
+    /// Start each count afresh just this often [default: 4, and then on to --precision]
     #[arg(long, value_name = "N")]
     repeats: Option<u32>,
+    /// After the repeats, measure on until the ratios' 95% intervals are within this [default: 2%]
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    precision: Option<f64>,
+    /// Do not measure on beyond this time in all [default: 176s]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    max_time: Option<Duration>,
     /// A FEN or EPD list to search [default: five built-in middlegames]
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
@@ -39,10 +47,10 @@ pub struct Flags {
     #[arg(long, value_enum, default_value_t = Pick::Safe)]
     pick: Pick,
     /// Skip counts that would need more, such as 512M or 4G [default: 80% of what is available]
-    #[arg(long, value_name = "SIZE", value_parser = mebibytes)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_mebibytes)]
     max_memory: Option<u64>,
     /// How long an answer may be overdue before the count is recorded as hung [default: 30s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     timeout: Option<Duration>,
     /// Play the pick against 1 thread and the nps peak, this many games each
     #[arg(long, value_name = "GAMES", help_heading = CONFIRM_HEADING)]
@@ -75,15 +83,13 @@ impl Flags {
         if !self.threads.is_empty() {
             plan.threads = expand(self.threads);
         }
-        if let Some(path) = self.positions {
-            let book = Book::load(&path)?;
-            for dropped in book.dropped.iter().take(DROPPED_LINES_SHOWN) {
-                _ = writeln!(stderr(), "warning: left out {}, {dropped}", path.display());
-            }
-            if let Some(more @ 1..) = book.dropped.len().checked_sub(DROPPED_LINES_SHOWN) {
-                _ = writeln!(stderr(), "warning: left out {more} more lines");
-            }
-            plan.positions = book.positions;
+        plan.positions = self.positions.map_or(Ok(plan.positions), |path| positions(&path))?;
+        if self.precision.is_some() || self.max_time.is_some() {
+            let goal = plan.goal.insert(Plan::GOAL);
+            goal.precision = self.precision.unwrap_or(goal.precision);
+            goal.max_seconds = self.max_time.map_or(goal.max_seconds, |time| time.as_secs_f64());
+        } else if self.repeats.is_some() {
+            plan.goal = None;
         }
         plan.cores = self.core;
         plan.options = self.options;
@@ -102,7 +108,19 @@ impl Flags {
     }
 }
 
-fn this_program() -> anyhow::Result<String> {
+/// Reads a list of positions, and reports the lines that it leaves out.
+pub fn positions(path: &Path) -> anyhow::Result<Vec<StartPosition>> {
+    let book = Book::load(path)?;
+    for dropped in book.dropped.iter().take(DROPPED_LINES_SHOWN) {
+        _ = writeln!(stderr(), "warning: left out {}, {dropped}", path.display());
+    }
+    if let Some(more @ 1..) = book.dropped.len().checked_sub(DROPPED_LINES_SHOWN) {
+        _ = writeln!(stderr(), "warning: left out {more} more lines");
+    }
+    Ok(book.positions)
+}
+
+pub fn this_program() -> anyhow::Result<String> {
     let path = std::env::current_exe().context("cannot find this program's own file")?;
     Ok(shlex::try_quote(&path.to_string_lossy())?.into_owned())
 }
@@ -115,24 +133,23 @@ fn counts(text: &str) -> Result<Counts, String> {
     }
 }
 
-fn option(text: &str) -> Result<(String, String), &'static str> {
+pub fn option(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as Hash=256")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
-/// A bare number is MiB, as in the `Hash` option.
-fn mebibytes(text: &str) -> Result<u64, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let scale = match unit.trim().to_ascii_lowercase().as_str() {
-        "" | "m" | "mb" | "mib" => Some(1.0),
-        "g" | "gb" | "gib" => Some(1024.0),
-        "t" | "tb" | "tib" => Some(1024.0 * 1024.0),
-        _ => None,
-    };
-    let size = number.trim().parse::<f64>().ok().zip(scale).map(|(number, scale)| number * scale);
-    let size =
-        size.filter(|&mib| mib >= 1.0).ok_or("write a size of 1M or more, such as 512M or 4G")?;
-    Ok(size as u64)
+/// A bare 0.5 could be 50% or half a percent, so the sign is required.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let percent =
+        text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
+    percent.map(|percent| percent / 100.0).ok_or("write a percentage with its sign, such as 0.5%")
+}
+
+/// A bare number is seconds.
+pub fn time(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    let spelled = || humantime::parse_duration(text.trim()).map_err(|cause| cause.to_string());
+    seconds.map_or_else(spelled, Ok)
 }
 
 #[cfg(test)]
@@ -140,12 +157,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sizes_are_read_as_people_type_them() {
-        for (typed, mib) in [("512", 512), ("512M", 512), ("1.5g", 1536), ("4 GiB", 4096)] {
-            assert_eq!(mebibytes(typed), Ok(mib));
+    fn shares_and_times_are_read_as_people_type_them() {
+        assert_eq!(["1%", " 0.5 %"].map(share), [Ok(0.01), Ok(0.005)]);
+        assert!(["0.5", "%", "1,5%"].iter().all(|typed| share(typed).is_err()));
+        for typed in ["90", "90s", "1m 30s", "1.5m"] {
+            assert_eq!(time(typed), Ok(Duration::from_secs(90)), "{typed}");
         }
-        for typed in ["", "0", "-1G", "G", "4 pears", "nan"] {
-            assert!(mebibytes(typed).is_err(), "{typed}");
-        }
+        assert!(["", "-1", "nan", "soon"].iter().all(|typed| time(typed).is_err()));
     }
 }

@@ -1,6 +1,6 @@
 //! `slopfish sweep`, and the parts of it that `tune` shares.
 
-mod flags;
+pub mod flags;
 mod results;
 mod table;
 
@@ -14,6 +14,7 @@ use super::interrupt;
 use super::progress::Progress;
 use crate::Outcome;
 pub use flags::Flags;
+pub use table::short;
 
 /// Measure any UCI engine at a ladder of thread counts, and pick one
 #[derive(clap::Args)]
@@ -35,6 +36,9 @@ pub struct Args {
     out: PathBuf,
     #[command(flatten)]
     flags: Flags,
+    /// The option that sets the count [default: Threads, or one of its usual other names]
+    #[arg(long, value_name = "NAME")]
+    threads_option: Option<String>,
     /// In those games, pass the legal captures as searchmoves, for an ordinary chess engine
     #[arg(long, requires = "confirm", help_heading = flags::CONFIRM_HEADING)]
     root_filter: bool,
@@ -43,7 +47,11 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut plan = args.flags.plan(args.engine)?;
     plan.root_filter = args.root_filter;
-    let summary = measure(Sweep::prepare(plan, interrupt::flag()?)?, &args.out)?;
+    plan.threads_option = args.threads_option;
+    let Some(sweep) = interrupt::cut_short(Sweep::prepare(plan, interrupt::flag()?))? else {
+        return Ok(Outcome::Inconclusive);
+    };
+    let summary = measure(sweep, &args.out)?;
     draw(&summary, &args.out)?;
     Ok(outcome(&summary))
 }

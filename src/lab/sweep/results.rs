@@ -11,20 +11,25 @@ pub fn introduction(run: &Run) -> String {
     let Run { engine, machine, method, .. } = run;
     let cores = method.cores.in_words();
     let place = if method.pinned { format!("on {cores}") } else { format!("unpinned ({cores})") };
+    let goal = method
+        .goal
+        .map(|goal| format!(", then on to ±{}% or {} s", goal.precision * 100.0, goal.max_seconds));
     format!(
-        "Sweeping {} {place} of {}\nCounts: {}; positions: {} of {} ms each; repeats: {}",
+        "Sweeping {} {place} of {}\nCounts: {}; positions: {} of {} ms each; repeats: {}{}",
         engine.name,
         machine.processor,
         method.threads.iter().map(u32::to_string).collect::<Vec<_>>().join(" "),
         method.positions.len(),
         method.movetime_ms,
-        method.repeats
+        method.repeats,
+        goal.unwrap_or_default()
     )
 }
 
-/// The details come first, so that the answer is what stays on the screen.
+/// The finding leads, and the pick comes again at the end, where it stays on the screen.
 pub fn render(summary: &Summary) -> String {
-    let mut lines = Vec::new();
+    let finding = summary.finding();
+    let mut lines = vec![style(finding.headline + ".").bold().to_string()];
     if !summary.points.is_empty() {
         lines.push(format!(
             "\nCounted by the kernel, per search, with 95% intervals:\n{}",
@@ -37,6 +42,7 @@ pub fn render(summary: &Summary) -> String {
         table::curve(summary)
     ));
     lines.extend(affinity(summary));
+    lines.extend(summary.turns());
     lines.extend(faults(summary));
     let gap = |gap: &sweeps::Gap| {
         format!("{} {}: {}.", threads(gap.threads), gap.cause.label(), gap.reason)
@@ -44,7 +50,7 @@ pub fn render(summary: &Summary) -> String {
     lines.extend(summary.gaps.iter().map(gap));
     lines.extend(summary.duels.iter().map(duel));
     let warning = style("warning:").yellow();
-    lines.extend(summary.warnings.iter().map(|text| format!("{warning} {text}")));
+    lines.extend(finding.warnings.iter().map(|text| format!("{warning} {text}")));
     let name = |pick: Option<u32>| pick.map_or("none".to_owned(), threads);
     let (safe, peak) = (name(summary.safe_threads), name(summary.peak_nps_threads));
     lines.push(format!("\nSafe pick: {safe}. Bare nps peak: {peak}."));

@@ -13,8 +13,8 @@ type Cell = fn(&Point) -> Option<String>;
 /// A row for every count of the ladder.
 pub fn curve(summary: &Summary) -> String {
     let mut columns: Vec<(&str, Cell)> = vec![
-        ("nps", |p| Some(with_margin(Estimate { mean: p.nps, interval: p.nps_interval }, short))),
-        ("Speed-up", |p| Some(format!("{:.2}", p.speedup?.mean))),
+        ("nps", |p| Some(short(p.nps))),
+        ("Speed-up", |p| Some(with_margin(p.speedup?, |ratio| format!("{ratio:.3}")))),
         ("Depth", |p| Some(with_margin(p.depth?, |plies| format!("{plies:.1}")))),
         ("Overrun", |p| Some(format!("{:.0} ms", p.worst_overrun_ms))),
         ("Memory", |p| Some(format!("{:.0} MiB", p.memory_mib?.mean))),

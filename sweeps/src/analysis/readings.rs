@@ -5,13 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
 
-use crate::{Estimate, Interval, Sample};
-
-/// The chance in each tail of a 95% interval.
-const TAIL: f64 = 0.025;
+use crate::Sample;
+use crate::stats::Mean;
 
 /// One count's values of a quantity, by repeat and position.
 #[derive(Debug)]
@@ -32,7 +29,7 @@ impl Readings {
 
     /// The mean, with its error judged by repeat. A single repeat has only its searches to go by.
     pub fn mean(&self) -> Option<Mean> {
-        self.by_repeat().filter(|mean| mean.freedom > 0).or_else(|| self.by_search())
+        self.by_repeat().filter(|mean| mean.freedom > 0.0).or_else(|| self.by_search())
     }
 
     /// The mean of a quantity that varies mostly from search to search, as depth does. Every
@@ -52,37 +49,6 @@ impl Readings {
             repeats.entry(repeat).or_default().push(value);
         }
         Mean::of(&repeats.values().map(Statistics::mean).collect::<Vec<_>>())
-    }
-}
-
-/// A mean and its standard error.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Mean {
-    pub value: f64,
-    pub error: f64,
-    /// Degrees of freedom of the error; with none it is unknown.
-    pub freedom: usize,
-}
-
-impl Mean {
-    fn of(values: &[f64]) -> Option<Self> {
-        let freedom = values.len().checked_sub(1)?;
-        let variance = if freedom > 0 { values.variance() } else { 0.0 };
-        let error = (variance.max(0.0) / values.len() as f64).sqrt();
-        Some(Self { value: values.mean(), error, freedom })
-    }
-
-    /// How far above the truth noise carries the mean with chance `tail`.
-    pub fn margin(self, tail: f64) -> Option<f64> {
-        let student = StudentsT::new(0.0, 1.0, self.freedom as f64).ok()?;
-        Some(student.inverse_cdf(1.0 - tail) * self.error)
-    }
-
-    /// The mean and its 95% interval, each passed through the rising function `scale`.
-    pub fn estimate(self, scale: impl Fn(f64) -> f64) -> Estimate {
-        let around =
-            |margin| Interval { low: scale(self.value - margin), high: scale(self.value + margin) };
-        Estimate { mean: scale(self.value), interval: self.margin(TAIL).map(around) }
     }
 }
 

@@ -1,44 +1,33 @@
 //! The sentence that says why a count won.
 
-use super::pick::{SafePick, TOLERANCE, within_tolerance};
+use super::pick::TOLERANCE;
 use super::threads;
-use crate::{Duel, Point};
+use crate::{Duel, Finding, Point};
 
-pub(super) fn for_safe_pick(pick: &SafePick, peak: &Point, points: &[Point]) -> String {
-    let SafePick { chosen, best } = *pick;
-    let tolerance = TOLERANCE * 100.0;
-    let eligible = points.iter().filter(|point| point.vetoes.is_empty()).count();
-    let smallest = points.iter().find(|point| point.vetoes.is_empty());
-    let merit = if points.len() == 1 {
-        "it is the only count measured".to_owned()
-    } else if eligible == 1 && chosen.threads == peak.threads {
-        "it has the highest nps, and every other count is vetoed".to_owned()
-    } else if eligible == 1 {
-        "it is the only count with no veto".to_owned()
-    } else if chosen.threads == best.threads {
-        let among = if peak.vetoes.is_empty() { "" } else { " with no veto" };
-        let lead = smallest.filter(|point| point.threads < chosen.threads).map(|point| {
-            format!(
-                ", at {:.2} times the nps of {}",
-                chosen.nps / point.nps,
-                threads(point.threads)
-            )
-        });
-        format!("it is the fastest count{among}{}", lead.unwrap_or_default())
-    } else if within_tolerance(chosen, best) {
-        format!(
-            "it is the smallest count within {tolerance:.0}% of the best nps with no veto, at {}",
-            threads(best.threads)
-        )
-    } else {
-        format!(
-            "the {:.1}% more nps at {}, the best count with no veto, is within the noise",
-            lead_percent(best, chosen),
-            threads(best.threads)
-        )
+pub(super) fn for_safe_pick(
+    chosen: &Point,
+    peak: &Point,
+    points: &[Point],
+    finding: &Finding,
+) -> String {
+    let eligible: Vec<&Point> = points.iter().filter(|point| point.vetoes.is_empty()).collect();
+    let unbeaten =
+        format!("no count without a veto is clearly more than {:.0}% faster", TOLERANCE * 100.0);
+    let merit = match eligible[..] {
+        _ if points.len() == 1 => "it is the only count measured".to_owned(),
+        [_] => "it is the only count with no veto".to_owned(),
+        [smallest, ..] if smallest.threads < chosen.threads => {
+            let (ratio, smallest) = (chosen.nps / smallest.nps, threads(smallest.threads));
+            format!("it has {ratio:.2} times the nps of {smallest}, and {unbeaten}")
+        }
+        _ => unbeaten,
     };
-    let aside = peak.vetoes.first().map(|veto| {
-        let (count, lead) = (threads(peak.threads), lead_percent(peak, chosen));
+    // The finding has judged the peak only against the baseline.
+    let count = threads(peak.threads);
+    let is_baseline = chosen.speedup.is_some_and(|ratio| ratio.mean == 1.0);
+    let real = finding.differences.iter().find(|it| it.name == count && is_baseline);
+    let aside = real.zip(peak.vetoes.first()).map(|(gain, veto)| {
+        let lead = (gain.estimate.mean - 1.0) * 100.0;
         format!(", while the bare peak at {count} has {lead:.1}% more nps but {}", veto.reason)
     });
     format!("Use {}: {merit}{}.", threads(chosen.threads), aside.unwrap_or_default())
@@ -67,8 +56,4 @@ pub(super) fn for_no_pick(points: &[Point]) -> String {
         }
         None => "No pick: no count was measured.".to_owned(),
     }
-}
-
-fn lead_percent(faster: &Point, slower: &Point) -> f64 {
-    (faster.nps / slower.nps - 1.0) * 100.0
 }

@@ -1,9 +1,10 @@
 //! The pick on synthetic curves.
 
 use super::*;
-use crate::VetoCause;
 use crate::plan::FULL_LADDER;
 use crate::schedule::fake::{clean_search, run_of};
+use crate::stats::normal;
+use crate::{Finding, Verdict, VetoCause};
 
 /// A finished sweep of `ladder`, each of whose searches `shape` has adjusted.
 fn sweep(ladder: &[u32], mut shape: impl FnMut(&mut Sample)) -> (Run, Vec<Sample>) {
@@ -36,10 +37,6 @@ fn vetoes(summary: &Summary, threads: u32) -> Vec<VetoCause> {
 
 fn warns(summary: &Summary, text: &str) -> bool {
     summary.warnings.iter().any(|warning| warning.contains(text))
-}
-
-fn normal(random: &mut fastrand::Rng) -> f64 {
-    (0..12).map(|_| random.f64()).sum::<f64>() - 6.0
 }
 
 /// In how many of 100 seeds `expected` is picked. Positions differ in speed, the machine drifts,
@@ -97,6 +94,7 @@ fn winning_more_of_a_busy_core_is_no_gain() {
         sample.busy_share = Some(1.0 - share);
     });
     assert_eq!((summary.safe_threads, summary.peak_nps_threads), (Some(1), Some(4)));
+    assert_eq!(summary.finding().verdict, Verdict::Inconclusive);
 }
 
 #[test]
@@ -114,7 +112,7 @@ fn one_spoiled_repeat_does_not_move_the_pick() {
         |s: &mut Sample| speed_up(s, if (s.threads, s.repeat) == (1, 2) { 0.4 } else { 1.0 });
     let summary = summary(&FULL_LADDER, spoil);
     assert_eq!(summary.recommended_threads, Some(1));
-    assert!(summary.reason.contains("within the noise"), "{}", summary.reason);
+    assert_eq!(summary.finding().verdict, Verdict::NoClearDifference);
     assert!(warns(&summary, "Outliers: in 5 of 300"));
 }
 
@@ -137,43 +135,102 @@ fn more_nps_at_less_depth_is_vetoed_unless_only_nps_is_asked_for() {
     assert_eq!((bare.recommended_threads, bare.safe_threads), (Some(256), Some(1)));
 }
 
-/// One thread, whose first position is late in `repeats` passes. The machine took the share
-/// `taken[0]` of those searches, and `taken[1]` of the others.
-fn late(repeats: u32, elapsed_ms: f64, cpu_ms: f64, taken: [Option<f64>; 2]) -> Summary {
-    summary(&[1], |sample| {
-        (sample.busy_share, sample.steal_share) = (taken[1], Some(0.0));
-        if sample.position == 1 && sample.repeat <= repeats {
-            (sample.elapsed_ms, sample.cpu_ms) = (elapsed_ms, Some(cpu_ms));
-            sample.busy_share = taken[0];
-        }
-    })
+#[test]
+fn the_headline_says_only_what_survives_the_number_of_counts() {
+    let headline = |gain: f64, loss: f64, noise: f64| {
+        let mut random = fastrand::Rng::with_seed(9);
+        let summary = summary(&FULL_LADDER, |sample| {
+            let shift = [(512, gain), (1024, loss)].into_iter().find(|it| it.0 == sample.threads);
+            speed_up(sample, shift.map_or(1.0, |it| it.1) * (noise * normal(&mut random)).exp());
+            sample.depth = Some(if sample.threads > 100 { 9 } else { 15 });
+        });
+        assert_eq!(summary.depth_finding().differences.len(), 4);
+        summary.finding().headline
+    };
+    let lucky = headline(1.09, 1.0, 0.15);
+    assert!(lucky.starts_with("Use 1 thread: no count differs by more than"), "{lucky}");
+    assert_eq!(
+        headline(1.09, 1.0, 0.0),
+        "Use 1 thread: 512 threads have 9.0% more nps than 1 thread, but are vetoed (shallower)"
+    );
+    assert_eq!(
+        headline(1.0, 0.8, 0.0),
+        "Use 1 thread: 1024 threads have 20.0% less nps than 1 thread, and no count gains over 0.1%"
+    );
 }
 
-const IDLE: [Option<f64>; 2] = [Some(0.0); 2];
-const STALL: [Option<f64>; 2] = [Some(0.75), Some(0.0)];
-
 #[test]
-fn a_lone_stall_of_the_machine_is_excused_with_a_warning() {
-    assert_eq!(vetoes(&late(4, 150.0, 150.0, IDLE), 1), []);
-    let stalled = late(1, 400.0, 100.0, STALL);
-    assert_eq!(vetoes(&stalled, 1), []);
-    assert!(warns(&stalled, "300 ms at 1 thread"));
+fn sweeps_are_compared_only_if_both_had_their_cores_and_they_differ_in_something() {
+    let sweep_at = |speed: f64, busy_share: f64, build: &str| {
+        let mut summary = summary(&[1], |sample| {
+            speed_up(sample, speed + 0.01 * f64::from(sample.repeat % 2) - 0.005);
+            sample.busy_share = Some(busy_share);
+        });
+        summary.engine.sha256 = Some(build.to_owned());
+        summary
+    };
+    let fast = sweep_at(6.0, 0.0, "new");
+    let against = |other| Finding::between_sweeps(&[("A", &other), ("B", &fast)]);
+    assert_eq!(
+        against(sweep_at(1.0, 0.0, "old")).headline,
+        "At their picks, B had 6.00 times the nps of A"
+    );
+    assert_eq!(against(sweep_at(5.999, 0.0, "old")).verdict, Verdict::NoClearDifference);
+    assert_eq!(against(sweep_at(1.0, 0.0, "new")).verdict, Verdict::Inconclusive);
+    let contested = against(sweep_at(1.0, 0.8, "old"));
+    assert_eq!(contested.verdict, Verdict::Inconclusive);
+    assert!(contested.warnings[0].starts_with("A: Other programs took 80%"), "{contested:?}");
 }
 
 #[test]
-fn every_other_overrun_is_a_veto() {
-    for (case, summary) in [
-        ("it searched on", late(1, 151.0, 151.0, IDLE)),
-        ("it slept", late(1, 400.0, 100.0, IDLE)),
-        ("it searched on, on a busy core", late(1, 280.0, 140.0, [Some(0.5); 2])),
-        ("it searched on, beside a busy core", late(1, 400.0, 390.0, STALL)),
-        ("the stall was too short", late(1, 400.0, 100.0, [Some(0.5), Some(0.0)])),
-        ("nothing shows a stall", late(1, 400.0, 100.0, [None; 2])),
-        ("it happened twice", late(2, 400.0, 100.0, STALL)),
-    ] {
-        assert_eq!(vetoes(&summary, 1), [VetoCause::Overran], "{case}");
-        assert_eq!(summary.recommended_threads, None, "{case}");
+fn an_overrun_is_a_veto_unless_its_repetition_was_on_time() {
+    for (elapsed_ms, is_repeated, is_vetoed) in
+        [(150.0, false, false), (151.0, false, true), (400.0, true, false)]
+    {
+        let (run, mut samples) = sweep(&[1], |_| {});
+        samples.extend(is_repeated.then(|| samples[0].clone()));
+        samples[0].elapsed_ms = elapsed_ms;
+        assert_eq!(
+            summarise(&run, &samples).recommended_threads.is_none(),
+            is_vetoed,
+            "{elapsed_ms}"
+        );
     }
+}
+
+#[test]
+fn nodes_are_divided_by_the_time_at_which_they_were_reported() {
+    let summary = summary(&[1], |sample| (sample.nodes, sample.nodes_ms) = (70_000, Some(70.0)));
+    assert_eq!(summary.points[0].nps, 1e6);
+}
+
+#[test]
+fn no_nodes_in_a_full_search_are_not_blamed_on_a_book() {
+    let summary = summary(&[1], |sample| sample.nodes = 0);
+    assert_eq!(summary.gaps[0].reason, "it reported 0 nodes");
+    assert!(warns(&summary, "used its time and reported 0 nodes") && !warns(&summary, "book"));
+}
+
+#[test]
+fn an_engine_that_starts_all_its_threads_at_once_is_judged_by_those_that_work() {
+    let summary = summary(&[1, 2, 4], |sample| {
+        (sample.os_threads, sample.working_threads) = (8, Some(sample.threads.min(2)));
+    });
+    assert_eq!(
+        (vetoes(&summary, 2), vetoes(&summary, 4)),
+        (vec![], vec![VetoCause::MissingThreads])
+    );
+}
+
+#[test]
+fn a_crowd_is_said_to_take_turns() {
+    let turns =
+        |most| summary(&[1, most], |s| s.working_threads = Some(s.threads.min(690))).turns();
+    assert_eq!(turns(32), None);
+    assert_eq!(
+        turns(1024).unwrap(),
+        "Above 32, threads take turns: of 1024, about 690 got one in a search of 100 ms."
+    );
 }
 
 #[test]
@@ -211,7 +268,9 @@ fn searches_that_end_early_are_left_out() {
             (sample.nodes, sample.elapsed_ms) = (50_000, 1.0);
         }
     });
-    assert!(summary.points.iter().all(|point| point.nps == 1e6 && point.searches == 16));
+    assert!(
+        summary.points.iter().all(|point| (point.nps - 1e6).abs() < 1e-3 && point.searches == 16)
+    );
     assert_eq!(summary.gaps[0].threads, 6);
     assert!(warns(&summary, "36 of 100 searches were left out"));
 }

@@ -4,16 +4,22 @@ use std::collections::BTreeMap;
 
 use statrs::statistics::{Data, Median, Statistics};
 
-use super::point::BUSY_SHARE;
-use super::veto::OVERRUN_LIMIT_MS;
-use super::{ended_early, threads};
-use crate::{GapCause, Point, Run, Sample, Summary, VetoCause};
+use super::point::overrun_ms;
+use super::speed::BUSY_SHARE;
+use super::{ended_early, is_late, latest, threads};
+use crate::{GapCause, Machine, Point, Run, Sample, Summary, VetoCause};
 
 const STEAL_SHARE: f64 = 0.05;
 /// An outlier is this far from the median of its count and position.
 const OUTLIER_DISTANCE: f64 = 0.25;
 /// Fewer repeats have no median that an outlier cannot move.
 const ENOUGH_REPEATS: usize = 3;
+/// A stored summary has its warnings only as text, so this one is known by its words.
+const BUSY_CORE: &str = "Other programs took";
+
+pub(super) fn tells_of_a_busy_core(warning: &str) -> bool {
+    warning.to_lowercase().contains(&BUSY_CORE.to_lowercase())
+}
 
 pub(super) fn warnings(
     run: &Run,
@@ -21,16 +27,18 @@ pub(super) fn warnings(
     used: &[&Sample],
     summary: &Summary,
 ) -> Vec<String> {
-    let points = &summary.points;
+    let (points, standing) = (&summary.points, latest(all));
     let checks = [
         (!run.finished).then(|| "The sweep is unfinished. Run the same command to resume.".into()),
         busy_cores(run, used),
         steal(used),
-        quota(run),
+        quota(&run.machine, run.method.cores.len()),
         shared_cores(run),
-        short_searches(run, all, used),
-        outliers(used),
-        excused_overruns(points),
+        short_searches(run, &standing, used),
+        no_nodes(run, &standing),
+        outliers(used).filter(|_| run.method.goal.is_none()),
+        repeated_overruns(run, all, summary),
+        suspensions(run.suspensions),
         no_baseline(points),
         few_repeats(run),
         cut_short(run, summary),
@@ -50,7 +58,7 @@ fn busy_cores(run: &Run, samples: &[&Sample]) -> Option<String> {
     let share = shares(smallest).max(shares(u32::MAX));
     (share > BUSY_SHARE).then(|| {
         format!(
-            "Other programs took {:.0}% of {}, which flatters the larger counts. \
+            "{BUSY_CORE} {:.0}% of {}, which flatters the larger counts. \
              Stop them, or pass --core with an idle core, and measure again.",
             share * 100.0,
             run.method.cores.in_words()
@@ -69,9 +77,8 @@ fn steal(samples: &[&Sample]) -> Option<String> {
     })
 }
 
-fn quota(run: &Run) -> Option<String> {
-    let cores = run.method.cores.len();
-    let quota = run.machine.cpu_quota_cores.filter(|&quota| quota < cores as f64)?;
+pub(crate) fn quota(machine: &Machine, cores: usize) -> Option<String> {
+    let quota = machine.cpu_quota_cores.filter(|&quota| quota < cores as f64)?;
     Some(format!(
         "A CPU quota of {quota:.2} cores throttles the {cores} that the engine may use. \
          Raise the container's limit, or pass fewer cores to --core."
@@ -86,8 +93,8 @@ fn shared_cores(run: &Run) -> Option<String> {
     })
 }
 
-fn short_searches(run: &Run, all: &[Sample], used: &[&Sample]) -> Option<String> {
-    let early = all.iter().filter(|sample| ended_early(sample, &run.method));
+fn short_searches(run: &Run, all: &[&Sample], used: &[&Sample]) -> Option<String> {
+    let early = all.iter().filter(|sample| ended_early(sample.elapsed_ms, run.method.movetime_ms));
     let mut positions: Vec<u32> = early.map(|sample| sample.position).collect();
     positions.sort_unstable();
     positions.dedup();
@@ -124,19 +131,38 @@ fn outliers(samples: &[&Sample]) -> Option<String> {
     })
 }
 
-fn excused_overruns(points: &[Point]) -> Option<String> {
-    let excused: Vec<String> = points
-        .iter()
-        .filter(|point| point.worst_overrun_ms > OVERRUN_LIMIT_MS)
-        .filter(|point| point.vetoes.iter().all(|veto| veto.cause != VetoCause::Overran))
-        .map(|point| format!("{:.0} ms at {}", point.worst_overrun_ms, threads(point.threads)))
+fn no_nodes(run: &Run, all: &[&Sample]) -> Option<String> {
+    let used_its_time = |sample: &Sample| !ended_early(sample.elapsed_ms, run.method.movetime_ms);
+    let empty = all.iter().filter(|sample| sample.nodes == 0 && used_its_time(sample)).count();
+    (empty > 0).then(|| zero_nodes(empty, all.len()))
+}
+
+pub(crate) fn zero_nodes(empty: usize, searches: usize) -> String {
+    format!(
+        "In {empty} of {searches} searches the engine used its time and reported 0 nodes, so they \
+         have no nps. Its last `info` line with `nodes` must give the true count."
+    )
+}
+
+fn repeated_overruns(run: &Run, all: &[Sample], summary: &Summary) -> Option<String> {
+    let is_cleared = |point: &Point| point.vetoes.iter().all(|it| it.cause != VetoCause::Overran);
+    let repeated: Vec<String> = (all.iter())
+        .filter(|s| is_late(s, &run.method) && summary.point(s.threads).is_some_and(is_cleared))
+        .map(|s| format!("{:.0} ms at {}", overrun_ms(s, &run.method), threads(s.threads)))
         .collect();
-    (!excused.is_empty()).then(|| {
+    (!repeated.is_empty()).then(|| {
         format!(
-            "A lone overrun was excused, because other programs or the hypervisor had taken that \
-             time from the engine ({}). Raise --repeats to see whether it recurs.",
-            excused.join(", ")
+            "A lone late search was repeated, and was then on time ({}). Raise --repeats to see \
+             whether it recurs.",
+            repeated.join(", ")
         )
+    })
+}
+
+pub(crate) fn suspensions(count: u32) -> Option<String> {
+    let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
+    (count > 0).then(|| {
+        format!("The run was suspended {times}. What it was measuring then was measured again.")
     })
 }
 

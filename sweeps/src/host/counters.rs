@@ -22,14 +22,17 @@ const EVENTS: [(&str, Event, Column); 7] = [
     ("branch_misses", Event::Hardware(Hardware::BRANCH_MISSES), |s| &mut s.branch_misses),
 ];
 
+const NEVER_RAN: &str = "the kernel never ran this counter; on a hybrid processor it counts only on \
+    the performance cores, so choose one of those";
+
 #[derive(Default)]
 pub(crate) struct Counters {
-    open: Vec<(Counter, Column)>,
+    open: Vec<(Counter, &'static str, Column)>,
     /// Twins that are never enabled or inherited. If a child inherited all of a thread's counters,
     /// the kernel could swap the two sets at a switch, and that child's exec would then use up
     /// `enable_on_exec` for every later one.
     anchors: Vec<Counter>,
-    /// Why the others could not be opened, by column.
+    /// Why a column stays empty.
     pub unavailable: BTreeMap<String, String>,
 }
 
@@ -45,7 +48,7 @@ impl Counters {
         for (name, event, column) in EVENTS {
             counters.anchors.extend(open(event.clone(), false));
             match open(event, true) {
-                Ok(counter) => counters.open.push((counter, column)),
+                Ok(counter) => counters.open.push((counter, name, column)),
                 Err(cause) => _ = counters.unavailable.insert(name.to_owned(), explain(&cause)),
             }
         }
@@ -54,15 +57,19 @@ impl Counters {
 
     pub fn read(&mut self) -> Reading {
         Reading(
-            self.open.iter_mut().map(|(counter, _)| counter.read_count_and_time().ok()).collect(),
+            self.open.iter_mut().map(|(counter, ..)| counter.read_count_and_time().ok()).collect(),
         )
     }
 
     /// Writes what was counted since `before` into `sample`.
     pub fn record_since(&mut self, before: Reading, sample: &mut Sample) {
         let readings = before.0.into_iter().zip(self.read().0);
-        for ((_, column), (before, after)) in self.open.iter().zip(readings) {
-            *column(sample) = before.zip(after).and_then(|(before, after)| scaled(before, after));
+        for ((_, name, column), (before, after)) in self.open.iter().zip(readings) {
+            let counted = before.zip(after).map(|(before, after)| scaled(before, after));
+            *column(sample) = counted.flatten();
+            if counted == Some(None) {
+                self.unavailable.insert((*name).to_owned(), NEVER_RAN.to_owned());
+            }
         }
     }
 }
@@ -77,7 +84,7 @@ pub fn count_events(work: impl FnOnce()) -> Vec<(&'static str, Result<u64, Strin
     };
     let finish = |(before, mut counter): (CountAndTime, Counter)| {
         let after = counter.read_count_and_time().map_err(|cause| explain(&cause))?;
-        scaled(before, after).ok_or_else(|| "the kernel never scheduled this counter".to_owned())
+        scaled(before, after).ok_or_else(|| NEVER_RAN.to_owned())
     };
     let clock = ("task_clock", Event::Software(Software::TASK_CLOCK));
     let events = [clock].into_iter().chain(EVENTS.map(|(name, event, _)| (name, event)));
@@ -151,6 +158,17 @@ mod tests {
         }
         assert_ne!(sample.context_switches, Some(0));
         assert_ne!(sample.page_faults, Some(0));
+    }
+
+    #[test]
+    fn a_counter_that_opens_and_never_runs_has_a_reason() {
+        // With no child, they never come on.
+        let (mut counters, mut sample) = (Counters::for_next_child(), Sample::default());
+        let before = counters.read();
+        counters.record_since(before, &mut sample);
+        for (name, _, column) in &EVENTS {
+            assert!(column(&mut sample).is_none() && counters.unavailable.contains_key(*name));
+        }
     }
 
     #[test]

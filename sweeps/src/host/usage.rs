@@ -1,37 +1,87 @@
-//! Writes what `/proc` accounts to an engine and to its cores into a sample.
+//! What `/proc` accounts to an engine and to its cores during one search.
+
+use std::time::Duration;
 
 use cores::CoreSet;
-use processes::CoreTimes;
+use processes::{CoreShares, CoreTimes, Used};
 
 use crate::Sample;
 
+/// A thread works if it does this much of an even share.
+const WORKING_SHARE: f64 = 0.1;
+/// Below this share of the time, the rest is too much to be rounding or a stall.
+const NEARLY_ALL: f64 = 0.8;
+
 /// The totals at one moment.
 pub(crate) struct Usage {
-    engine: processes::Usage,
+    pub engine: processes::Usage,
     cores: Option<CoreTimes>,
 }
 
+/// What was used between two moments.
+pub(crate) struct Spent {
+    pub used: Used,
+    /// Of the threads that still exist. Unlike `used.cpu_time`, these are exact.
+    run_times: Vec<Duration>,
+    shares: Option<CoreShares>,
+    pub stolen: Option<Duration>,
+}
+
 impl Usage {
-    pub fn read(pid: u32, cores: &CoreSet) -> Self {
-        Self { engine: processes::Usage::read(pid), cores: CoreTimes::read(cores) }
+    pub fn new(engine: processes::Usage, cores: &CoreSet) -> Self {
+        Self { engine, cores: CoreTimes::read(cores) }
     }
 
-    /// Writes what was used since `before` into `sample`.
-    pub fn record_since(&self, before: &Self, sample: &mut Sample) {
-        let used = self.engine.since(&before.engine);
-        sample.memory_mib = self.engine.peak_memory_mib().map(|mib| round_to(mib, 10.0));
-        sample.run_queue_wait_ms =
-            used.run_queue_wait.map(|wait| round_to(wait.as_secs_f64() * 1e3, 100.0));
-        // Every turn on a core ends in a switch, which stands in where perf is not permitted.
-        sample.context_switches = sample.context_switches.or(used.turns);
-        sample.cpu_ms = Some(used.cpu_time.as_millis() as f64);
-        let times = self.cores.zip(before.cores);
-        let shares = times.and_then(|(now, then)| now.shares_since(&then, used.cpu_time));
-        sample.busy_share = shares.map(|shares| round_to(shares.others, 1000.0));
-        sample.steal_share = shares.map(|shares| round_to(shares.stolen, 1000.0));
+    pub fn since(&self, before: &Self) -> Spent {
+        let (used, times) = (self.engine.since(&before.engine), self.cores.zip(before.cores));
+        Spent {
+            used,
+            run_times: self.engine.run_times_since(&before.engine),
+            shares: times.and_then(|(now, then)| now.shares_since(&then, used.cpu_time)),
+            stolen: times.map(|(now, then)| now.stolen_since(&then)),
+        }
     }
 }
 
-fn round_to(value: f64, steps_per_unit: f64) -> f64 {
-    (value * steps_per_unit).round() / steps_per_unit
+impl Spent {
+    /// Exact, unless threads or children have ended and only the kernel's ticks know of them.
+    pub fn cpu_time(&self) -> Duration {
+        if self.is_exact() { self.run_times.iter().sum() } else { self.used.cpu_time }
+    }
+
+    /// Whether the engine kept a core busy for `elapsed`, as far as it was let.
+    pub fn was_busy_for(&self, elapsed: Duration) -> bool {
+        let kept_off = self.used.run_queue_wait.unwrap_or_default();
+        self.cpu_time() + kept_off >= elapsed.mul_f64(NEARLY_ALL)
+    }
+
+    pub fn record_in(&self, sample: &mut Sample, threads: u32) {
+        sample.run_queue_wait_ms = self.used.run_queue_wait.map(milliseconds);
+        // Every turn on a core ends in a switch, which stands in where perf is not permitted.
+        sample.context_switches = sample.context_switches.or(self.used.turns);
+        sample.cpu_ms = Some(milliseconds(self.cpu_time()));
+        let rounded = |share: f64| (share * 1000.0).round() / 1000.0;
+        sample.busy_share = self.shares.map(|shares| rounded(shares.others));
+        sample.steal_share = self.shares.map(|shares| rounded(shares.stolen));
+        // The helpers of a script that only sleeps share its little time evenly too.
+        let is_telling = self.was_busy_for(Duration::from_secs_f64(sample.elapsed_ms / 1000.0));
+        sample.working_threads = self.working_threads(threads).filter(|_| is_telling);
+    }
+
+    /// How many threads did their part, if the work was for `threads`.
+    pub fn working_threads(&self, threads: u32) -> Option<u32> {
+        let least = self.cpu_time().mul_f64(WORKING_SHARE) / threads;
+        self.is_exact().then(|| self.run_times.iter().filter(|&&time| time > least).count() as u32)
+    }
+
+    fn is_exact(&self) -> bool {
+        const TICK: Duration = Duration::from_millis(10);
+        let counted: Duration = self.run_times.iter().sum();
+        self.used.turns.is_some() && counted + 2 * TICK >= self.used.cpu_time.mul_f64(NEARLY_ALL)
+    }
+}
+
+/// To the microsecond.
+pub(crate) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbiter::{EngineSpec, Match, Settings};
 
-use super::{LiveEngine, core_choice};
+use super::LiveEngine;
 use crate::schedule::Fault;
 use crate::{Duel, Interval};
 
@@ -25,7 +25,7 @@ pub(super) fn play(
     });
     let settings = Settings::new(live.method.confirm_games, Some(live.plan.confirm_tc));
     let mut games = Match::new(engines, settings);
-    games.cores = Some(core_choice(&live.method));
+    games.cores = Some(live.place.choice());
     games.patience = live.launch.patience;
     games.interrupt = Arc::clone(&live.launch.interrupt);
     let played = games.run(folder, |standing| on_game(standing.games()));

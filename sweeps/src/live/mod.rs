@@ -1,7 +1,8 @@
 //! The executor that drives real engine processes.
 
 mod duel;
-mod examine;
+pub(crate) mod examine;
+mod seat;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,31 +10,36 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use arbiter::{EngineError, Launch, Limit, UciEngine};
-use cores::{CoreChoice, CoreSet};
+use arbiter::{EngineError, Launch};
 use monitor::Watch;
+use processes::Build;
 
-use crate::host::{Aside, Counters, Usage};
+use crate::host::{Aside, Counters, Place, Probe, Stopwatch};
 use crate::schedule::{Executor, Fault};
 use crate::{Duel, EngineInfo, Error, Method, Plan, Sample};
+pub(crate) use seat::{Seat, Timed};
 
-/// Long enough to fault the tables in and to wake the core from its idle state.
-const WARM_UP_MS: u32 = 100;
+/// A warm-up takes a millisecond for each thread, so that each faults its memory in, and no less.
+const SHORTEST_WARM_UP_MS: u32 = 20;
 
 pub(crate) struct LiveEngine {
     plan: Plan,
     launch: Launch,
     method: Method,
-    options: Vec<(String, String)>,
+    info: EngineInfo,
     offered_threads: (u32, u32),
-    lab_cores: CoreSet,
+    place: Place,
+    stopwatch: Stopwatch,
     unavailable: BTreeMap<String, String>,
-    running: Option<Running>,
+    stage: Option<Stage>,
 }
 
-struct Running {
-    engine: UciEngine,
+/// The running engines by count, and what measures them.
+struct Stage {
+    seats: BTreeMap<u32, Seat>,
+    /// One set serves every engine, as only one of them runs at a time.
     counters: Counters,
+    probe: Option<Probe>,
     _aside: Aside,
 }
 
@@ -41,6 +47,7 @@ impl From<EngineError> for Fault {
     fn from(error: EngineError) -> Self {
         match error {
             EngineError::Interrupted => Self::Interrupted,
+            EngineError::Rebuilt(_) => Self::Fatal(Error::Rebuilt(error)),
             other => Self::Failed(other.to_string()),
         }
     }
@@ -51,47 +58,105 @@ impl LiveEngine {
     pub fn examine(
         plan: Plan,
         method: &Method,
-        lab_cores: CoreSet,
+        place: Place,
         interrupt: Arc<AtomicBool>,
     ) -> Result<(Self, EngineInfo), Error> {
-        let mut launch = Launch::new(&plan.command);
-        launch.cores = Some(method.cores.clone());
-        launch.announce_cores(&core_choice(method));
-        (launch.patience, launch.interrupt) = (plan.timeout, interrupt);
-        let refusal = |cause: EngineError| Error::Engine {
-            command: plan.command.clone(),
-            cause: match cause {
-                EngineError::Hung { .. } => {
-                    format!("{cause}; check that it speaks UCI, or raise --timeout")
-                }
-                _ => cause.to_string(),
-            },
+        let stopwatch = Stopwatch::start();
+        let mut launch = place.launch(&plan.command, plan.timeout, &interrupt);
+        launch.hold_to_build(Build::default());
+        let refusal = |cause: EngineError| match cause {
+            EngineError::Interrupted => Error::Interrupted,
+            _ => Error::Engine { command: plan.command.clone(), cause: examine::explain(&cause) },
         };
         let (info, offered_threads) = examine::examine(&launch, &plan).map_err(refusal)?;
         let engine = Self {
             plan,
             launch,
             method: method.clone(),
-            options: info.options.clone(),
+            info: info.clone(),
             offered_threads,
-            lab_cores,
+            place,
+            stopwatch,
             unavailable: BTreeMap::new(),
-            running: None,
+            stage: None,
         };
         Ok((engine, info))
     }
 
-    fn options_at(&self, threads: u32) -> Vec<(String, String)> {
-        self.options.iter().cloned().chain([("Threads".to_owned(), threads.to_string())]).collect()
+    pub fn hold_to_build(&mut self, known: Build) {
+        self.launch.hold_to_build(known);
     }
-}
 
-fn core_choice(method: &Method) -> CoreChoice {
-    if method.pinned { CoreChoice::Pinned(method.cores.clone()) } else { CoreChoice::Unpinned }
-}
+    fn options_at(&self, threads: u32) -> Vec<(String, String)> {
+        let name = self.info.threads_option.as_deref().unwrap_or("Threads").to_owned();
+        self.info.options.iter().cloned().chain([(name, threads.to_string())]).collect()
+    }
 
-fn move_time(milliseconds: u32) -> Limit {
-    Limit::MoveTime(Duration::from_millis(milliseconds.into()))
+    /// A step during which the lab was suspended says nothing about the engine, even if it failed.
+    fn unless_suspended<T>(&mut self, step: Result<T, Fault>) -> Result<T, Fault> {
+        match (self.stopwatch.step_was_undisturbed(), step) {
+            (false, Ok(_) | Err(Fault::Failed(_))) => Err(Fault::Suspended),
+            (_, step) => step,
+        }
+    }
+
+    /// A program that is half written, or gone for the moment, must not pass for a failing count.
+    fn unless_replaced(&self, fault: Fault) -> Fault {
+        let checksum = || Build::checksum(&self.launch.program().ok()?);
+        match fault {
+            Fault::Failed(_) if checksum() != self.info.sha256 => {
+                EngineError::Rebuilt(self.info.command[0].clone()).into()
+            }
+            _ => fault,
+        }
+    }
+
+    fn start(&mut self, threads: u32) -> Result<Option<f64>, Fault> {
+        let options = self.options_at(threads);
+        let stage = match &mut self.stage {
+            Some(stage) => stage,
+            empty => empty.insert(Stage {
+                probe: self.place.probe(Probe::USUAL_PAUSE),
+                _aside: self.place.step_aside().map_err(EngineError::from)?,
+                counters: Counters::for_next_child(),
+                seats: BTreeMap::new(),
+            }),
+        };
+        // A thread that gets no turn even in a longer search will get none in the timed ones.
+        let warm_up_ms = threads.max(SHORTEST_WARM_UP_MS).min(self.method.movetime_ms * 3 / 2);
+        let warm_up = Duration::from_millis(warm_up_ms.into());
+        let mut seat = Seat::start(&self.launch, &options, &self.plan.positions[0], warm_up)?;
+        let memory_mib = seat.memory_mib();
+        stage.seats.insert(threads, seat);
+        Ok(memory_mib)
+    }
+
+    fn measure(&mut self, threads: u32, position: usize) -> Result<Sample, Fault> {
+        let Stage { seats, counters, probe, .. } = self.stage.as_mut().expect("a launch is first");
+        let seat = seats.get_mut(&threads).expect("a launch is first");
+        let begin = |pid| (counters.read(), Watch::start(pid, &self.method.cores));
+        let position = &self.plan.positions[position];
+        let (timed, (counted, watch)) =
+            seat.search(position, self.method.movetime_ms, probe.as_ref(), begin)?;
+        let seen =
+            watch.and_then(Watch::finish).map_err(|cause| Fault::Failed(cause.to_string()))?;
+        let mut sample = Sample {
+            nodes: timed.nodes()?,
+            elapsed_ms: timed.elapsed_ms(),
+            nodes_ms: Some(timed.nodes_ms()),
+            depth: timed.report.depth,
+            os_threads: seen.most_threads as u32,
+            affinity_checks: seen.complete_samples,
+            stray_threads: seen.offending_threads as u32,
+            memory_mib: seat.memory_mib(),
+            probe_rate: timed.probe_rate,
+            ..Sample::default()
+        };
+        counters.record_since(counted, &mut sample);
+        timed.spent.record_in(&mut sample, threads);
+        self.unavailable.append(&mut counters.unavailable);
+        Ok(sample)
+    }
 }
 
 impl Executor for LiveEngine {
@@ -100,51 +165,26 @@ impl Executor for LiveEngine {
     }
 
     fn launch(&mut self, threads: u32) -> Result<Option<f64>, Fault> {
-        let aside = Aside::on(&self.lab_cores).map_err(EngineError::from)?;
-        let mut counters = Counters::for_next_child();
-        self.unavailable.append(&mut counters.unavailable);
-        let mut engine = UciEngine::start(&self.launch)?;
-        for (name, value) in self.options_at(threads) {
-            engine.set_option(&name, &value)?;
-        }
-        engine
-            .search(&self.plan.positions[0], move_time(WARM_UP_MS.min(self.method.movetime_ms)))?;
-        let memory_mib = processes::Usage::read(engine.pid()).peak_memory_mib();
-        self.running = Some(Running { engine, counters, _aside: aside });
-        Ok(memory_mib)
+        let started = self.start(threads).map_err(|fault| self.unless_replaced(fault));
+        self.unless_suspended(started)
     }
 
-    fn search(&mut self, position: usize) -> Result<Sample, Fault> {
-        let Running { engine, counters, .. } = self.running.as_mut().expect("a launch comes first");
-        let (pid, cores) = (engine.pid(), &self.method.cores);
-        // Otherwise a search would profit from the table that the one before it filled.
-        engine.new_game()?;
-
-        let used = Usage::read(pid, cores);
-        let counted = counters.read();
-        let watch = Watch::start(pid, cores);
-        let report =
-            engine.search(&self.plan.positions[position], move_time(self.method.movetime_ms));
-        let seen = watch.and_then(Watch::finish);
-        let (report, seen) = (report?, seen.map_err(|cause| Fault::Failed(cause.to_string()))?);
-
-        let no_count = || Fault::Failed("the engine reported no node count".to_owned());
-        let mut sample = Sample {
-            nodes: report.nodes.ok_or_else(no_count)?,
-            elapsed_ms: report.elapsed.as_micros().max(1) as f64 / 1000.0,
-            depth: report.depth,
-            os_threads: seen.most_threads as u32,
-            affinity_checks: seen.complete_samples,
-            stray_threads: seen.offending_threads as u32,
-            ..Sample::default()
-        };
-        counters.record_since(counted, &mut sample);
-        Usage::read(pid, cores).record_since(&used, &mut sample);
-        Ok(sample)
+    fn search(&mut self, threads: u32, position: usize) -> Result<Sample, Fault> {
+        let measured = self.measure(threads, position);
+        self.unless_suspended(measured)
     }
 
-    fn shut_down(&mut self) {
-        self.running = None;
+    fn shut_down(&mut self, threads: u32) {
+        self.stage.iter_mut().for_each(|stage| drop(stage.seats.remove(&threads)));
+        self.stage.take_if(|stage| stage.seats.is_empty());
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.stopwatch.elapsed()
+    }
+
+    fn build(&self) -> Build {
+        self.launch.build()
     }
 
     fn unavailable(&self) -> BTreeMap<String, String> {
@@ -158,6 +198,8 @@ impl Executor for LiveEngine {
         folder: &Path,
         on_game: &mut dyn FnMut(u32),
     ) -> Result<Duel, Fault> {
+        // The games must be those of the build that was swept.
+        drop(arbiter::UciEngine::start(&self.launch)?);
         duel::play(self, [rival, pick], folder, on_game)
     }
 }

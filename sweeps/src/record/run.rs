@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use cores::CoreSet;
+use processes::Build;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, Interval};
@@ -32,6 +34,12 @@ pub struct Run {
     pub unavailable: BTreeMap<String, String>,
     /// The matches that checked the pick.
     pub duels: Vec<Duel>,
+    /// Every file of the engine that has been seen to run.
+    #[serde(default)]
+    pub(crate) build: Build,
+    /// Steps that were done again, because the sweep was suspended during them.
+    #[serde(default)]
+    pub(crate) suspensions: u32,
 }
 
 impl Run {
@@ -57,7 +65,7 @@ pub struct Method {
     pub pinned: bool,
     /// The length of one search.
     pub movetime_ms: u32,
-    /// How often each count is started afresh to search every position.
+    /// How often, at least, each count is started afresh to search every position.
     pub repeats: u32,
     /// The positions, as FENs.
     pub positions: Vec<String>,
@@ -72,12 +80,44 @@ pub struct Method {
     /// Whether those games restrict an ordinary chess engine to the legal moves.
     #[serde(default)]
     pub root_filter: bool,
+    /// Whether each count searches next to the smallest. Otherwise each searches alone, and is
+    /// paired with the smallest count's search of the same pass.
+    #[serde(default)]
+    pub paired: bool,
+    /// What to measure on for, once the repeats are done.
+    #[serde(default)]
+    pub goal: Option<Goal>,
 }
+
+/// Measure until every ratio is precise enough, or the time is up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Goal {
+    /// Half the width of a ratio's 95% interval, as a share of the ratio.
+    pub precision: f64,
+    /// The time for the whole run.
+    pub max_seconds: f64,
+}
+
+impl Goal {
+    /// `precision` is a share, such as 0.01.
+    pub fn new(precision: f64, max_time: Duration) -> Self {
+        Self { precision, max_seconds: max_time.as_secs_f64() }
+    }
+}
+
+/// Beyond this many threads a core, a search may end before each thread has had a turn.
+const CROWD_PER_CORE: usize = 32;
 
 impl Method {
     /// How many cores `threads` can keep busy.
     pub(crate) fn cores_in_use(&self, threads: u32) -> f64 {
         self.cores.len().min(threads as usize).max(1) as f64
+    }
+
+    /// The most threads that are no crowd.
+    pub(crate) fn crowd(&self) -> u32 {
+        (CROWD_PER_CORE * self.cores.len()) as u32
     }
 }
 
@@ -104,6 +144,9 @@ pub struct EngineInfo {
     pub options: Vec<(String, String)>,
     /// The SHA-256 of the program file, if it could be read.
     pub sha256: Option<String>,
+    /// The option that sets the count, unless it is `Threads`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threads_option: Option<String>,
 }
 
 /// The computer. `None` means that the system does not say.

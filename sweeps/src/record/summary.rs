@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Duel, EngineInfo, FORMAT, Gap, Machine, Method};
+use crate::Finding;
 
 pub(crate) const FILE: &str = "summary.json";
 pub(crate) const KIND: &str = "sweep";
@@ -30,6 +31,9 @@ pub struct Summary {
     pub peak_nps_threads: Option<u32>,
     /// One sentence that says why the recommended count won, or why none did.
     pub reason: String,
+    /// Read it through [`Self::finding`], which also serves a summary that was saved without one.
+    #[serde(default)]
+    pub(crate) finding: Option<Finding>,
     /// The measured counts, ascending.
     pub points: Vec<Point>,
     /// The counts that have no point, ascending.
@@ -59,6 +63,12 @@ impl Summary {
         self.points.iter().find(|point| point.threads == threads)
     }
 
+    /// The count that the speed-ups are ratios to.
+    pub fn baseline(&self) -> Option<&Point> {
+        let is_itself = |ratio: Estimate| ratio.mean == 1.0;
+        self.points.iter().find(|point| point.speedup.is_some_and(is_itself))
+    }
+
     /// The counts that `--confirm` plays `pick` against.
     pub(crate) fn rivals(&self, pick: u32) -> BTreeSet<u32> {
         let usual = [self.point(1).map(|_| 1), self.peak_nps_threads, self.safe_threads];
@@ -75,11 +85,11 @@ pub struct Point {
     pub threads: u32,
     /// The searches behind these figures.
     pub searches: usize,
-    /// Mean nodes per second.
+    /// Nodes per second. In a paired sweep it is the smallest count's mean, times `speedup`.
     pub nps: f64,
     /// Its 95% interval; `None` for a single search.
     pub nps_interval: Option<Interval>,
-    /// nps as a multiple of one thread's.
+    /// The paired ratio of its nps to the smallest count's.
     pub speedup: Option<Estimate>,
     /// The speed-up per core in use: per thread, up to the number of cores.
     pub efficiency: Option<Estimate>,
@@ -95,6 +105,9 @@ pub struct Point {
     pub memory_mib: Option<Estimate>,
     /// The most threads that `/proc` showed at once.
     pub os_threads: u32,
+    /// The threads that did at least a tenth of an even share of a search's work.
+    #[serde(default)]
+    pub working_threads: Option<Estimate>,
     /// How often every thread's affinity was read.
     pub affinity_checks: u64,
     /// Context switches of all threads.
@@ -111,7 +124,7 @@ pub struct Point {
     pub instructions: Option<Estimate>,
     /// Instructions per cycle.
     pub ipc: Option<Estimate>,
-    /// Last-level cache misses.
+    /// Cache misses, at the level that the kernel chooses for this processor.
     pub cache_misses: Option<Estimate>,
     /// Mispredicted branches.
     pub branch_misses: Option<Estimate>,
@@ -126,6 +139,13 @@ pub struct Estimate {
     pub mean: f64,
     /// Its 95% interval; `None` for a single value.
     pub interval: Option<Interval>,
+}
+
+impl Estimate {
+    /// The longer side of the interval, as a share of the mean.
+    pub fn relative_margin(self) -> Option<f64> {
+        self.interval.map(|to| (to.high - self.mean).max(self.mean - to.low) / self.mean)
+    }
 }
 
 /// A 95% confidence interval.

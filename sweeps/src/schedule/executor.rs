@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
-use crate::{Duel, Sample};
+use processes::Build;
+
+use crate::{Duel, Error, Sample};
 
 /// Why a step gave no result.
 #[derive(Debug)]
@@ -14,9 +17,19 @@ pub(crate) enum Fault {
     Skipped(String),
     /// The engine crashed, hung or answered nonsense.
     Failed(String),
+    /// The lab was suspended meanwhile, so the step must be done again.
+    Suspended,
+    /// The sweep cannot go on.
+    Fatal(Error),
 }
 
-/// Runs at most one engine process at a time.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Fatal(error)
+    }
+}
+
+/// Keeps at most one engine process for each count, of which one searches at a time.
 pub(crate) trait Executor {
     /// The lowest and the highest count that the engine advertises.
     fn offered_threads(&self) -> (u32, u32);
@@ -24,11 +37,17 @@ pub(crate) trait Executor {
     /// Starts a fresh engine, warms it up, and gives its memory in MiB.
     fn launch(&mut self, threads: u32) -> Result<Option<f64>, Fault>;
 
-    /// Times the running engine on the plan's position of this index. The caller labels the sample.
-    fn search(&mut self, position: usize) -> Result<Sample, Fault>;
+    /// Times a launched count on the plan's position of this index. The caller labels the sample.
+    fn search(&mut self, threads: u32, position: usize) -> Result<Sample, Fault>;
 
-    /// Ends the running engine, if there is one.
-    fn shut_down(&mut self);
+    /// Ends the count's engine, if it has one.
+    fn shut_down(&mut self, threads: u32);
+
+    /// How long the sweep has been running.
+    fn elapsed(&self) -> Duration;
+
+    /// Every file of the engine that has been seen to run.
+    fn build(&self) -> Build;
 
     /// Why a column of the samples stays empty.
     fn unavailable(&self) -> BTreeMap<String, String>;

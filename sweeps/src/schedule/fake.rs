@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
+
+use processes::Build;
 
 use super::{Executor, Fault};
 use crate::{Duel, Method, Run, Sample};
@@ -15,6 +18,7 @@ pub(crate) fn run_of(threads: &[u32]) -> Run {
         movetime_ms: 100,
         repeats: 4,
         positions: vec![String::new(); 5],
+        paired: true,
         ..Method::default()
     };
     Run { format: crate::record::FORMAT, method, ..Run::default() }
@@ -35,6 +39,8 @@ pub(crate) fn clean_search(threads: u32) -> Sample {
     }
 }
 
+type Shape = Box<dyn FnMut(usize, &mut Sample) -> Result<(), Fault>>;
+
 #[derive(Default)]
 pub(super) struct FakeExecutor {
     /// The count of every launch, in order.
@@ -48,7 +54,10 @@ pub(super) struct FakeExecutor {
     pub broken: Option<u32>,
     /// A count that beats any other.
     pub strongest: Option<u32>,
-    pub running: Option<u32>,
+    pub running: Vec<u32>,
+    pub most_memory_mib: f64,
+    /// Adjusts a search, given how many came before it.
+    pub shape: Option<Shape>,
 }
 
 impl Executor for FakeExecutor {
@@ -57,7 +66,10 @@ impl Executor for FakeExecutor {
     }
 
     fn launch(&mut self, threads: u32) -> Result<Option<f64>, Fault> {
-        assert_eq!(self.running.replace(threads), None, "two engines at once");
+        assert!(!self.running.contains(&threads), "two engines of one count");
+        self.running.push(threads);
+        let held = self.running.iter().filter_map(|&count| clean_search(count).memory_mib);
+        self.most_memory_mib = self.most_memory_mib.max(held.sum());
         let again = self.launches.contains(&threads);
         self.launches.push(threads);
         if self.broken == Some(threads) || (again && self.flaky == Some(threads)) {
@@ -66,17 +78,27 @@ impl Executor for FakeExecutor {
         Ok(clean_search(threads).memory_mib)
     }
 
-    fn search(&mut self, _position: usize) -> Result<Sample, Fault> {
+    fn search(&mut self, threads: u32, _position: usize) -> Result<Sample, Fault> {
         if self.interrupt_after_searches == Some(self.searches) {
             return Err(Fault::Interrupted);
         }
+        assert!(self.running.contains(&threads), "a launch comes first");
+        let mut sample = Sample { nodes: 100_000 + u64::from(threads), ..clean_search(threads) };
         self.searches += 1;
-        let threads = self.running.expect("a launch comes first");
-        Ok(Sample { nodes: 100_000 + u64::from(threads), ..clean_search(threads) })
+        self.shape.as_mut().map_or(Ok(()), |shape| shape(self.searches - 1, &mut sample))?;
+        Ok(sample)
     }
 
-    fn shut_down(&mut self) {
-        self.running = None;
+    fn shut_down(&mut self, threads: u32) {
+        self.running.retain(|&count| count != threads);
+    }
+
+    fn elapsed(&self) -> Duration {
+        Duration::from_millis(100) * self.searches as u32
+    }
+
+    fn build(&self) -> Build {
+        Build::default()
     }
 
     fn unavailable(&self) -> BTreeMap<String, String> {

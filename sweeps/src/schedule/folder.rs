@@ -2,83 +2,79 @@
 
 use std::path::{Path, PathBuf};
 
-use store::{AppendLog, FolderLock};
+use store::{Refusal, RunFolder};
 
 use crate::analysis::summarise;
-use crate::record::{RUN_FILE, SAMPLES_FILE, SUMMARY_FILE};
-use crate::{Error, Run, Sample, Summary};
+use crate::record::rows::Rows;
+use crate::record::{KIND, SUMMARY_FILE, layout};
+use crate::{Error, Method, Run, Sample, Summary};
 
 pub(crate) struct Folder {
-    pub path: PathBuf,
+    pub claim: RunFolder,
     pub run: Run,
-    pub samples: Vec<Sample>,
-    log: AppendLog,
-    _lock: FolderLock,
+    pub samples: Rows<Sample>,
 }
 
 impl Folder {
     /// Starts the sweep `wanted` in `path`, or resumes it there.
     pub fn open(path: &Path, wanted: &Run) -> Result<Self, Error> {
-        let lock = FolderLock::acquire(path)?;
-        let run = if path.join(RUN_FILE).exists() {
-            resumable(path, wanted)?
-        } else {
-            let mut files = [SAMPLES_FILE, SUMMARY_FILE].into_iter().map(|name| path.join(name));
-            if let Some(taken) = files.find(|file| file.exists()) {
-                return Err(Error::Occupied(taken));
-            }
-            wanted.save(path)?;
-            wanted.clone()
-        };
-        let (samples, log) = Sample::reopen(path)?;
-        Ok(Self { path: path.to_owned(), run, samples, log, _lock: lock })
+        let claim = RunFolder::claim(path, layout(KIND)).map_err(|refusal| match refusal {
+            Refusal::Store(error) => Error::Store(error),
+            Refusal::Foreign { file, .. } => Error::Occupied(file),
+            other => other.into(),
+        })?;
+        let run = if claim.holds_run() { resumable(path, wanted)? } else { wanted.clone() };
+        run.save(path)?;
+        Ok(Self { claim, run, samples: Rows::open(path)? })
     }
 
-    /// `parent/name-N`: the last such folder if `wanted` resumes there, otherwise the next one.
-    pub fn numbered(parent: &Path, name: &str, wanted: &Run) -> PathBuf {
-        let number = |entry: std::fs::DirEntry| {
-            entry.file_name().to_str()?.strip_prefix(name)?.strip_prefix('-')?.parse::<u32>().ok()
-        };
-        let last = parent.read_dir().into_iter().flatten().flatten().filter_map(number).max();
-        let last = u64::from(last.unwrap_or(0));
-        let path = |number: u64| parent.join(format!("{name}-{number}"));
-        path(if resumable(&path(last), wanted).is_ok() { last } else { last + 1 })
-    }
-
-    pub fn add(&mut self, sample: Sample) -> Result<(), Error> {
-        sample.append_to(&mut self.log)?;
-        self.samples.push(sample);
-        Ok(())
+    /// `parent/name-N`: the last such folder if `wanted` resumes there, otherwise a new one.
+    pub fn numbered(parent: &Path, name: &str, wanted: &Run) -> Result<PathBuf, Error> {
+        Ok(RunFolder::numbered(parent, &format!("{name}-"), |last| {
+            resumable(last, wanted).is_ok()
+        })?)
     }
 
     /// The summary goes first: a run is marked finished only once all its files are.
     pub fn save(&self) -> Result<Summary, Error> {
-        let summary = summarise(&self.run, &self.samples);
-        store::write_json(&self.path.join(SUMMARY_FILE), &summary)?;
-        self.run.save(&self.path)?;
+        let summary = summarise(&self.run, &self.samples.all);
+        store::write_json(&self.claim.path().join(SUMMARY_FILE), &summary)?;
+        self.run.save(self.claim.path())?;
         Ok(summary)
     }
 }
 
 fn resumable(folder: &Path, wanted: &Run) -> Result<Run, Error> {
-    let saved = Run::load(folder)?;
+    let mut saved = Run::load(folder)?;
     if saved.finished {
         return Err(Error::Finished(folder.to_owned()));
     }
+    if let Some(difference) = difference(&saved, wanted) {
+        return Err(Error::Different { folder: folder.to_owned(), difference });
+    }
+    _ = saved.build.merge(&wanted.build);
+    // A sweep ends by the method that it began with. Only when to stop may change.
+    saved.method.goal = wanted.method.goal.filter(|_| saved.method.paired);
+    Ok(saved)
+}
+
+/// The first thing for which the samples of the two would not be comparable.
+pub(crate) fn difference(saved: &Run, wanted: &Run) -> Option<&'static str> {
     let (old, new) = (&saved.method, &wanted.method);
+    let is_rebuilt = saved.build.clone().merge(&wanted.build).is_err();
     let differences = [
         ("processor", saved.machine.processor != wanted.machine.processor),
         ("set of options", saved.engine.options != wanted.engine.options),
-        ("engine, or another build of it", saved.engine != wanted.engine),
+        ("engine, or another build of it", saved.engine != wanted.engine || is_rebuilt),
         ("--threads", old.threads != new.threads),
         ("--core", (&old.cores, old.pinned) != (&new.cores, new.pinned)),
         ("--movetime", old.movetime_ms != new.movetime_ms),
         ("--repeats", old.repeats != new.repeats),
         ("--positions", old.positions != new.positions),
-        ("--pick or --confirm", old != new),
+        (
+            "--pick or --confirm",
+            *old != Method { paired: old.paired, goal: old.goal, ..new.clone() },
+        ),
     ];
-    match differences.into_iter().find(|&(_, differs)| differs) {
-        Some((difference, _)) => Err(Error::Different { folder: folder.to_owned(), difference }),
-        None => Ok(saved),
-    }
+    differences.into_iter().find(|&(_, differs)| differs).map(|(difference, _)| difference)
 }

@@ -14,7 +14,8 @@ pub(super) struct MemoryModel {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Outlook {
-    Fits,
+    /// It needs at most about this many MiB.
+    Fits(f64),
     /// Too little is known: measure this smaller count first.
     Probe(u32),
     TooLarge(String),
@@ -30,21 +31,24 @@ impl MemoryModel {
         *peak = peak.max(memory_mib);
     }
 
-    /// Whether two engines that were both measured fit side by side.
-    pub fn fit_together(&self, counts: [u32; 2]) -> bool {
-        counts.iter().filter_map(|count| self.peak_mib.get(count)).sum::<f64>() <= self.cap_mib
+    /// Whether `needed_mib` more fit beside the `running` counts.
+    pub fn has_room(&self, running: &[u32], needed_mib: f64) -> bool {
+        let taken_mib: f64 = running.iter().filter_map(|count| self.peak_mib.get(count)).sum();
+        taken_mib + needed_mib <= self.cap_mib
     }
 
     /// `fewest` is the lowest count that the engine offers.
     pub fn outlook(&self, threads: u32, fewest: u32) -> Outlook {
         let mut known = self.peak_mib.range(..=threads).map(|(&count, &mib)| (count, mib));
         let Some((largest, largest_mib)) = known.next_back() else {
-            return if threads > fewest { Outlook::Probe(fewest) } else { Outlook::Fits };
+            return if threads > fewest {
+                Outlook::Probe(fewest)
+            } else {
+                Outlook::Fits(self.cap_mib)
+            };
         };
         // Even if nothing were shared between the threads.
-        if largest_mib * f64::from(threads) / f64::from(largest) <= self.cap_mib {
-            return Outlook::Fits;
-        }
+        let at_worst_mib = largest_mib * f64::from(threads) / f64::from(largest);
         let (mib_per_thread, reach) = match known.next() {
             Some((smallest, mib)) => ((largest_mib - mib) / f64::from(largest - smallest), REACH),
             None => (0.0, 2),
@@ -53,13 +57,16 @@ impl MemoryModel {
             largest_mib + mib_per_thread.max(0.0) * MARGIN * f64::from(count - largest)
         };
         match threads.min(largest.saturating_mul(reach)) {
+            next if next == threads && projected(threads) <= self.cap_mib => {
+                Outlook::Fits(projected(threads))
+            }
+            _ if at_worst_mib <= self.cap_mib => Outlook::Fits(at_worst_mib),
             next if projected(next) > self.cap_mib => Outlook::TooLarge(format!(
                 "would need about {:.0} MiB, and the cap is {:.0} MiB",
                 projected(threads),
                 self.cap_mib
             )),
-            next if next < threads => Outlook::Probe(next),
-            _ => Outlook::Fits,
+            next => Outlook::Probe(next),
         }
     }
 }

@@ -5,16 +5,23 @@ mod executor;
 pub(crate) mod fake;
 mod folder;
 mod memory;
+mod sittings;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-
+use crate::analysis::is_late;
 use crate::record::FORMAT;
-use crate::{Error, Gap, GapCause, Method, Sample, Summary, VetoCause};
+use crate::{Error, Gap, GapCause, Goal, Method, Sample, Summary};
 pub(crate) use executor::{Executor, Fault};
-pub(crate) use folder::Folder;
+pub(crate) use folder::{Folder, difference};
 use memory::{MemoryModel, Outlook};
+use sittings::Sitting;
+pub(crate) use sittings::round_order;
+
+/// A count may have one late search repeated, and one more for every so many of its searches.
+const SEARCHES_PER_SECOND_CHANCE: usize = 25;
+/// What starting engines and reading `/proc` add to the time of a search, for planning.
+const USUAL_OVERHEAD: f64 = 1.15;
 
 /// News from a running sweep.
 #[derive(Clone, Copy, Debug)]
@@ -23,12 +30,12 @@ pub enum Event<'a> {
     Started {
         /// Searches that need not be run again.
         done: u64,
-        /// All searches.
+        /// All searches, or about as many as the time allows.
         total: u64,
     },
     /// A search was saved.
     Searched {
-        /// Searches saved or given up so far.
+        /// Searches saved so far.
         done: u64,
         /// The search.
         sample: &'a Sample,
@@ -46,31 +53,16 @@ pub enum Event<'a> {
     },
 }
 
-/// Why a visit to a count, or the whole sweep, ends early.
-enum Stop {
-    Fault(Fault),
-    Error(Error),
-}
-
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
-}
-
 struct Schedule<'a> {
     folder: Folder,
     method: Method,
     executor: &'a mut dyn Executor,
     memory: MemoryModel,
-    /// The count, repeat and position of each saved search.
-    searched: BTreeSet<(u32, u32, u32)>,
+    /// The counts that have an engine, the oldest first.
+    running: Vec<u32>,
+    /// The time of the searches that an earlier run saved.
+    earlier_seconds: f64,
+    planned_searches: u64,
     report: &'a mut dyn FnMut(Event),
 }
 
@@ -82,99 +74,194 @@ pub(crate) fn run(
     report: &mut dyn FnMut(Event),
 ) -> Result<Summary, Error> {
     let mut memory = MemoryModel::new(memory_cap_mib);
-    for sample in &folder.samples {
+    for sample in &folder.samples.all {
         sample.memory_mib.inspect(|&mib| memory.observe(sample.threads, mib));
     }
-    let searched = folder.samples.iter().map(|s| (s.threads, s.repeat, s.position)).collect();
-    let method = folder.run.method.clone();
-    let mut schedule = Schedule { folder, method, executor, memory, searched, report };
+    let earlier_ms: f64 = folder.samples.all.iter().map(|sample| sample.elapsed_ms).sum();
+    let mut schedule = Schedule {
+        method: folder.run.method.clone(),
+        folder,
+        executor,
+        memory,
+        running: Vec::new(),
+        earlier_seconds: earlier_ms / 1000.0 * USUAL_OVERHEAD,
+        planned_searches: 0,
+        report,
+    };
     match schedule.measure().and_then(|()| schedule.confirm()) {
         Ok(()) => schedule.folder.run.finished = true,
-        Err(Stop::Fault(Fault::Interrupted)) => {}
-        Err(Stop::Fault(Fault::Failed(cause) | Fault::Skipped(cause))) => {
-            return Err(Error::Confirm(cause));
-        }
-        Err(Stop::Error(error)) => return Err(error),
+        Err(Fault::Interrupted | Fault::Suspended) => {}
+        Err(Fault::Failed(cause) | Fault::Skipped(cause)) => return Err(Error::Confirm(cause)),
+        Err(Fault::Fatal(error)) => return Err(error),
     }
     schedule.folder.save()
 }
 
-/// Every (repeat, count) in running order. The first pass ascends, so that memory can be
-/// projected; each later one starts at another count, so that drift favours none. Later passes also
-/// leap about the ladder: a fast spell that lifted neighbouring counts would look like a real hump.
-fn visits(method: &Method) -> Vec<(u32, u32)> {
-    // Multiples of the golden ratio, modulo 1, put neighbours far apart.
-    let mut scattered: Vec<(u32, u32)> = (0..).zip(method.threads.iter().copied()).collect();
-    scattered.sort_by_key(|(rung, _)| rung.wrapping_mul(0x9e37_79b9));
-    let scattered: Vec<u32> = scattered.into_iter().map(|(_, threads)| threads).collect();
-    let pass = |repeat: u32| {
-        let mut counts = if repeat == 1 { method.threads.clone() } else { scattered.clone() };
-        let shift = (repeat as usize - 1) * counts.len() / method.repeats as usize;
-        counts.rotate_left(shift);
-        counts.into_iter().map(move |threads| (repeat, threads))
-    };
-    (1..=method.repeats).flat_map(pass).collect()
-}
-
 impl Schedule<'_> {
-    fn measure(&mut self) -> Result<(), Stop> {
-        let total = self.searches_per_count() * self.method.threads.len() as u64;
-        let done = self.done();
+    fn measure(&mut self) -> Result<(), Fault> {
+        let planned = sittings::planned(&self.method);
+        let seats: usize = planned.iter().map(|sitting| self.members(sitting).len()).sum();
+        let goal = self.method.goal.filter(|_| self.method.threads.len() > 1);
+        let affordable = goal.map_or(0.0, |goal| goal.max_seconds / self.seconds_per_search());
+        self.planned_searches =
+            ((seats * self.method.positions.len()) as u64).max(affordable as u64);
+        let (done, total) = (self.done(), self.planned_searches);
         (self.report)(Event::Started { done, total });
-        for (repeat, threads) in visits(&self.method) {
-            let positions: Vec<u32> = (1..=self.method.positions.len() as u32)
-                .filter(|&position| !self.searched.contains(&(threads, repeat, position)))
-                .collect();
-            if positions.is_empty() || self.gave_up(threads) {
-                continue;
+        planned.iter().try_for_each(|sitting| self.sit(sitting))?;
+        goal.map_or(Ok(()), |goal| self.refine(goal, planned.len() as u32))
+    }
+
+    /// Adds sittings for the counts whose intervals are widest, until `goal` is met.
+    fn refine(&mut self, goal: Goal, planned_sittings: u32) -> Result<(), Fault> {
+        let saved = self.folder.samples.all.iter().map(|sample| sample.repeat);
+        let (mut pace, positions) = (self.seconds_per_search(), self.method.positions.len() as f64);
+        for number in saved.fold(planned_sittings, u32::max).saturating_add(1)..u32::MAX {
+            let summary = self.folder.save()?;
+            let began = self.executor.elapsed().as_secs_f64();
+            let seconds_left = goal.max_seconds - self.earlier_seconds - began;
+            let most = (seconds_left / (pace * positions) - 1.0) as usize;
+            let can_run = |threads| !self.gave_up(threads);
+            let rivals = sittings::least_precise(&summary, goal.precision, most, can_run);
+            // Games that have been played were played for the pick as it stands.
+            if rivals.is_empty() || !summary.duels.is_empty() {
+                break;
             }
-            let visit = self.visit(threads, repeat, &positions);
-            self.executor.shut_down();
+            let searches = (rivals.len() + 1) as f64 * positions;
+            self.sit(&Sitting { number, rivals })?;
+            pace = pace.max((self.executor.elapsed().as_secs_f64() - began) / searches);
+        }
+        Ok(())
+    }
+
+    /// Runs whatever searches of `sitting` are still due.
+    fn sit(&mut self, sitting: &Sitting) -> Result<(), Fault> {
+        let before = (self.folder.samples.all.len(), self.folder.run.gaps.len());
+        let searched = self.search_all(sitting);
+        self.running.drain(..).for_each(|threads| self.executor.shut_down(threads));
+        if before != (self.folder.samples.all.len(), self.folder.run.gaps.len()) {
+            self.folder.run.build = self.executor.build();
             self.note_unavailable();
-            match visit {
-                Err(Stop::Fault(Fault::Skipped(why))) => {
-                    self.give_up(threads, GapCause::Skipped, why)
-                }
-                Err(Stop::Fault(Fault::Failed(why))) => {
-                    self.give_up(threads, GapCause::Failed, why)
-                }
-                other => other?,
-            }
             self.folder.save()?;
         }
-        Ok(())
+        searched
     }
 
-    /// Searches `positions` with one fresh engine.
-    fn visit(&mut self, threads: u32, repeat: u32, positions: &[u32]) -> Result<(), Stop> {
-        self.admit(threads)?;
-        self.executor.launch(threads)?.inspect(|&mib| self.memory.observe(threads, mib));
-        for &position in positions {
-            let measured = self.executor.search(position as usize - 1)?;
-            let sample = Sample { format: FORMAT, threads, repeat, position, ..measured };
-            sample.memory_mib.inspect(|&mib| self.memory.observe(threads, mib));
-            self.folder.add(sample.clone())?;
-            self.searched.insert((threads, repeat, position));
-            let done = self.done();
-            (self.report)(Event::Searched { done, sample: &sample });
+    fn search_all(&mut self, sitting: &Sitting) -> Result<(), Fault> {
+        let positions = 1..=self.method.positions.len() as u32;
+        // All start first, so that no start comes between the searches of a round.
+        for threads in self.members(sitting) {
+            if positions.clone().any(|position| self.is_due((threads, sitting.number, position))) {
+                self.attempt(threads, |schedule| schedule.seat(threads))?;
+            }
+        }
+        for position in positions.clone() {
+            let members = self.members(sitting);
+            let (baseline, rivals) = members.split_at(members.len().min(1));
+            let round = (sitting.number * positions.end() + position) as usize;
+            for threads in round_order(baseline.first().copied(), rivals, round) {
+                let key = (threads, sitting.number, position);
+                while self.is_due(key) {
+                    self.attempt(threads, |schedule| schedule.search(key))?;
+                }
+            }
         }
         Ok(())
     }
 
-    /// Refuses a count that the engine does not offer, or that would not fit in memory.
-    fn admit(&mut self, threads: u32) -> Result<(), Fault> {
+    /// The baseline, which is the smallest count that still runs, and then the rivals.
+    fn members(&self, sitting: &Sitting) -> Vec<u32> {
+        let can_run = |threads: &&u32| !self.gave_up(**threads);
+        let baseline = self.method.threads.iter().find(can_run).filter(|_| self.method.paired);
+        let mut members: Vec<u32> =
+            baseline.into_iter().chain(sitting.rivals.iter().filter(can_run)).copied().collect();
+        members.dedup();
+        members
+    }
+
+    /// Whether the search has not been run, or was late and deserves a second chance. One stall of
+    /// the machine must not decide the pick, while an engine that is often late runs out of chances.
+    fn is_due(&self, key: (u32, u32, u32)) -> bool {
+        let own = || self.folder.samples.all.iter().filter(|sample| sample.threads == key.0);
+        let tries: Vec<&Sample> = own().filter(|sample| sample.key() == key).collect();
+        let has_a_chance = || {
+            let late = own().filter(|sample| is_late(sample, &self.method)).count();
+            late <= 1 + own().count() / SEARCHES_PER_SECOND_CHANCE
+        };
+        match tries[..] {
+            _ if self.gave_up(key.0) => false,
+            [] => true,
+            [only] => is_late(only, &self.method) && has_a_chance(),
+            _ => false,
+        }
+    }
+
+    /// Runs a `step` of one count. Its failure ends that count, and not the sweep.
+    fn attempt(
+        &mut self,
+        threads: u32,
+        step: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let Err(fault) = step(self) else { return Ok(()) };
+        self.shut_down(threads);
+        match fault {
+            Fault::Skipped(why) => self.give_up(threads, GapCause::Skipped, why),
+            Fault::Failed(why) => self.give_up(threads, GapCause::Failed, why),
+            Fault::Suspended => self.folder.run.suspensions += 1,
+            Fault::Interrupted | Fault::Fatal(_) => return Err(fault),
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, (threads, repeat, position): (u32, u32, u32)) -> Result<(), Fault> {
+        self.seat(threads)?;
+        let measured = self.executor.search(threads, position as usize - 1)?;
+        let sample = Sample { format: FORMAT, threads, repeat, position, ..measured };
+        sample.memory_mib.inspect(|&mib| self.memory.observe(threads, mib));
+        self.folder.samples.add(&sample).map_err(Error::from)?;
+        let done = self.done();
+        (self.report)(Event::Searched { done, sample: &sample });
+        Ok(())
+    }
+
+    /// Gives the count an engine, unless it has one, ending others if memory is short.
+    fn seat(&mut self, threads: u32) -> Result<(), Fault> {
+        if !self.running.contains(&threads) {
+            let needed_mib = self.admit(threads)?;
+            self.make_room(needed_mib);
+            self.executor.launch(threads)?.inspect(|&mib| self.memory.observe(threads, mib));
+            self.running.push(threads);
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self, needed_mib: f64) {
+        while let Some(&newest) = self.running.last()
+            && !self.memory.has_room(&self.running, needed_mib)
+        {
+            self.shut_down(newest);
+        }
+    }
+
+    fn shut_down(&mut self, threads: u32) {
+        self.running.retain(|&count| count != threads);
+        self.executor.shut_down(threads);
+    }
+
+    /// The memory that a count needs. Refuses one that the engine does not offer, or that would not fit.
+    fn admit(&mut self, threads: u32) -> Result<f64, Fault> {
         let (fewest, most) = self.executor.offered_threads();
         if !(fewest..=most).contains(&threads) {
             return Err(Fault::Skipped(format!("the engine offers Threads {fewest} to {most}")));
         }
         loop {
             let probe = match self.memory.outlook(threads, fewest) {
-                Outlook::Fits => return Ok(()),
+                Outlook::Fits(mib) => return Ok(mib),
                 Outlook::TooLarge(reason) => return Err(Fault::Skipped(reason)),
                 Outlook::Probe(probe) => probe,
             };
+            self.make_room(f64::INFINITY);
             let launched = self.executor.launch(probe);
-            self.executor.shut_down();
+            self.executor.shut_down(probe);
             let unknown = |why: &str| {
                 let probe = crate::threads(probe);
                 Fault::Skipped(format!("its memory cannot be projected from {probe}: {why}"))
@@ -183,30 +270,27 @@ impl Schedule<'_> {
                 Ok(Some(mib)) => self.memory.observe(probe, mib),
                 Ok(None) => return Err(unknown("/proc does not show it")),
                 Err(Fault::Failed(why) | Fault::Skipped(why)) => return Err(unknown(&why)),
-                Err(Fault::Interrupted) => return Err(Fault::Interrupted),
+                Err(other) => return Err(other),
             }
         }
     }
 
     /// Plays the pick against each rival that has not met it yet.
-    fn confirm(&mut self) -> Result<(), Stop> {
+    fn confirm(&mut self) -> Result<(), Fault> {
         let summary = self.folder.save()?;
         let played = summary.duels.first().map(|duel| duel.against_threads);
         let pick = played.or(summary.recommended_threads);
         let Some(pick) = pick.filter(|_| self.method.confirm_games > 0) else { return Ok(()) };
         for rival in summary.rivals(pick) {
-            // A count that did not run as asked would not be the one that played.
-            let unfit = [VetoCause::Failed, VetoCause::MissingThreads, VetoCause::LeftCores];
-            let playable = summary
-                .point(rival)
-                .is_some_and(|point| point.vetoes.iter().all(|veto| !unfit.contains(&veto.cause)));
+            let playable = summary.point(rival).is_some_and(sittings::ran_as_asked);
             let met = summary.duels.iter().any(|duel| duel.threads == rival);
-            if met || !playable || !self.memory.fit_together([rival, pick]) {
+            if met || !playable || !self.memory.has_room(&[rival, pick], 0.0) {
                 continue;
             }
             let name = format!("confirm-{rival}-vs-{pick}");
             let on_game = &mut |games| (self.report)(Event::Played { rival, pick, games });
-            let duel = self.executor.duel(rival, pick, &self.folder.path.join(&name), on_game)?;
+            let folder = self.folder.claim.path().join(&name);
+            let duel = self.executor.duel(rival, pick, &folder, on_game)?;
             self.folder.run.duels.push(crate::Duel { folder: name, ..duel });
             self.folder.save()?;
         }
@@ -217,7 +301,7 @@ impl Schedule<'_> {
     fn note_unavailable(&mut self) {
         let unavailable = &mut self.folder.run.unavailable;
         unavailable.extend(self.executor.unavailable());
-        if self.folder.samples.iter().any(|sample| sample.context_switches.is_some()) {
+        if self.folder.samples.all.iter().any(|sample| sample.context_switches.is_some()) {
             unavailable.remove("context_switches");
         }
     }
@@ -232,15 +316,11 @@ impl Schedule<'_> {
         self.folder.run.gaps.iter().any(|gap| gap.threads == threads)
     }
 
-    fn searches_per_count(&self) -> u64 {
-        u64::from(self.method.repeats) * self.method.positions.len() as u64
+    fn seconds_per_search(&self) -> f64 {
+        f64::from(self.method.movetime_ms) / 1000.0 * USUAL_OVERHEAD
     }
 
     fn done(&self) -> u64 {
-        let settled = |&threads: &u32| match self.gave_up(threads) {
-            true => self.searches_per_count(),
-            false => self.searched.range((threads, 0, 0)..(threads + 1, 0, 0)).count() as u64,
-        };
-        self.method.threads.iter().map(settled).sum()
+        (self.folder.samples.all.len() as u64).min(self.planned_searches)
     }
 }

@@ -5,7 +5,8 @@ pub mod overlay;
 pub mod panels;
 pub mod scaling;
 
-use sweeps::{Estimate, GapCause, Point, Summary, threads};
+use cores::CoreSet;
+use sweeps::{Estimate, Finding, GapCause, Machine, Point, Summary, threads};
 
 use crate::draw::{Axis, Mark, Panel, Shape, Symbol, palette};
 use crate::text;
@@ -25,6 +26,11 @@ pub fn nps(point: &Point) -> Option<Estimate> {
 
 pub fn axis_of(counts: impl Iterator<Item = u32>) -> Axis {
     Axis::log2("Threads (log scale)", counts.map(f64::from))
+}
+
+/// Holds every ratio, and at least `least_reach` on each side of 1, so that a trifle looks like one.
+pub fn ratio_axis(title: &str, ratios: impl Iterator<Item = f64>, least_reach: f64) -> Axis {
+    Axis::linear(title, ratios.chain([1.0 - least_reach, 1.0 + least_reach]))
 }
 
 fn thread_axis(sweep: &Summary) -> Axis {
@@ -64,10 +70,20 @@ fn panel_from_zero(title: &str, height: i32, marks: Vec<Mark>) -> Panel {
     Panel::new(y, height, marks)
 }
 
-/// The curve of one sweep. Failed and skipped counts are shaded columns.
+/// The curve of one sweep.
 fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under: &[Mark]) -> Panel {
     let marks = [under, &curve(sweep, metric, ELIGIBLE, &[VETOED])].concat();
     let mut panel = panel_from_zero(title, height, marks);
+    shade_gaps(sweep, &mut panel);
+    if sweep.points.iter().all(|point| metric(point).is_none()) {
+        panel.y.title += ": unavailable";
+        panel.y.ticks.clear();
+    }
+    panel
+}
+
+/// Failed and skipped counts are shaded columns.
+fn shade_gaps(sweep: &Summary, panel: &mut Panel) {
     let [bottom, middle, top] = [0.0, 0.5, 1.0].map(|share| panel.y.at(share));
     let x = thread_axis(sweep);
     let half_width = x.at(0.012) / x.at(0.0);
@@ -80,11 +96,6 @@ fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under:
             .marks
             .extend([Mark::Band(column, palette::FAINT), Mark::Symbol((count, middle), symbol)]);
     }
-    if sweep.points.iter().all(|point| metric(point).is_none()) {
-        panel.y.title += ": unavailable";
-        panel.y.ticks.clear();
-    }
-    panel
 }
 
 /// Names those of the usual symbols, and of `more`, that the panels use.
@@ -128,8 +139,9 @@ fn statistic<'a>(mut points: impl Iterator<Item = &'a Point>) -> &'static str {
 /// "6 positions × 3 repeats × 500 ms".
 pub fn searches(sweep: &Summary) -> String {
     let positions = text::count(sweep.method.positions.len(), "position");
+    let more = if sweep.method.goal.is_some() { "at least " } else { "" };
     let repeats = text::count(sweep.method.repeats, "repeat");
-    format!("{positions} × {repeats} × {} ms", sweep.method.movetime_ms)
+    format!("{positions} × {more}{repeats} × {} ms", sweep.method.movetime_ms)
 }
 
 /// The machine, then `how` it was used, in one line.
@@ -138,21 +150,30 @@ pub fn caption(sweep: &Summary, how: String) -> String {
 }
 
 fn caption_parts(sweep: &Summary, how: String) -> Vec<String> {
-    let (machine, cores) = (&sweep.machine, &sweep.method.cores);
-    let pinning = if sweep.method.pinned { "pinned to" } else { "unpinned on" };
     let hash = sweep.engine.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("hash"));
+    let mut parts = setting_parts(&sweep.machine, &sweep.method.cores, sweep.method.pinned);
+    parts.extend(hash.map(|(_, size)| format!("Hash {size}")));
+    parts.extend([how, text::day(&sweep.started).to_owned()]);
+    parts
+}
+
+pub fn setting_parts(machine: &Machine, cores: &CoreSet, is_pinned: bool) -> Vec<String> {
+    let pinning = if is_pinned { "pinned to" } else { "unpinned on" };
     let parts = [
         Some(machine.processor.clone()),
         machine.virtualisation.as_ref().map(|name| format!("virtualised ({name})")),
         machine.kernel.as_ref().map(|release| format!("Linux {release}")),
         Some(format!("{pinning} {}", cores.in_words())),
-        hash.map(|(_, size)| format!("Hash {size}")),
-        Some(how),
-        Some(text::day(&sweep.started).to_owned()),
     ];
     parts.into_iter().flatten().collect()
 }
 
-fn setting(sweep: &Summary) -> String {
-    caption(sweep, searches(sweep))
+/// A chart travels alone, so it carries the warnings of its finding.
+pub fn warnings(finding: &Finding) -> impl Iterator<Item = String> {
+    finding.warnings.iter().map(|warning| format!("Warning: {warning}"))
+}
+
+/// The caption of one sweep's chart.
+fn notes(sweep: &Summary, finding: &Finding) -> Vec<String> {
+    warnings(finding).chain(sweep.turns()).chain([caption(sweep, searches(sweep))]).collect()
 }

@@ -1,15 +1,17 @@
-//! The nps curve, with the pick and the bare peak.
+//! The nps curve, as paired ratios, with the pick and the bare peak.
 
 use std::path::Path;
 
-use sweeps::{GapCause, PickRule, Point, Summary};
+use sweeps::{GapCause, Point, Summary};
 
-use super::{legend, nps, setting, subtitle, sweep_panel, thread_axis, threads};
-use crate::draw::{Figure, Mark, Shape, Symbol, palette};
+use super::{
+    ELIGIBLE, Metric, VETOED, curve, legend, notes, nps, ratio_axis, shade_gaps, subtitle,
+    sweep_panel, thread_axis, threads,
+};
+use crate::draw::{Figure, Mark, Panel, Shape, Symbol, palette};
 use crate::{Error, text};
 
-/// The safe pick passes over a larger lead than this only when it is not significant.
-const SLIGHT_LEAD: f64 = 0.05;
+const HEIGHT: i32 = 620;
 const PEAK: Symbol = Symbol(Shape::Frame, palette::INK);
 const SAFE_PICK: Symbol = Symbol(Shape::Ring, palette::PURPLE);
 
@@ -19,7 +21,11 @@ pub fn write_nps_chart(sweep: &Summary, folder: &Path) -> Result<(), Error> {
 }
 
 pub fn figure(sweep: &Summary) -> Figure {
-    let mut panel = sweep_panel(sweep, &nps, "Nodes per second", 620, &[]);
+    let is_compared = sweep.points.len() > 1 && sweep.points.iter().all(|it| it.speedup.is_some());
+    let (mut panel, metric): (_, Metric) = match sweep.baseline().filter(|_| is_compared) {
+        Some(baseline) => (ratio_panel(sweep, baseline), &|point| point.speedup),
+        None => (sweep_panel(sweep, &nps, "Nodes per second", HEIGHT, &[]), &nps),
+    };
     let safe = sweep.safe_threads.filter(|&safe| Some(safe) != sweep.recommended_threads);
     let roles = [
         (sweep.recommended_threads, "pick", None),
@@ -28,7 +34,7 @@ pub fn figure(sweep: &Summary) -> Figure {
     ];
     for point in &sweep.points {
         let held: Vec<_> = roles.iter().filter(|role| role.0 == Some(point.threads)).collect();
-        let at = (f64::from(point.threads), point.nps);
+        let at = (f64::from(point.threads), metric(point).unwrap_or_default().mean);
         panel.marks.extend(held.iter().filter_map(|role| Some(Mark::Symbol(at, role.2?))));
         if !held.is_empty() {
             let names = held.iter().map(|role| role.1).collect::<Vec<_>>().join(" and ");
@@ -39,74 +45,32 @@ pub fn figure(sweep: &Summary) -> Figure {
                 .push(Mark::Callout(at, format!("{}{rest}: {value}", initial.to_uppercase())));
         }
     }
-    let panels = vec![panel];
+    let (panels, finding) = (vec![panel], sweep.finding());
     Figure {
-        title: title(sweep),
+        caption: [vec![exclusions(sweep)], notes(sweep, &finding)].concat(),
+        title: finding.headline,
         subtitle: subtitle(sweep),
         legend: legend(&panels, &[(SAFE_PICK, "Safe pick"), (PEAK, "Bare nps peak")]),
         x: thread_axis(sweep),
         panels,
-        caption: vec![exclusions(sweep), setting(sweep)],
     }
 }
 
-fn title(sweep: &Summary) -> String {
-    let point = |count: Option<u32>| sweep.point(count?);
-    let Some(peak) = point(sweep.peak_nps_threads) else {
-        return "No thread count was measured".to_owned();
-    };
-    let (at_peak, speed) = (threads(peak.threads), text::si(peak.nps));
-    let Some(pick) = point(sweep.recommended_threads) else {
-        return format!("No thread count is safe to use; nps peaks at {at_peak}");
-    };
-    let advice = format!("Use {}", threads(pick.threads));
-    let lead = peak.nps / pick.nps - 1.0;
-    let by_rule = match sweep.method.pick {
-        PickRule::Safe => sweep.safe_threads,
-        PickRule::Nps => sweep.peak_nps_threads,
-    };
-    if sweep.points.len() == 1 {
-        format!("Only {at_peak} measured: {speed} nodes per second")
-    } else if by_rule != Some(pick.threads) {
-        format!("{advice}: it beat the measured pick in a match")
-    } else if pick.threads == peak.threads && !peak.vetoes.is_empty() {
-        format!("Speed peaks at {at_peak}, but that count is vetoed ({})", veto_labels(peak))
-    } else if pick.threads == peak.threads || !lead.is_finite() || lead < 0.0005 {
-        format!("{advice}: no other count beats its {speed} nodes per second")
-    } else if peak.vetoes.is_empty() && lead > SLIGHT_LEAD {
-        format!(
-            "{advice}: the {} higher peak at {at_peak} is within the noise",
-            text::percent(lead)
-        )
-    } else if peak.vetoes.is_empty() {
-        format!("{advice}: the nps peak, at {at_peak}, is only {} higher", text::percent(lead))
-    } else if is_lead_noise(peak, pick) {
-        format!(
-            "{advice}: the nps peak, at {}, is within the noise and vetoed ({})",
-            peak.threads,
-            veto_labels(peak)
-        )
-    } else {
-        let (lead, vetoes) = (text::percent(lead), veto_labels(peak));
-        format!(
-            "{advice}: nps is {lead} higher at {}, but that count is vetoed ({vetoes})",
-            peak.threads
-        )
-    }
-}
-
-/// Speed-ups over one thread are paired, which cancels the drift that widens the nps intervals.
-fn is_lead_noise(peak: &Point, pick: &Point) -> bool {
-    let paired = peak.speedup.and_then(|speedup| speedup.interval).filter(|_| pick.threads == 1);
-    if let Some(speedup) = paired {
-        return speedup.low <= 1.0;
-    }
-    let pick_at_best = pick.nps_interval.map_or(pick.nps, |interval| interval.high);
-    peak.nps_interval.is_some_and(|interval| interval.low <= pick_at_best)
-}
-
-fn veto_labels(point: &Point) -> String {
-    point.vetoes.iter().map(|veto| veto.cause.label()).collect::<Vec<_>>().join(", ")
+/// Ratios on the left, and on the right the nps that each stands for.
+fn ratio_panel(sweep: &Summary, baseline: &Point) -> Panel {
+    let x = thread_axis(sweep);
+    let mut marks = vec![Mark::Dashed(vec![(x.at(0.0), 1.0), (x.at(1.0), 1.0)], palette::MUTED)];
+    marks.extend(curve(sweep, &|point| point.speedup, ELIGIBLE, &[VETOED]));
+    let title = format!(
+        "nps over that of {}, paired (left), and nodes per second (right)",
+        threads(baseline.threads)
+    );
+    let y = ratio_axis(&title, marks.iter().flat_map(Mark::points).map(|(_, ratio)| ratio), 0.1);
+    let absolute = |(ratio, _): &(f64, String)| (*ratio, text::si(ratio * baseline.nps));
+    let side_notes = y.ticks.iter().rev().map(absolute).collect();
+    let mut panel = Panel { y, height: HEIGHT, marks, side_notes };
+    shade_gaps(sweep, &mut panel);
+    panel
 }
 
 /// The counts that cannot be picked, grouped by cause.

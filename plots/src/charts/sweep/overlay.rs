@@ -1,9 +1,10 @@
 //! Several engines or machines on one axis.
 
-use sweeps::{Point, Summary};
+use sweeps::{Finding, Summary};
 
 use super::{
-    Metric, PICK, axis_of, caption_parts, curve, nps, panel_from_zero, searches, statistic, threads,
+    Metric, PICK, axis_of, caption_parts, curve, nps, panel_from_zero, searches, statistic,
+    warnings,
 };
 use crate::draw::{Figure, Shape, Symbol, palette};
 use crate::text;
@@ -33,7 +34,11 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
     let mut panels = vec![panel_from_zero("Nodes per second", 480, marks(&nps))];
     let relative: Vec<_> = marks(&|point| point.speedup);
     if !relative.is_empty() {
-        panels.push(panel_from_zero("Multiple of its own nps at 1 thread", 320, relative));
+        panels.push(panel_from_zero(
+            "Multiple of its own nps at its smallest count",
+            320,
+            relative,
+        ));
     }
 
     let labels = names.iter().zip(sweeps).map(|(name, (_, sweep))| {
@@ -48,13 +53,15 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
     let points = || summaries().flat_map(|sweep| &sweep.points);
     let has_gaps = summaries().any(|sweep| !sweep.gaps.is_empty());
     let gaps = if has_gaps { " A curve breaks where a count failed or was skipped." } else { "" };
+    let named: Vec<_> = names.iter().map(String::as_str).zip(summaries()).collect();
+    let finding = Finding::between_sweeps(&named);
     Figure {
-        title: title(&names, summaries()),
-        subtitle: format!("{}{gaps}", statistic(points())),
+        caption: warnings(&finding).chain(caption(&names, summaries())).collect(),
+        title: finding.headline,
+        subtitle: format!("{} Each sweep was measured at another time.{gaps}", statistic(points())),
         legend,
         x: axis_of(points().map(|point| point.threads)),
         panels,
-        caption: caption(&names, summaries()),
     }
 }
 
@@ -86,30 +93,4 @@ fn names(sweeps: &[(&str, &Summary)]) -> Vec<String> {
     let mut choices = ways.iter().map(|way| sweeps.iter().map(|(_, sweep)| way(sweep)).collect());
     let distinct = choices.find(|names: &Vec<String>| text::all_differ(names));
     distinct.unwrap_or_else(|| sweeps.iter().map(|(run, _)| text::name(run)).collect())
-}
-
-/// Compares picks, since a bare peak may be of no use.
-fn title<'a>(names: &[String], sweeps: impl Iterator<Item = &'a Summary>) -> String {
-    let picks = names.iter().zip(sweeps);
-    let mut picks: Vec<(&String, &Point)> = picks
-        .filter_map(|(name, sweep)| Some((name, sweep.point(sweep.recommended_threads?)?)))
-        .collect();
-    picks.sort_by(|a, b| b.1.nps.total_cmp(&a.1.nps));
-    match picks[..] {
-        [] => "No sweep found a usable thread count".to_owned(),
-        [(name, pick)] => {
-            format!("Only {name} has a usable thread count: {}", threads(pick.threads))
-        }
-        [(leader, first), (runner_up, second), ..] => {
-            let overlap =
-                first.nps_interval.zip(second.nps_interval).is_some_and(|(a, b)| a.low <= b.high);
-            let ratio = first.nps / second.nps;
-            if overlap || !ratio.is_finite() || ratio < 1.005 {
-                format!("At their picks, {leader} and {runner_up} show no clear difference in nps")
-            } else {
-                let ratio = text::significant(ratio, 3);
-                format!("At their picks, {leader} has {ratio}× the nps of {runner_up}")
-            }
-        }
-    }
 }

@@ -1,0 +1,71 @@
+//! Comparisons of speed: is this build, option or engine faster?
+//!
+//! A [`Plan`] becomes a [`Comparison`], which fills a folder with `run.json` and `samples.csv`.
+//! The [`Summary`] is a pure function of those two.
+
+mod analysis;
+mod live;
+mod plan;
+mod record;
+mod schedule;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::Error;
+use crate::host::{self, Place};
+use crate::record::FORMAT;
+pub use analysis::{Standing, Summary, Threshold};
+use live::LiveEngines;
+pub use plan::Plan;
+use record::Run;
+pub use record::{Contender, Method};
+use schedule::Folder;
+
+/// A checked plan, whose engines have all been seen to search.
+pub struct Comparison {
+    wanted: Run,
+    engines: LiveEngines,
+}
+
+impl Comparison {
+    /// Checks `plan` and tries its engines. Setting `interrupt` stops the run within moments.
+    pub fn prepare(plan: Plan, interrupt: Arc<AtomicBool>) -> Result<Self, Error> {
+        plan.check()?;
+        let place = Place::new(plan.cores.as_ref())?;
+        let machine = place.machine();
+        let engines = LiveEngines::try_out(plan, place, &interrupt)?;
+        let wanted = Run {
+            format: FORMAT,
+            kind: record::KIND.to_owned(),
+            started: host::now(),
+            method: engines.method.clone(),
+            engines: engines.contenders.clone(),
+            machine,
+            ..Run::default()
+        };
+        Ok(Self { wanted, engines })
+    }
+
+    /// Starts or resumes the comparison in `folder`, and tells `report` of the summary so far, with
+    /// the seconds that it has taken. After an interrupt the summary is not `finished`.
+    pub fn run(
+        mut self,
+        folder: &Path,
+        mut report: impl FnMut(&Summary, f64),
+    ) -> Result<Summary, Error> {
+        let mut folder = Folder::open(folder, &self.wanted)?;
+        self.engines.continue_run(&folder.run);
+        let ending =
+            schedule::run(&mut folder.run, &mut folder.samples, &mut self.engines, &mut report);
+        let summary = folder.save();
+        match ending {
+            Ok(()) | Err(Error::Interrupted) => summary,
+            Err(error) => Err(error),
+        }
+    }
+}

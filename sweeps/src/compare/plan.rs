@@ -1,0 +1,79 @@
+//! What to compare, with its defaults and limits.
+
+use std::time::Duration;
+
+use arbiter::{EngineSpec, Protocol, StartPosition};
+use cores::CoreChoice;
+
+use crate::plan::{MOST_POSITIONS, MOVETIME_MS, check_times, middlegames, within};
+use crate::{Error, Goal};
+
+/// All of them are kept in memory at once.
+const MOST_ENGINES: usize = 16;
+
+/// What to compare. [`Plan::new`] gives the defaults.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// UCI engines. The others are measured against the first. `Hash` is 16 unless they set it.
+    pub engines: Vec<EngineSpec>,
+    /// Measures the one engine against itself while the affinity monitor watches it.
+    pub monitor_cost: bool,
+    /// When to stop.
+    pub goal: Goal,
+    /// What they search.
+    pub positions: Vec<StartPosition>,
+    /// Their cores; `None` is the lowest that this process may use.
+    pub cores: Option<CoreChoice>,
+    /// The length of one search; `None` is the shortest that is fair to every engine.
+    pub movetime_ms: Option<u32>,
+    /// The least ratio that the others must reach.
+    pub fail_below: Option<f64>,
+    /// How long an answer may be overdue before an engine counts as hung.
+    pub timeout: Duration,
+}
+
+impl Plan {
+    /// To 1%, for at most a minute.
+    pub fn new(engines: Vec<EngineSpec>) -> Self {
+        Self {
+            engines,
+            monitor_cost: false,
+            goal: Goal::new(0.01, Duration::from_secs(60)),
+            positions: middlegames(),
+            cores: None,
+            movetime_ms: None,
+            fail_below: None,
+            timeout: Duration::from_secs(30),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let refuse = |cause: &str| Err(Error::Setting(cause.to_owned()));
+        match (self.engines.len(), self.monitor_cost) {
+            (1, true) => {}
+            (_, true) => return refuse("--monitor-cost takes one engine"),
+            (..2, _) => {
+                return refuse(
+                    "there is nothing to compare; give --engine twice, or --vary Name=a,b",
+                );
+            }
+            (count, _) => within("the number of engines", count, (2, MOST_ENGINES))?,
+        }
+        for engine in &self.engines {
+            if engine.protocol != Protocol::Uci {
+                return refuse("only UCI engines can be compared; leave out proto=xboard");
+            }
+            if engine.time_control.is_some() || engine.ponder || engine.root_filter {
+                return refuse(
+                    "tc=, st=, nodes=, ponder= and root-filter= are for games; a comparison gives \
+                     every engine the same --movetime",
+                );
+            }
+        }
+        within("the number of positions", self.positions.len(), (1, MOST_POSITIONS))?;
+        self.movetime_ms.map_or(Ok(()), |ms| within("--movetime", ms, MOVETIME_MS))?;
+        self.fail_below.map_or(Ok(()), |ratio| within("--fail-below", ratio, (0.001, 1000.0)))?;
+        check_times(Some(self.goal), self.timeout)
+    }
+}

@@ -1,0 +1,197 @@
+//! Comparisons of engines that exist only as formulas.
+
+use std::time::Duration;
+
+use super::analysis::summarise;
+use super::record::{Run, Sample};
+use super::schedule::{self, Engines, Samples};
+use super::{Contender, Method, Summary, Threshold};
+use crate::stats::normal;
+use crate::{Error, Goal, Verdict};
+
+impl Samples for Vec<Sample> {
+    fn all(&self) -> &[Sample] {
+        self
+    }
+
+    fn add(&mut self, sample: &Sample) -> Result<(), store::Error> {
+        self.push(sample.clone());
+        Ok(())
+    }
+}
+
+/// A host whose speed wanders and that now and then stalls, with processes of their own luck.
+struct Simulation {
+    speeds: Vec<f64>,
+    random: fastrand::Rng,
+    luck: Vec<f64>,
+    host: f64,
+    searches: u32,
+    /// The lab is suspended during the search of this number, which then seems very slow.
+    suspended_at: Option<u32>,
+    is_disturbed: bool,
+    shape: fn(usize, &mut Sample),
+}
+
+const MOVETIME_MS: u32 = 25;
+
+impl Simulation {
+    fn new(seed: u64, speeds: &[f64]) -> Self {
+        let (speeds, random) = (speeds.to_vec(), fastrand::Rng::with_seed(seed));
+        let (luck, shape) = (Vec::new(), |_, _: &mut _| {});
+        Self {
+            speeds,
+            random,
+            luck,
+            host: 0.0,
+            searches: 0,
+            suspended_at: None,
+            is_disturbed: false,
+            shape,
+        }
+    }
+
+    fn compare(mut self, precision: f64, fail_below: Option<f64>) -> Summary {
+        let name = |name: char| Contender { name: name.to_string(), ..Contender::default() };
+        let method = Method {
+            cores: cores::CoreSet::single(0),
+            movetime_ms: MOVETIME_MS,
+            positions: vec![String::new(); 5],
+            goal: Goal::new(precision, Duration::from_secs(30)),
+            fail_below,
+            ..Method::default()
+        };
+        let engines = ('A'..).take(self.speeds.len()).map(name).collect();
+        let (mut run, mut samples) = (Run { method, engines, ..Run::default() }, Vec::new());
+        schedule::run(&mut run, &mut samples, &mut self, &mut |_, _| {}).unwrap();
+        summarise(&run, &samples)
+    }
+}
+
+impl Engines for Simulation {
+    fn start_afresh(&mut self, order: &[usize]) -> Result<(), Error> {
+        self.luck = order.iter().map(|_| 0.007 * normal(&mut self.random)).collect();
+        Ok(())
+    }
+
+    fn search(&mut self, engine: usize, position: usize) -> Result<Sample, Error> {
+        self.host = 0.9 * self.host + 0.06 * normal(&mut self.random);
+        self.searches += 1;
+        let is_suspended = self.suspended_at == Some(self.searches);
+        self.is_disturbed |= is_suspended;
+        let noise = self.host + self.luck[engine] + 0.025 * normal(&mut self.random);
+        let rate = 1000.0 * self.speeds[engine] * (1.0 + 0.3 * position as f64) * noise.exp();
+        let waited_ms = if self.random.f64() < 0.02 { 12.0 } else { 0.0 };
+        let cpu_ms = f64::from(MOVETIME_MS) - waited_ms;
+        let elapsed_ms = if is_suspended { 3000.0 } else { MOVETIME_MS.into() };
+        let mut sample = Sample {
+            nodes: (rate * cpu_ms) as u64,
+            nodes_ms: elapsed_ms,
+            elapsed_ms,
+            cpu_ms,
+            run_queue_wait_ms: Some(waited_ms),
+            probe_rate: Some((self.host + 0.03 * normal(&mut self.random)).exp()),
+            ..Sample::default()
+        };
+        (self.shape)(engine, &mut sample);
+        Ok(sample)
+    }
+
+    fn step_was_undisturbed(&mut self) -> bool {
+        !std::mem::take(&mut self.is_disturbed)
+    }
+
+    fn elapsed(&self) -> Duration {
+        Duration::from_millis(MOVETIME_MS.into()) * self.searches
+    }
+}
+
+#[test]
+fn stopping_early_keeps_the_intervals_coverage() {
+    let runs: Vec<Summary> =
+        (0..300).map(|seed| Simulation::new(seed, &[1.0, 0.98]).compare(0.01, None)).collect();
+    let count = |holds: fn(&Summary) -> bool| runs.iter().filter(|run| holds(run)).count();
+    assert_eq!(count(|run| run.seconds < 30.0 && run.margin().unwrap() <= 0.01), 300);
+    let covered = count(|run| {
+        let interval = run.engines[1].ratio.unwrap().interval.unwrap();
+        (interval.low..=interval.high).contains(&0.98)
+    });
+    // 95% of 300 is 285, with a standard deviation of 3.8.
+    assert!((278..=298).contains(&covered), "{covered} of 300");
+    let found = count(|run| run.finding.verdict == Verdict::Differs);
+    assert!(found >= 290, "{found} of 300");
+}
+
+#[test]
+fn equal_engines_are_seldom_said_to_differ_however_many_they_are() {
+    let differs = |&seed: &u64| {
+        Simulation::new(seed, &[1.0; 6]).compare(0.03, None).finding.verdict == Verdict::Differs
+    };
+    let false_claims = (0..60).filter(differs).count();
+    assert!(false_claims <= 5, "{false_claims} of 60");
+}
+
+#[test]
+fn sleep_counts_against_an_engine_and_another_programs_turn_does_not() {
+    let sleeps: fn(usize, &mut Sample) = |engine, sample| {
+        if engine == 1 {
+            (sample.nodes, sample.cpu_ms) = (sample.nodes / 2, sample.cpu_ms / 2.0);
+        }
+    };
+    let waits: fn(usize, &mut Sample) = |engine, sample| {
+        if engine == 1 {
+            (sample.nodes, sample.cpu_ms) = (sample.nodes / 2, sample.cpu_ms / 2.0);
+            sample.run_queue_wait_ms = Some(sample.elapsed_ms - sample.cpu_ms);
+        }
+    };
+    for (shape, expected, warnings) in [(sleeps, 0.5, 0), (waits, 1.0, 1)] {
+        let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.02, None);
+        let ratio = summary.engines[1].ratio.unwrap().mean;
+        assert!((ratio / expected - 1.0).abs() < 0.03, "{ratio}");
+        assert_eq!(summary.finding.warnings.len(), warnings, "{:?}", summary.finding);
+    }
+}
+
+#[test]
+fn more_threads_on_a_contested_core_prove_nothing() {
+    let shape: fn(usize, &mut Sample) = |engine, sample| {
+        let (share, waited_ms) = [(0.5, 12.5), (0.8, 80.0)][engine];
+        (sample.cpu_ms, sample.run_queue_wait_ms) = (25.0 * share, Some(waited_ms));
+        sample.nodes = (sample.nodes as f64 * share) as u64;
+    };
+    let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.05, Some(0.9));
+    assert_eq!(summary.finding.verdict, Verdict::Inconclusive);
+    assert_eq!(summary.threshold, Some(Threshold::Undecided));
+}
+
+#[test]
+fn a_suspended_round_is_searched_again() {
+    let simulation = Simulation { suspended_at: Some(7), ..Simulation::new(1, &[1.0, 1.0]) };
+    let summary = simulation.compare(0.02, None);
+    assert!(summary.margin().unwrap() < 0.02 && summary.seconds < 10.0, "{summary:?}");
+    assert_eq!(summary.engines[0].searches, 10 * summary.sittings as usize);
+    assert!(summary.finding.warnings[0].contains("suspended once"));
+}
+
+#[test]
+fn the_threshold_is_decided_only_by_a_whole_interval() {
+    use Threshold::{Met, Missed, Undecided};
+    for (least, expected) in [(0.8, Met), (0.9, Undecided), (0.99, Missed)] {
+        let summary = Simulation::new(2, &[1.0, 0.9, 1.0]).compare(0.02, Some(least));
+        assert_eq!(summary.threshold, Some(expected), "{least}");
+        let headline = summary.finding.headline;
+        assert!(
+            headline.starts_with("B has") && headline.contains("less nps than A"),
+            "{headline}"
+        );
+        assert!(headline.contains("no other differs by more than"), "{headline}");
+    }
+}
+
+#[test]
+fn an_engine_that_counts_no_nodes_has_no_ratio_and_is_told_why() {
+    let shape: fn(usize, &mut Sample) = |engine, sample| sample.nodes *= u64::from(engine == 0);
+    let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, Some(0.9));
+    assert_eq!((summary.engines[1].ratio, summary.threshold), (None, Some(Threshold::Undecided)));
+    assert!(summary.finding.warnings[0].contains("reported 0 nodes"), "{:?}", summary.finding);
+}
