@@ -96,7 +96,10 @@ fn training_learns_resumes_exactly_and_gives_the_engine_a_network() {
         Session::spawn(slopfish().current_dir(folder).args(train.split(' ')).arg("killed"), "");
     eventually(|| folder.join("killed/checkpoint.bin").exists());
     drop(killed);
+    fs::write(folder.join("killed/.tmpAb12Cd"), "half a checkpoint").unwrap();
     succeed(folder, &format!("{train} killed"));
+    let names = fs::read_dir(folder.join("killed")).unwrap().map(|file| file.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.as_encoded_bytes().starts_with(b".")).count(), 0);
     assert!(
         fs::read(folder.join("whole/network.nnue")).unwrap()
             == fs::read(folder.join("killed/network.nnue")).unwrap()

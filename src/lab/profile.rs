@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use engine::{Backend, bench};
 
+use super::table;
 use crate::Outcome;
 use crate::output::Stdout;
 use crate::play::Pinning;
@@ -25,19 +26,19 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let (nodes, elapsed) = result;
     let per_node = |count: u64| count as f64 / nodes as f64;
 
-    writeln!(out, "Cost per node, over {nodes} nodes with the {} code", backend.name())?;
-    writeln!(out, "  {:<32}{:>10.1} ns", "elapsed time", per_node(elapsed.as_nanos() as u64))?;
+    let timed = |nanoseconds: u64| format!("{:.1} ns", per_node(nanoseconds));
+    let mut rows = vec![vec!["elapsed time".to_owned(), timed(elapsed.as_nanos() as u64)]];
     for (name, count) in events {
         let cost = match count {
-            Ok(nanoseconds) if name == "task_clock" => {
-                format!("{:>10.1} ns", per_node(nanoseconds))
-            }
-            Ok(count) if per_node(count) < 0.01 => format!("{count:>10} in all"),
-            Ok(count) => format!("{:>10.2}", per_node(count)),
+            Ok(nanoseconds) if name == "task_clock" => timed(nanoseconds),
+            Ok(count) if per_node(count) < 0.01 => format!("{count} in all"),
+            Ok(count) => format!("{:.2}", per_node(count)),
             Err(reason) => format!("unavailable: {reason}"),
         };
-        writeln!(out, "  {:<32}{cost}", name.replace('_', " "))?;
+        rows.push(vec![name.replace('_', " "), cost]);
     }
+    writeln!(out, "{nodes} nodes with the {} code\n", backend.name())?;
+    writeln!(out, "{}", table::render(&["Cost per node", ""], &[0, 1], rows))?;
 
     // Counting slows the search, so the same tree is searched a second time for it.
     let mut counted = bench::searcher(backend)?;
@@ -60,10 +61,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     for (title, rows) in
         [("Share of nodes", &tree[..]), ("Share of capture tests settled", &capture_tests)]
     {
-        writeln!(out, "\n{title}")?;
-        for &(label, count) in rows {
-            writeln!(out, "  {label:<32}{:>10.2} %", 100.0 * count as f64 / shape.nodes as f64)?;
-        }
+        let row = |&(label, count): &(&str, u64)| {
+            vec![label.to_owned(), format!("{:.2} %", 100.0 * count as f64 / shape.nodes as f64)]
+        };
+        writeln!(out, "\n{}", table::render(&[title, ""], &[0], rows.iter().map(row).collect()))?;
     }
     Ok(Outcome::Done)
 }

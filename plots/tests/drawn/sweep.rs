@@ -62,10 +62,10 @@ fn a_saved_finding_is_drawn_as_it_is_with_its_warnings() {
 }
 
 #[test]
-fn a_peak_whose_own_interval_barely_clears_the_baseline_is_no_gain() {
+fn a_peak_whose_own_interval_is_narrow_by_luck_is_no_gain() {
     let mut summary =
-        sweep("Fish", &[(1, 1e6, false), (2, 1e6, false), (4, 1e6, false), (512, 1.09e6, true)]);
-    summary["points"][3]["speedup"]["interval"] = json!({"low": 1.01, "high": 1.176});
+        sweep("Fish", &[(1, 1e6, false), (2, 1e6, false), (4, 1e6, false), (512, 1.06e6, true)]);
+    summary["points"][3]["speedup"]["interval"] = json!({"low": 1.05, "high": 1.07});
     assert!(nps_chart(summary).title.starts_with("Use 1 thread: no count differs by more than"));
 }
 

@@ -1,9 +1,12 @@
 //! What a sweep, or several, may be said to show.
 
+use std::collections::BTreeMap;
+use std::f64::consts::LN_2;
+
 use super::speed::Speeds;
 use super::{threads, warnings};
-use crate::stats::{Contrasts, Mean, percent, relative};
-use crate::{Estimate, Finding, Point, Summary};
+use crate::stats::{Contrasts, Mean, UsualVariance, percent, relative};
+use crate::{Estimate, Finding, Point, Summary, VetoCause};
 
 impl Summary {
     /// What the sweep shows about nps, with its pick and its warnings.
@@ -13,7 +16,12 @@ impl Summary {
                 Some((point.threads, Mean::behind(point.speedup?, self.freedom(point), f64::ln)))
             };
             let baseline = self.baseline().map_or(1, |point| point.threads);
-            let log_ratios = self.points.iter().filter_map(ratio).collect();
+            let rivals = self.points.iter().filter(|point| point.threads != baseline);
+            let mut log_ratios: BTreeMap<u32, Mean> = rivals.filter_map(ratio).collect();
+            let usual = UsualVariance::of(log_ratios.values().map(|ratio| ratio.error.powi(2)));
+            for ratio in log_ratios.values_mut() {
+                ratio.error = usual.moderate(ratio.error.powi(2), ratio.freedom).sqrt();
+            }
             of_speed(self, &Speeds { baseline, log_ratios })
         })
     }
@@ -67,8 +75,15 @@ pub(super) fn of_speed(sweep: &Summary, speeds: &Speeds) -> Finding {
         Some(pick) => format!("Use {}", threads(pick)),
         None => "No thread count is safe to use".to_owned(),
     };
-    let rivals = speeds.log_ratios.iter().filter(|(count, _)| **count != speeds.baseline);
-    let ratios = Contrasts::judge(rivals.map(|(&count, &ratio)| (count, ratio)));
+    // The few searches of a count that failed would only blur what is said of the others.
+    let vetoes = |count| sweep.point(count).into_iter().flat_map(|point| &point.vetoes);
+    let ran = |count| vetoes(count).all(|veto| veto.cause != VetoCause::Failed);
+    let rivals = speeds.log_ratios.iter().filter(|it| *it.0 != speeds.baseline && ran(*it.0));
+    let says_little = |ratios: &Contrasts<u32>| {
+        ratios.real().count() == 0 && ratios.bound_of_the_rest().is_some_and(|bound| bound > LN_2)
+    };
+    let ratios = Contrasts::judge(rivals.map(|(&count, &ratio)| (count, ratio)))
+        .filter(|it| !says_little(it));
     let finding = match (&sweep.points[..], ratios) {
         ([], _) => Finding::inconclusive("No thread count was measured"),
         ([only], _) => Finding::inconclusive(format!("Only {} measured", threads(only.threads))),

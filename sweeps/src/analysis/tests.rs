@@ -112,7 +112,7 @@ fn one_spoiled_repeat_does_not_move_the_pick() {
         |s: &mut Sample| speed_up(s, if (s.threads, s.repeat) == (1, 2) { 0.4 } else { 1.0 });
     let summary = summary(&FULL_LADDER, spoil);
     assert_eq!(summary.recommended_threads, Some(1));
-    assert_eq!(summary.finding().verdict, Verdict::NoClearDifference);
+    assert_eq!(summary.finding().differences, []);
     assert!(warns(&summary, "Outliers: in 5 of 300"));
 }
 

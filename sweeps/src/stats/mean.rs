@@ -1,7 +1,7 @@
 //! A mean with its standard error, and Student's intervals around it.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::statistics::Statistics;
+use statrs::statistics::{Data, Median, Statistics};
 
 use crate::{Estimate, Interval};
 
@@ -60,6 +60,25 @@ impl Mean {
         let around =
             |margin| Interval { low: scale(self.value - margin), high: scale(self.value + margin) };
         Estimate { mean: scale(self.value), interval: self.margin(TAIL).map(around) }
+    }
+}
+
+/// The median variance of some like measurements.
+#[derive(Clone, Copy)]
+pub(crate) struct UsualVariance(f64);
+
+impl UsualVariance {
+    /// Its weight against a measurement's own variance, in degrees of freedom.
+    const WEIGHT: f64 = 10.0;
+
+    pub fn of(variances: impl Iterator<Item = f64>) -> Self {
+        Self(Data::new(variances.collect::<Vec<_>>()).median())
+    }
+
+    /// Draws a smaller variance towards this one. Among many measurements, the few values of one
+    /// will agree by chance, and its narrow interval would pass for a finding.
+    pub fn moderate(self, own: f64, freedom: f64) -> f64 {
+        own + (self.0 - own).max(0.0) * Self::WEIGHT / (Self::WEIGHT + freedom)
     }
 }
 

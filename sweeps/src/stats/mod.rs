@@ -6,7 +6,7 @@ mod paired;
 
 pub(crate) use finding::{Contrast, Contrasts, percent, relative};
 pub use finding::{Difference, Finding, Verdict};
-pub(crate) use mean::Mean;
+pub(crate) use mean::{Mean, UsualVariance};
 pub(crate) use paired::{Timing, log_ratios};
 
 /// A standard normal deviate, for seeded simulations.

@@ -6,17 +6,14 @@
 
 use std::collections::BTreeMap;
 
-use statrs::statistics::{Data, Median, Statistics};
+use statrs::statistics::Statistics;
 
-use super::Mean;
+use super::{Mean, UsualVariance};
 
 /// A slope from fewer spare pairs would add more noise than it removes.
 const FREEDOM_TO_FIT_PROBE: f64 = 12.0;
 /// No engine slows down this much more than the probe does, so a steeper fit is an accident.
 const STEEPEST_SLOPE: f64 = 2.0;
-
-/// The weight of the rivals' usual variance against a rival's own, in degrees of freedom.
-const WEIGHT_OF_THE_USUAL: f64 = 10.0;
 
 /// One search's speed.
 #[derive(Clone, Copy, Debug)]
@@ -50,9 +47,8 @@ pub(crate) fn log_ratios(baseline: &[Timing], rivals: &[Vec<Timing>]) -> Vec<Opt
         pair.speed -= slope * pair.probe;
     }
     let (inflation, sitting_freedom) = sitting_effect(&rivals);
-    let variances: Vec<f64> = rivals.iter().filter_map(Blocks::variance).collect();
-    let usual_variance = Data::new(variances).median();
-    let ratio = |blocks: &Blocks| match blocks.mean(usual_variance) {
+    let usual = UsualVariance::of(rivals.iter().filter_map(Blocks::variance));
+    let ratio = |blocks: &Blocks| match blocks.mean(usual) {
         Some(mean) if sitting_freedom > 0.0 => Some(Mean {
             value: mean.value,
             error: mean.error * inflation.sqrt(),
@@ -136,13 +132,9 @@ impl Blocks {
     }
 
     /// With every position weighted alike, and every pair taken as independent.
-    ///
-    /// A variance below the usual one is drawn towards it. A rival whose first pairs happened to
-    /// agree would otherwise get no more of them, and keep an interval that is too narrow.
-    fn mean(&self, usual_variance: f64) -> Option<Mean> {
-        let (own, freedom) = (self.variance()?, self.freedom());
-        let pull = WEIGHT_OF_THE_USUAL / (WEIGHT_OF_THE_USUAL + freedom);
-        let variance = own + pull * (usual_variance - own).max(0.0);
+    fn mean(&self, usual: UsualVariance) -> Option<Mean> {
+        let freedom = self.freedom();
+        let variance = usual.moderate(self.variance()?, freedom);
         let weight: f64 = self.0.iter().map(|block| 1.0 / block.len() as f64).sum();
         Some(Mean {
             value: self.0.iter().map(|block| block.iter().map(|pair| pair.speed).mean()).mean(),
