@@ -79,6 +79,22 @@ fn an_orphan_of_the_only_judged_program_is_judged() {
 }
 
 #[test]
+fn a_clients_own_orphan_is_not_its_engines() {
+    let Some(_) = several_cores().and(debian("taskset")) else { return };
+    let (lab, [core, _]) = (Lab::new(), lowest_and_highest());
+    let engine = named_shell(&lab, "quiet");
+    let start_engine = format!("taskset -c {core} ./{engine} -c 'sleep 600; true' > said 2>&1 &");
+    lab.write("client.sh", format!("{start_engine} read _; (tail -f said &); read _"));
+    let watch = format!("monitor --only {engine} --grace 0s --out out -- sh client.sh");
+    let monitor = start(lab.command(&watch));
+    until(&lab, "out", |summary| summary.confirmed_threads > 0);
+    type_line(&monitor, "");
+    until(&lab, "out", |summary| summary.programs.iter().any(|program| program.name == "tail"));
+    signal(&monitor, libc::SIGINT);
+    finish(&lab, monitor, 0);
+}
+
+#[test]
 fn an_orphan_is_traced_to_the_name_that_left_it_and_each_name_has_its_verdict() {
     let Some(_) = several_cores().and(debian("taskset")) else { return };
     let (lab, [low, high]) = (Lab::new(), lowest_and_highest());

@@ -74,7 +74,9 @@ impl Family {
         let is_new = |entry: &&Entry| !self.roles.contains_key(&entry.process);
         let newcomers: Vec<&Entry> = table.entries().iter().filter(is_new).collect();
         match self.root {
-            Root::ChildrenExcept(_) => self.orphans.adopted_by(self.own_pid, &judged, &newcomers),
+            Root::ChildrenExcept(_) => {
+                self.orphans.adopted_by(self.own_pid, table, &judged, &newcomers)
+            }
             _ => self.orphans.at_large(table, &judged, &newcomers),
         }
     }
@@ -176,11 +178,14 @@ mod tests {
 
     #[test]
     fn an_adopted_process_is_judged_unless_it_is_older_than_every_judged_one() {
-        let mut family = Family::new(Root::ChildrenExcept(10), vec!["fish".into()], vec![], 9);
+        // No real process has this id, so none lends it an output.
+        const MONITOR: u32 = u32::MAX;
+        let mut family =
+            Family::new(Root::ChildrenExcept(10), vec!["fish".into()], vec![], MONITOR);
         let all = [
-            entry(11, 5, 9, "run.sh"),
-            entry(12, 6, 9, "logger"),
-            entry(14, 6, 9, "daemon"),
+            entry(11, 5, MONITOR, "run.sh"),
+            entry(12, 6, MONITOR, "logger"),
+            entry(14, 6, MONITOR, "daemon"),
             entry(13, 6, 11, "fish"),
             entry(15, 7, 11, "tee"),
             entry(16, 7, 14, "worker"),
@@ -189,7 +194,7 @@ mod tests {
             roles.iter().filter(|(_, role)| *role == Role::Judged).map(|(pid, _)| *pid).collect()
         };
         assert_eq!(judged(roles(&mut family, &all, "fish")), [14, 13, 16]);
-        let after_its_end = [all[0].clone(), all[1].clone(), entry(17, 8, 9, "late")];
+        let after_its_end = [all[0].clone(), all[1].clone(), entry(17, 8, MONITOR, "late")];
         assert_eq!(judged(roles(&mut family, &after_its_end, "fish")), [17]);
     }
 

@@ -7,6 +7,9 @@ use std::path::PathBuf;
 
 use processes::{Entry, Identity, Table};
 
+const OUTPUT: u8 = 1;
+const ERRORS: u8 = 2;
+
 /// What a judged process hands down to its orphans.
 struct Traits {
     group: u32,
@@ -17,26 +20,50 @@ struct Traits {
 #[derive(Default)]
 pub struct Orphans {
     first_judged: Option<Identity>,
+    /// Whether a judged process has had the monitor's own output; `None` until one has been read.
+    shares_output: Option<bool>,
+    /// Adopted, and with no output at the previous sample, as a process is while it ends.
+    undecided: Vec<Identity>,
     /// Those of the previous sample stay for this one, since a process may leave an orphan as it ends.
     judged: HashMap<Identity, Traits>,
 }
 
 impl Orphans {
     /// Among a launch's processes, which the monitor adopts. Any may be an engine's that began
-    /// after the first judged process, and doubt must not work in the engine's favour.
+    /// after the first judged process, and doubt must not work in the engine's favour. But one that
+    /// has an output which only wrappers had is theirs, as XBoard's sound players are.
     pub fn adopted_by<'a>(
         &mut self,
         monitor_pid: u32,
+        table: &'a Table,
         judged: &[&Entry],
         newcomers: &[&'a Entry],
     ) -> Vec<&'a Entry> {
         let all = judged.iter().map(|entry| entry.process).chain(self.first_judged);
         self.first_judged = all.min_by_key(|process| (process.start_ticks, process.id));
+        let own = stream_of(monitor_pid, OUTPUT).filter(|path| path.as_os_str() != "/dev/null");
+        let streams = |entry: &&Entry| [OUTPUT, ERRORS].map(|it| stream_of(entry.process.id, it));
+        let shared = judged.iter().flat_map(streams).flatten().map(|it| own == Some(it));
+        self.shares_output = self.shares_output.max(shared.max());
+        let wrappers_only = own.filter(|_| self.shares_output == Some(false));
+
+        let earlier = std::mem::take(&mut self.undecided);
+        let again = table.entries().iter().filter(|entry| earlier.contains(&entry.process));
         let is_orphan = |entry: &&Entry| {
-            entry.parent == monitor_pid
-                && self.first_judged.is_some_and(|first| began_after(entry.process, first))
+            if entry.parent != monitor_pid
+                || !self.first_judged.is_some_and(|first| began_after(entry.process, first))
+            {
+                return false;
+            }
+            let Some(theirs) = &wrappers_only else { return true };
+            let output = output_of(entry);
+            if output.is_none() && !entry.has_ended && !earlier.contains(&entry.process) {
+                self.undecided.push(entry.process);
+                return false;
+            }
+            output.as_ref() != Some(theirs)
         };
-        newcomers.iter().copied().filter(is_orphan).collect()
+        newcomers.iter().copied().chain(again).filter(is_orphan).collect()
     }
 
     /// Among the machine's other processes: those that the system has adopted, and that still have
@@ -79,5 +106,9 @@ fn began_after(process: Identity, other: Identity) -> bool {
 }
 
 fn output_of(entry: &Entry) -> Option<PathBuf> {
-    fs::read_link(format!("/proc/{}/fd/1", entry.process.id)).ok()
+    stream_of(entry.process.id, OUTPUT)
+}
+
+fn stream_of(pid: u32, descriptor: u8) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()
 }
