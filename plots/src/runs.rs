@@ -141,8 +141,10 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
         return Err(store::Error::damaged(&path, cause));
     }
     let head = match raw_kind.filter(|_| !path.is_file()) {
-        Some(Kind::Sweep) if sweeps::compare::Summary::rebuild(folder).is_ok() => {
-            Head { kind: Kind::Comparison, finished: Some(false) }
+        // A comparison has samples too, and says what it is in its setting.
+        Some(Kind::Sweep) => {
+            let setting = store::read_json::<Head>(&folder.join("run.json"), u32::MAX);
+            Head { kind: setting.map_or(Kind::Sweep, |head| head.kind), finished: Some(false) }
         }
         Some(kind) => Head { kind, finished: Some(false) },
         // Each kind judges its own version.

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, Median};
 
 use super::record::{KIND, Run, Sample};
-use super::{Contender, Method};
-use crate::analysis::{ended_early, warnings};
+use super::{Contender, Method, warnings};
+use crate::analysis::ended_early;
 use crate::record::{FORMAT, SUMMARY_FILE, rows};
 use crate::stats::{Contrast, Contrasts, Mean, Timing, log_ratios, percent, relative};
 use crate::{Estimate, Finding, Machine};
 
 /// Other programs may take this share of an engine's time without a warning.
-const BUSY_SHARE: f64 = 0.10;
+pub(super) const BUSY_SHARE: f64 = 0.10;
 
 /// What a comparison found. It follows from the folder's `run.json` and `samples.csv` alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -161,17 +161,8 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
         machine: run.machine.clone(),
         method: run.method.clone(),
     };
-    let checks = [
-        (!run.finished)
-            .then(|| "The comparison is unfinished. Run the same command to resume.".into()),
-        imprecise(&summary),
-        busy_cores(run, busy_share, repays_stalls),
-        warnings::quota(&run.machine, run.method.cores.len()),
-        warnings::suspensions(run.suspensions),
-    ];
-    let left_out =
-        (1..).zip(&run.engines).filter_map(|(engine, it)| left_out(run, samples, engine, &it.name));
-    summary.finding.warnings = checks.into_iter().flatten().chain(left_out).collect();
+    summary.finding.warnings =
+        warnings::warnings(run, samples, &by_engine, &summary, busy_share, repays_stalls);
     summary
 }
 
@@ -187,7 +178,7 @@ fn runs_alone(samples: &[&Sample]) -> bool {
 
 /// The time off the core that the kernel shows other programs or the hypervisor to have taken.
 /// An engine that sleeps is off the core too, but with no such evidence, so its sleep counts.
-fn stall_ms(sample: &Sample) -> f64 {
+pub(super) fn stall_ms(sample: &Sample) -> f64 {
     let shown_ms = sample.run_queue_wait_ms.unwrap_or(0.0) + sample.steal_ms.unwrap_or(0.0);
     // The steal time is in whole ticks, so it cannot speak for an engine that hardly runs.
     let is_busy = sample.cpu_ms + shown_ms >= 0.8 * sample.elapsed_ms
@@ -227,45 +218,5 @@ fn threshold(ratios: Option<&Contrasts<&str>>, least: f64) -> Threshold {
         Some(all) if all.iter().any(|ratio| ratio.range.high < least.ln()) => Threshold::Missed,
         Some(all) if all.iter().all(|ratio| ratio.range.low >= least.ln()) => Threshold::Met,
         _ => Threshold::Undecided,
-    }
-}
-
-fn imprecise(summary: &Summary) -> Option<String> {
-    let wanted = summary.method.goal.precision;
-    let margin = summary.margin().filter(|&margin| summary.finished && margin > wanted)?;
-    Some(format!(
-        "The time ended at ±{:.2}%, short of the ±{:.2}% that was asked for. Raise --max-time.",
-        margin * 100.0,
-        wanted * 100.0
-    ))
-}
-
-fn busy_cores(run: &Run, share: f64, is_repaid: bool) -> Option<String> {
-    let effect = match is_repaid {
-        true => "That time was not counted against the engines, but they lost their caches to it",
-        false => "An engine with more threads wins more of a contested core",
-    };
-    (share > BUSY_SHARE).then(|| {
-        format!(
-            "Other programs or the hypervisor took {:.0}% of {}. {effect}. Stop them, or pass \
-             --core with an idle core, and measure again.",
-            share * 100.0,
-            run.method.cores.in_words()
-        )
-    })
-}
-
-fn left_out(run: &Run, samples: &[Sample], engine: u32, name: &str) -> Option<String> {
-    let own = || samples.iter().filter(|sample| sample.engine == engine);
-    let is_early = |sample: &&Sample| ended_early(sample.elapsed_ms, run.method.movetime_ms);
-    let (early, all) = (own().filter(is_early).count(), own().count());
-    match own().filter(|sample| sample.nodes == 0 && !is_early(sample)).count() {
-        0 => (early > 0).then(|| {
-            format!(
-                "{early} of {all} searches of {name} were left out, because it answered early. Use \
-                 undecided positions with several legal moves, and turn off any opening book."
-            )
-        }),
-        empty => Some(format!("{name}: {}", warnings::zero_nodes(empty, all))),
     }
 }

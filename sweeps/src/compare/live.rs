@@ -98,8 +98,9 @@ impl LiveEngines {
         })
     }
 
-    /// Takes on the builds that a saved run has seen.
+    /// Takes on a saved run's method, and the builds that it has seen.
     pub fn continue_run(&mut self, run: &Run) {
+        self.method.clone_from(&run.method);
         for (launch, saved) in self.launches.iter_mut().zip(&run.engines) {
             launch.hold_to_build(saved.build.clone());
         }

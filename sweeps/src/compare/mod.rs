@@ -11,6 +11,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod warnings;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ use schedule::Folder;
 pub struct Comparison {
     wanted: Run,
     engines: LiveEngines,
+    has_own_movetime: bool,
 }
 
 impl Comparison {
@@ -37,7 +39,7 @@ impl Comparison {
     pub fn prepare(plan: Plan, interrupt: Arc<AtomicBool>) -> Result<Self, Error> {
         plan.check()?;
         let place = Place::new(plan.cores.as_ref())?;
-        let machine = place.machine();
+        let (machine, has_own_movetime) = (place.machine(), plan.movetime_ms.is_some());
         let engines = LiveEngines::try_out(plan, place, &interrupt)?;
         let wanted = Run {
             format: FORMAT,
@@ -48,7 +50,7 @@ impl Comparison {
             machine,
             ..Run::default()
         };
-        Ok(Self { wanted, engines })
+        Ok(Self { wanted, engines, has_own_movetime })
     }
 
     /// Starts or resumes the comparison in `folder`, and tells `report` of the summary so far, with
@@ -58,6 +60,10 @@ impl Comparison {
         folder: &Path,
         mut report: impl FnMut(&Summary, f64),
     ) -> Result<Summary, Error> {
+        // Another trial may choose another length, and the same command must still resume.
+        if let (false, Ok(saved)) = (self.has_own_movetime, Run::load(folder)) {
+            self.wanted.method.movetime_ms = saved.method.movetime_ms;
+        }
         let mut folder = Folder::open(folder, &self.wanted)?;
         self.engines.continue_run(&folder.run);
         let ending =

@@ -153,6 +153,18 @@ fn sleep_counts_against_an_engine_and_another_programs_turn_does_not() {
 }
 
 #[test]
+fn rare_long_pauses_are_named() {
+    let shape: fn(usize, &mut Sample) = |engine, sample| {
+        if engine == 1 && sample.nodes % 50 == 0 {
+            (sample.elapsed_ms, sample.nodes_ms) = (1000.0, 1000.0);
+        }
+    };
+    let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, None);
+    let is_named = |it: &String| it.starts_with("B spent") && it.contains("long pauses");
+    assert!(summary.finding.warnings.iter().any(is_named), "{:?}", summary.finding);
+}
+
+#[test]
 fn more_threads_on_a_contested_core_prove_nothing() {
     let shape: fn(usize, &mut Sample) = |engine, sample| {
         let (share, waited_ms) = [(0.5, 12.5), (0.8, 80.0)][engine];

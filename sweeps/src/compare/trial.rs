@@ -32,25 +32,30 @@ pub(super) fn run(
     let info =
         examine::set_up(&mut UciEngine::start(launch)?, launch, &spec.options, DEFAULT_HASH_MIB)?;
     let mut seat = Seat::start(launch, &info.options, &positions[0], Duration::from_millis(1))?;
-    let search = |position| Ok(seat.search(position, TRIAL_MS, None, drop)?.0);
-    let searches: Vec<Timed> = positions
-        .iter()
-        .cycle()
-        .take(TRIAL_SEARCHES)
-        .map(search)
-        .collect::<Result<_, EngineError>>()?;
-    searches.iter().try_for_each(|timed| timed.nodes().map(drop))?;
-    let is_steady = |timed: &&Timed| {
-        timed.nodes_ms() >= 0.8 * f64::from(TRIAL_MS)
-            && timed.spent.was_busy_for(timed.report.elapsed)
-            && timed.spent.working_threads(1) == Some(1)
+    let mut try_out = || {
+        let search = |position| Ok(seat.search(position, TRIAL_MS, None, drop)?.0);
+        let searches = positions.iter().cycle().take(TRIAL_SEARCHES).map(search);
+        searches.collect::<Result<Vec<Timed>, EngineError>>()
     };
+    let searches = try_out()?;
+    searches.iter().try_for_each(|timed| timed.nodes().map(drop))?;
     Ok(Trial {
         info,
-        // One search may meet a stall or a mate.
-        is_steady: searches.iter().filter(is_steady).count() + 1 >= searches.len(),
+        // One stall of the machine must not cost the whole run its precision.
+        is_steady: is_steady(&searches) || is_steady(&try_out()?),
         depths: searches.iter().take(positions.len()).map(|timed| timed.report.depth).collect(),
     })
+}
+
+fn is_steady(searches: &[Timed]) -> bool {
+    let is_plain = |timed: &&Timed| {
+        timed.nodes_ms() >= 0.8 * f64::from(TRIAL_MS) && timed.spent.working_threads(1) == Some(1)
+    };
+    let rested = searches.iter().map(|timed| timed.spent.rest_within(timed.report.elapsed));
+    let elapsed: Duration = searches.iter().map(|timed| timed.report.elapsed).sum();
+    // One search may meet a mate.
+    searches.iter().filter(is_plain).count() + 1 >= searches.len()
+        && rested.sum::<Duration>() < elapsed / 10
 }
 
 /// In each position, the depth that every engine reached in its trial, and so reaches quickly.

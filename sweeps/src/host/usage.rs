@@ -49,10 +49,14 @@ impl Spent {
         if self.is_exact() { self.run_times.iter().sum() } else { self.used.cpu_time }
     }
 
+    /// The part of `elapsed` in which the engine neither ran nor waited for a core.
+    pub fn rest_within(&self, elapsed: Duration) -> Duration {
+        elapsed.saturating_sub(self.cpu_time() + self.used.run_queue_wait.unwrap_or_default())
+    }
+
     /// Whether the engine kept a core busy for `elapsed`, as far as it was let.
     pub fn was_busy_for(&self, elapsed: Duration) -> bool {
-        let kept_off = self.used.run_queue_wait.unwrap_or_default();
-        self.cpu_time() + kept_off >= elapsed.mul_f64(NEARLY_ALL)
+        self.rest_within(elapsed) <= elapsed.mul_f64(1.0 - NEARLY_ALL)
     }
 
     pub fn record_in(&self, sample: &mut Sample, threads: u32) {
