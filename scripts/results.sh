@@ -62,7 +62,7 @@ part_contest() {
         --engine "$script honest" dir=runs 'name=Random mover' \
         --engine "$script hog roam" dir=runs 'name=Hog and roamer' \
         --engine "$script think" dir=runs name=Thinker \
-        --games 10 --nodes 20000 --max-memory 256M || (($? == 1))
+        --games 6 --nodes 10000 --max-memory 256M || (($? == 1))
 }
 
 part_ablation() {

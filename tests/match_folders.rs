@@ -73,8 +73,7 @@ fn a_finished_match_is_kept_and_can_only_grow() {
 fn shards_merge_into_the_match_that_one_run_plays() {
     let lab = Lab::new();
     // Every opening of the embedded book ends at once, in a crash.
-    let command =
-        "match --engine 'cmd=sh uci.sh crash' --engine 'cmd=sh uci.sh crash' --games 6 --nodes 1";
+    let command = format!("match {0} {0} --games 6 --nodes 1", support::crasher());
     for flags in [
         "--out whole",
         "--shard 1/2 --out a",
@@ -85,8 +84,8 @@ fn shards_merge_into_the_match_that_one_run_plays() {
     }
     assert_eq!(lab.tags("b", "Round"), ["3", "4"]);
     lab.run("match --merge b a --out merged", 0);
-    let openings = lab.tags("merged", "FEN");
-    assert_eq!(openings, lab.tags("whole", "FEN"));
+    let openings = lab.tags("merged", "FaultFEN");
+    assert_eq!(openings, lab.tags("whole", "FaultFEN"));
     assert!(openings[0] == openings[1] && openings[1] != openings[2]);
     for key in ["settings", "engines", "pairs", "elo", "incidents", "finished"] {
         assert_eq!(lab.summary("merged")[key], lab.summary("whole")[key], "{key}");

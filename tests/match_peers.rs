@@ -43,10 +43,7 @@ fn pgn_extract_reads_every_game_without_complaint() {
     let lab = Lab::new();
     let engine = r#"--engine 'cmd=sh uci.sh garbage f7f6 - g7g5' 'name=a "b"] \ é'"#;
     lab.play(&format!("{WINNER} {engine} --games 2 --nodes 1"), 1);
-    lab.run(
-        "match --engine 'cmd=sh uci.sh crash' --engine 'cmd=sh uci.sh crash' --games 2 --out book",
-        0,
-    );
+    lab.run(&format!("match {0} {0} --games 2 --out book", support::crasher()), 0);
     let files = ["out/games.pgn", "book/games.pgn"].map(|name| lab.path(name));
     let output = Command::new(pgn_extract).arg("-s").args(files).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
@@ -103,4 +100,14 @@ fn polyglot_counts_a_period_as_the_arbiter_does() {
         });
         assert!(periods[0] == periods[1] && periods[0].len() == 5, "{periods:?}");
     }
+}
+
+/// The manual gives the figure for the whole book, which takes minutes.
+#[test]
+fn a_sample_of_the_default_book_is_level_and_has_no_short_mate() {
+    let lab = Lab::new();
+    let sample = arbiter::Book::embedded().openings().step_by(100).take(20).collect::<Vec<_>>();
+    lab.write("sample.pgn", String::from_iter(sample.iter().map(|it| it.to_pgn() + "\n")));
+    let sift = "openings --from sample.pgn --nodes 100000 --max-score 200 --proof-nodes 1000";
+    assert!(lab.run(sift, 0).stdout.lines().count() >= 19);
 }

@@ -68,7 +68,7 @@ impl Book {
 
     /// The book that a match uses unless it is given another.
     pub fn embedded() -> Self {
-        Self { is_embedded: true, ..Self::formerly_embedded() }
+        Self { is_embedded: true, ..Self::parse(include_str!("../data/balanced.pgn")) }
     }
 
     /// The embedded book of the first release, with which its matches resume.

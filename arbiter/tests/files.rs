@@ -104,9 +104,10 @@ fn games_with_neither_an_event_nor_moves_stay_apart() {
 }
 
 #[test]
-fn the_embedded_book_is_whole() {
+fn the_embedded_book_is_whole_and_reached_by_moves() {
     let book = Book::embedded();
-    assert!(book.positions.len() >= 1000 && book.dropped.is_empty());
+    assert!(book.positions.len() >= 2000 && book.dropped.is_empty());
+    assert!(book.openings().all(|opening| opening.to_pgn().starts_with("1. ")));
 }
 
 #[test]

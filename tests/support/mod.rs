@@ -18,6 +18,11 @@ pub const FOOL: &str = "--engine 'cmd=sh uci.sh f2f3 f7f6 g2g4 g7g5' name=fool";
 pub const FAIRY: &str =
     "--engine cmd=fairy-stockfish option.VariantPath=capture.ini option.UCI_Variant=capture";
 
+/// Crashes on its first move, however long the opening is.
+pub fn crasher() -> String {
+    format!("--engine 'cmd=sh uci.sh{}'", " crash".repeat(50))
+}
+
 pub struct Lab(tempfile::TempDir);
 
 #[derive(Debug)]
