@@ -102,7 +102,7 @@ fn polyglot_counts_a_period_as_the_arbiter_does() {
     }
 }
 
-/// The manual gives the figure for the whole book, which takes minutes.
+/// The whole book would take minutes.
 #[test]
 fn a_sample_of_the_default_book_is_level_and_has_no_short_mate() {
     let lab = Lab::new();
