@@ -2,6 +2,7 @@
 //!
 //! Its rules come from shakmaty and never from the engine, so the two share no mistakes.
 
+mod analysis;
 mod audit;
 mod book;
 mod client;
@@ -25,6 +26,9 @@ mod tournament;
 mod usage;
 mod words;
 
+pub use analysis::{
+    Advantage, AnalysisError, AnalysisStep, AnalysisSummary, Review, ReviewedMove, Subject, analyse,
+};
 pub use audit::{AuditedGame, FaultyMove, Finding, audit};
 pub use book::{Book, BookError};
 #[cfg(fuzzing)]

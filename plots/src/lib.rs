@@ -13,6 +13,7 @@ mod text;
 use std::path::PathBuf;
 
 pub use charts::comparison::write_comparison_chart;
+pub use charts::evaluation::write_evaluation_chart;
 pub use charts::loss::{EpochLoss, write_loss_chart};
 pub use charts::sweep::nps::write_nps_chart;
 pub use runs::Runs;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::charts::{affinity, comparison, elo, sweep};
+use crate::charts::{affinity, comparison, elo, evaluation, sweep};
 use crate::draw::Figure;
 use crate::runs::{Record, Run};
 use crate::{Error, Runs, text};
@@ -13,7 +13,7 @@ const LONGEST_PREFIX: usize = 80;
 #[derive(Clone)]
 pub struct Chart {
     /// Its file name, less the extension, in the run's own folder.
-    pub stem: &'static str,
+    pub stem: String,
     /// Its file name in a folder that it shares with the charts of other runs.
     pub unique_stem: String,
     pub figure: Figure,
@@ -44,7 +44,7 @@ impl Runs {
         for Part { subject, charts } in self.outline() {
             for chart in charts {
                 let files = match (&subject, out) {
-                    (Subject::Run(run), None) => chart.figure.save(&run.folder, chart.stem),
+                    (Subject::Run(run), None) => chart.figure.save(&run.folder, &chart.stem),
                     _ => chart.figure.save(out.unwrap_or(&self.home), &chart.unique_stem),
                 };
                 written(&files?, &text::clean(&chart.figure.title));
@@ -87,7 +87,14 @@ impl Runs {
             let figures = self.figures_of(run).into_iter();
             let charts =
                 figures.filter_map(|(stem, figure)| Some(namer.chart(prefix, stem, figure?)));
-            parts.push(Part { subject: Subject::Run(run), charts: charts.collect() });
+            let mut charts: Vec<Chart> = charts.collect();
+            if let Record::Analysis(analysis) = &run.record {
+                charts.extend(analysis.reviews.iter().filter_map(|review| {
+                    let figure = evaluation::figure(analysis, review)?;
+                    Some(namer.chart(prefix, &evaluation::stem(review), figure))
+                }));
+            }
+            parts.push(Part { subject: Subject::Run(run), charts });
         }
         parts
     }
@@ -116,6 +123,8 @@ impl Runs {
             }
             Record::Tournament(all) => vec![("ratings", Some(elo::standings::figure(all)))],
             Record::Watch(timeline) => vec![("affinity", Some(affinity::figure(timeline)))],
+            // Its charts are named by their games.
+            Record::Analysis(_) => Vec::new(),
         }
     }
 }
@@ -131,7 +140,7 @@ fn evenly<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
 struct Namer(BTreeSet<String>);
 
 impl Namer {
-    fn chart(&mut self, prefix: &str, stem: &'static str, figure: Figure) -> Chart {
+    fn chart(&mut self, prefix: &str, stem: &str, figure: Figure) -> Chart {
         let words = prefix.split(|letter: char| !letter.is_ascii_alphanumeric());
         let prefix: String =
             words.filter(|word| !word.is_empty()).map(|word| format!("{word}-")).collect();
@@ -141,6 +150,6 @@ impl Namer {
             [plain.clone()].into_iter().chain((2..).map(|n: u32| format!("{plain}-{n}")));
         let unique_stem =
             names.find(|name| self.0.insert(name.clone())).expect("numbers do not run out");
-        Chart { stem, unique_stem, figure }
+        Chart { stem: stem.to_owned(), unique_stem, figure }
     }
 }

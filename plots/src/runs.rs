@@ -20,6 +20,7 @@ pub enum Record {
     Match(Box<arbiter::Summary>),
     Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
+    Analysis(Box<arbiter::AnalysisSummary>),
 }
 
 pub struct Run {
@@ -89,6 +90,7 @@ enum Kind {
     Match,
     Tournament,
     Monitor,
+    Analysis,
 }
 
 /// The file that each kind of run writes from its start.
@@ -164,5 +166,6 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
         Kind::Match => Record::Match(Box::new(arbiter::Summary::load(folder)?)),
         Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),
         Kind::Monitor => Record::Watch(Box::new(Timeline::read(&folder.join(monitor::LOG_FILE))?)),
+        Kind::Analysis => Record::Analysis(Box::new(arbiter::AnalysisSummary::load(folder)?)),
     })
 }

@@ -1,12 +1,12 @@
 //! `slopfish audit`.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufWriter, Write, stderr, stdin, stdout};
+use std::io::{self, BufWriter, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use arbiter::Finding;
 
-use super::table;
+use super::{input, table};
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -82,15 +82,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
-    let mut input: Box<dyn BufRead> = match path == Path::new("-") {
-        true => Box::new(arbiter::decode_text(stdin())),
-        false => Box::new(arbiter::open_text(path)?),
-    };
-    if input.fill_buf()?.contains(&0) {
-        return Err(io::Error::other("it is not plain text; unpack it, or save it as UTF-8"));
-    }
     let mut has_game = false;
-    for game in arbiter::audit(input) {
+    for game in arbiter::audit(input::open_pgn(path)?) {
         let game = game?;
         let violations = game.findings.iter().filter(|it| it.is_violation()).count() as u64;
         let is_unreadable = game.findings.len() as u64 > violations;

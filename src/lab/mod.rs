@@ -1,10 +1,12 @@
 //! The lab: one file per subcommand.
 
+mod analyse;
 mod audit;
 mod compare;
 mod completions;
 mod datagen;
 mod games;
+mod input;
 mod interrupt;
 mod latency;
 mod manual;
@@ -15,6 +17,7 @@ mod plot;
 mod profile;
 mod progress;
 mod report;
+mod scorer;
 mod sweep;
 mod table;
 mod tournament;
@@ -34,6 +37,7 @@ pub enum Command {
     Match(play_match::Args),
     Tournament(tournament::Args),
     Audit(audit::Args),
+    Analyse(analyse::Args),
     Openings(openings::Args),
     Plot(plot::Args),
     Report(report::Args),
@@ -56,6 +60,7 @@ impl Command {
             Self::Match(args) => play_match::run(args),
             Self::Tournament(args) => tournament::run(args),
             Self::Audit(args) => audit::run(args),
+            Self::Analyse(args) => analyse::run(args),
             Self::Openings(args) => openings::run(args),
             Self::Plot(args) => plot::run(args),
             Self::Report(args) => report::run(args),

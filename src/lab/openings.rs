@@ -4,12 +4,11 @@ use std::io::{BufWriter, Write, stderr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use arbiter::{Book, BookRecipe, EngineError, EngineSpec, Launch, Opening, UciEngine};
+use arbiter::{Book, BookRecipe, EngineError, EngineSpec, Opening, UciEngine};
 use clap::value_parser;
-use cores::CoreChoice;
 
-use super::interrupt;
 use super::progress::Progress;
+use super::scorer;
 use crate::Outcome;
 use crate::output::Stdout;
 
@@ -137,14 +136,7 @@ pub fn load_book(path: &Path) -> anyhow::Result<Book> {
 }
 
 fn start_engine(words: &[String]) -> anyhow::Result<UciEngine> {
-    let spec = if words.is_empty() {
-        let mut own = EngineSpec::new(std::env::current_exe()?.to_string_lossy());
-        // A tuned thread count would make the scores differ from run to run.
-        own.options.push(("Threads".to_owned(), "1".to_owned()));
-        own
-    } else {
-        EngineSpec::from_words(words).context("--engine")?
-    };
+    let (spec, launch) = scorer::from_words(words)?;
     let mut usable = EngineSpec::new(&spec.command);
     (usable.folder, usable.options) = (spec.folder.clone(), spec.options.clone());
     ensure!(
@@ -152,10 +144,6 @@ fn start_engine(words: &[String]) -> anyhow::Result<UciEngine> {
         "--engine takes only cmd=, dir= and option.Name= here, for a UCI engine"
     );
 
-    let mut launch = Launch::new(&spec.command);
-    launch.folder = spec.folder;
-    launch.announce_cores(&CoreChoice::Unpinned);
-    launch.interrupt = interrupt::flag()?;
     let context = || format!("engine {:?}", spec.command);
     let mut engine = UciEngine::start(&launch).with_context(context)?;
     for (name, value) in &spec.options {

@@ -49,6 +49,14 @@ pub struct SearchReport {
     pub depth: Option<u32>,
     /// The last score of the best line. A bound is no score.
     pub score: Option<Score>,
+    /// The moves that came with that score, as the engine wrote them, unchecked.
+    pub line: String,
     /// From sending the command to reading the move, on the caller's clock.
     pub elapsed: Duration,
+}
+
+/// The start of a line of play, which a runaway engine could make endless.
+pub(super) fn line_of<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    const MOST_WORDS: usize = 200;
+    words.take(MOST_WORDS).collect::<Vec<_>>().join(" ")
 }

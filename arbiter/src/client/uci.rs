@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::options::Advertised;
 use super::process::Process;
+use super::report::line_of;
 use super::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport};
 use crate::text::{excerpt, first_word};
 use crate::{Limit, StartPosition};
@@ -197,6 +198,8 @@ pub(super) fn read_info(info: &str, report: &mut SearchReport) {
     if is_best_line && (score.is_some() || report.score.is_none()) {
         report.depth = depth.or(report.depth);
         report.score = score;
+        report.line =
+            line_of(info.split_ascii_whitespace().skip_while(|&word| word != "pv").skip(1));
     }
 }
 

@@ -8,6 +8,7 @@ use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 use super::features::Features;
 use super::player::{Answer, Player};
 use super::process::Process;
+use super::report::line_of;
 use super::{EngineError, Launch, Score, SearchReport};
 use crate::clock::Clock;
 use crate::position::fen;
@@ -262,7 +263,14 @@ fn read_thinking(line: &str) -> Option<SearchReport> {
         score => Score::Centipawns(score),
     };
     let nodes = words.nth(1)?.parse().ok();
-    Some(SearchReport { depth: Some(depth), score: Some(score), nodes, ..SearchReport::default() })
+    let line = line_of(words);
+    Some(SearchReport {
+        depth: Some(depth),
+        score: Some(score),
+        nodes,
+        line,
+        ..SearchReport::default()
+    })
 }
 
 #[cfg(test)]

@@ -48,6 +48,10 @@ impl RawGame {
         found.map(|(_, value)| value.as_str())
     }
 
+    pub fn tags(&self) -> &[(String, String)] {
+        &self.tags
+    }
+
     pub fn has_tags(&self) -> bool {
         !self.tags.is_empty()
     }

@@ -7,4 +7,4 @@ mod tag;
 
 pub use game::RawGame;
 pub use reader::Reader;
-pub use record::{GameRecord, render};
+pub use record::{GameRecord, render, tag_line, wrap};

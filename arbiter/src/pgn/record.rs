@@ -105,14 +105,16 @@ pub fn render(
     let used_by = |color| record.usage[color].iter().flat_map(move |usage| usage.tags(color));
     let tags = tags.into_iter().map(|(name, value)| (name.to_owned(), value));
 
-    let mut text = String::new();
-    for (name, value) in tags.chain(Color::ALL.into_iter().flat_map(used_by)) {
-        // A bracket after a quote would look like the end of the tag to a lenient reader.
-        let value = value.replace('\\', "\\\\").replace('"', "\\\"");
-        let value = if value.contains('"') { value.replace(']', ")") } else { value };
-        text += &format!("[{name} \"{value}\"]\n");
-    }
+    let tags = tags.chain(Color::ALL.into_iter().flat_map(used_by));
+    let text: String = tags.map(|(name, value)| tag_line(&name, &value)).collect();
     text + "\n" + &wrap(movetext(played).into_iter().chain([result])) + "\n\n"
+}
+
+pub fn tag_line(name: &str, value: &str) -> String {
+    // A bracket after a quote would look like the end of the tag to a lenient reader.
+    let value = value.replace('\\', "\\\\").replace('"', "\\\"");
+    let value = if value.contains('"') { value.replace(']', ")") } else { value };
+    format!("[{name} \"{value}\"]\n")
 }
 
 /// The nearest of the standard's values.
@@ -152,7 +154,7 @@ fn comment(report: &SearchReport) -> String {
     format!("{{{search}{:.3}s}}", report.elapsed.as_secs_f64())
 }
 
-fn wrap(words: impl Iterator<Item = String>) -> String {
+pub fn wrap(words: impl Iterator<Item = String>) -> String {
     let (mut text, mut line_start) = (String::new(), 0);
     for word in words {
         if text.len() - line_start + 1 + word.len() > LINE_WIDTH {

@@ -3,5 +3,6 @@
 pub mod affinity;
 pub mod comparison;
 pub mod elo;
+pub mod evaluation;
 pub mod loss;
 pub mod sweep;

@@ -99,6 +99,13 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
         Record::Tournament(all) => {
             ("Tournament", all.finished, format!("{}.", all.finding), tournament::details(all))
         }
+        Record::Analysis(analysis) => {
+            let games = text::count(analysis.reviews.len(), "game");
+            let findings = analysis.reviews.iter();
+            let findings = findings.map(|it| format!("Game {}: {}.", it.number, it.finding()));
+            let finding = format!("{games}, scored by {}.", analysis.method());
+            ("Analysis", analysis.finished, finding, vec![Block::List(findings.collect())])
+        }
         Record::Watch(timeline) => {
             let watch = &timeline.summary;
             (

@@ -1,0 +1,145 @@
+//! `slopfish analyse`.
+
+use std::io::{Write, stderr};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use arbiter::{AnalysisStep, Opening, Review, Subject, TimeControl};
+use clap::value_parser;
+
+use super::progress::Progress;
+use super::{input, scorer, table};
+use crate::Outcome;
+use crate::output::Stdout;
+
+const EXAMPLES: &str = "Examples:
+  slopfish analyse lost.pgn --out runs/lost
+  slopfish analyse --fen 'rnbq1bnr/p1pppk1p/1p6/6p1/8/2P3P1/PP1PPPBP/RNBQK2R b KQ -' --out runs/fen
+  slopfish analyse contest.pgn --movetime 200 --out runs/second-opinion \\
+      --engine cmd=fairy-stockfish option.VariantPath=capture.ini option.UCI_Variant=capture
+
+Exit code: 0 done, 2 could not run, 3 interrupted, or a game could not be analysed to its end.";
+
+/// Explain games: the turning point, each mistake, and each forced mate allowed or missed
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// PGN files, which may end in .gz; - is standard input
+    #[arg(value_name = "FILE", required_unless_present = "fen")]
+    files: Vec<PathBuf>,
+    /// A position in place of games; "FEN moves e2e4 ..." is a game from there
+    #[arg(long, value_name = "FEN", conflicts_with = "files")]
+    fen: Option<Opening>,
+    /// Nodes searched in each position
+    #[arg(long, value_name = "N", default_value_t = 200_000, value_parser = value_parser!(u64).range(1..=1 << 40))]
+    nodes: u64,
+    /// Milliseconds for each position, in place of --nodes
+    #[arg(long, value_name = "MS", conflicts_with = "nodes", value_parser = value_parser!(u64).range(1..=86_400_000))]
+    movetime: Option<u64>,
+    /// The engine that scores, in the words of `match` [default: this one]
+    #[arg(long, value_name = "WORD", num_args = 1..)]
+    engine: Vec<String>,
+    /// The folder for games.pgn and the charts. The same command resumes there
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let mut subjects: Vec<Subject> = args.fen.map(Subject::from_opening).into_iter().collect();
+    for path in &args.files {
+        subjects.extend(read(path).with_context(|| format!("cannot read {}", path.display()))?);
+    }
+    let mut is_whole = true;
+    for (number, subject) in (1..).zip(&subjects) {
+        if let Some(problem) = subject.problem() {
+            let fate = if subject.positions() > 0 { "analysed up to there" } else { "left out" };
+            _ = writeln!(stderr(), "{}: game {number}: {problem}; {fate}", subject.source());
+            is_whole = false;
+        }
+    }
+    let positions: u64 = subjects.iter().map(|subject| subject.positions() as u64).sum();
+    ensure!(positions > 0, "there is no game that can be analysed");
+
+    let (spec, launch) = scorer::from_words(&args.engine)?;
+    ensure!(
+        spec.time_control.is_none() && !spec.ponder,
+        "--engine takes no tc=, st=, nodes= or ponder= here; pass --nodes or --movetime"
+    );
+    let move_time = args.movetime.map(Duration::from_millis);
+    let limit = move_time.map_or(TimeControl::Nodes(args.nodes), TimeControl::MoveTime);
+    let interrupt = launch.interrupt.clone();
+    let mut progress = None;
+    let (mut done, mut done_before_game) = (0, 0);
+    let analysis =
+        arbiter::analyse(&subjects, &spec, launch, limit, &args.out, |step| match step {
+            AnalysisStep::Game(review) => {
+                done_before_game += review.moves.len() as u64 + 1;
+                done = done_before_game;
+            }
+            _ => {
+                let progress = progress.get_or_insert_with(|| Progress::new(positions, done));
+                done += 1;
+                progress.update(done, "positions");
+            }
+        })?;
+    drop(progress);
+
+    for review in &analysis.reviews {
+        writeln!(Stdout, "{}\n", describe(review))?;
+    }
+    let games = analysis.reviews.len();
+    if games > 0 {
+        let file = args.out.join("games.pgn");
+        writeln!(
+            Stdout,
+            "{games} game(s) annotated in {}, by {}.",
+            file.display(),
+            analysis.method()
+        )?;
+    }
+    let progress = Progress::new(games as u64, 0);
+    for (drawn, review) in (1..).zip(&analysis.reviews).take_while(|_| !interrupt.load(Relaxed)) {
+        if plots::write_evaluation_chart(&analysis, review, &args.out)?.is_some() {
+            progress.update(drawn, "charts, as game-N.svg and game-N.png");
+        }
+    }
+    let is_finished = analysis.finished && !interrupt.load(Relaxed);
+    if !is_finished {
+        progress.note("Interrupted. The same command resumes.");
+    }
+    Ok(if is_finished && is_whole { Outcome::Done } else { Outcome::Inconclusive })
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<Subject>> {
+    let name = path.display().to_string();
+    let subjects: Vec<_> =
+        Subject::read(input::open_pgn(path)?, &name).collect::<Result<_, _>>()?;
+    ensure!(!subjects.is_empty(), "it holds no PGN game");
+    Ok(subjects)
+}
+
+/// The finding, then every move that has a mark or concerns a mate.
+fn describe(review: &Review) -> String {
+    let Review { number, white, black, result, .. } = review;
+    if review.moves.is_empty() {
+        return review.finding();
+    }
+    let shown = |advantage: Option<arbiter::Advantage>| {
+        advantage.map(|it| it.to_string()).unwrap_or_default()
+    };
+    let notable = review.moves.iter().enumerate().filter(|(_, played)| played.is_notable());
+    let rows = notable.map(|(index, played)| {
+        let better = played.better.iter().flat_map(|line| line.split(' ').take(2)).collect();
+        let (before, after) = (shown(review.advantage_before(index)), shown(played.advantage));
+        vec![played.to_string(), review.player_of(played).to_owned(), before, after, better]
+    });
+    let rows: Vec<_> = rows.collect();
+    let heading =
+        format!("{} (game {number}: {white} against {black}, {result}).", review.finding());
+    if rows.is_empty() {
+        return heading;
+    }
+    heading + "\n" + &table::render(&["Move", "By", "Before", "After", "Better"], &[0, 1, 4], rows)
+}
