@@ -2,8 +2,9 @@
 
 use std::io::{self, BufReader, Write};
 
+use clap::builder::RangedU64ValueParser;
 use cores::CoreChoice;
-use engine::ThreadCount;
+use engine::{Startup, ThreadCount};
 
 use crate::Outcome;
 
@@ -37,6 +38,13 @@ pub struct Args {
     /// The default for the Threads option, in place of the count that `tune` saved
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<ThreadCount>,
+    /// The default for the Hash option, in MiB [default: 64]
+    #[arg(long, value_name = "MIB", value_parser = hash_sizes())]
+    hash: Option<usize>,
+}
+
+fn hash_sizes() -> RangedU64ValueParser<usize> {
+    (1..=Startup::MAX_HASH_MEBIBYTES as u64).into()
 }
 
 fn parse_threads(text: &str) -> Result<ThreadCount, String> {
@@ -44,7 +52,9 @@ fn parse_threads(text: &str) -> Result<ThreadCount, String> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let notice = args.pinning.apply()?;
-    engine::serve(BufReader::new(io::stdin()), io::stdout(), args.threads, notice)?;
+    let mut startup = Startup::default();
+    startup.notice = args.pinning.apply()?;
+    (startup.threads, startup.hash_mebibytes) = (args.threads, args.hash);
+    engine::serve_with(BufReader::new(io::stdin()), io::stdout(), startup)?;
     Ok(Outcome::Done)
 }

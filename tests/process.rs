@@ -5,7 +5,7 @@ mod session;
 use session::{Session, slopfish};
 
 /// Changes with the search or the network. A commit that changes it gives its match result.
-const BENCH_NODES: &str = "3071276";
+const BENCH_NODES: &str = "4372389";
 
 #[test]
 fn bench_gives_its_signature_on_every_backend_and_reads_no_tuning() {
@@ -116,6 +116,38 @@ mod linux {
             assert_eq!(masks(&engine), [mask].into());
         }
         assert_eq!(slopfish().args(["--core", "1024"]).output().unwrap().status.code(), Some(2));
+    }
+
+    #[test]
+    fn there_is_one_table_at_a_time_and_none_before_it_is_needed() {
+        let hash = |size| format!("setoption name Hash value {size}\n");
+        for (flags, commands, table) in [
+            (&[][..], hash(1), 1),
+            (&["--hash", "2"], "isready\n".to_owned(), 2),
+            (&[], format!("go depth 3\n{}go depth 3\n{}", hash(96), hash(80)), 96),
+        ] {
+            let mut engine = Session::spawn(slopfish().args(flags), &format!("uci\n{commands}"));
+            engine.ask("go depth 4\nisready\nd", "Fen");
+            let peak = engine.peak_mebibytes();
+            assert!((table..table + 10).contains(&peak), "{commands}: {peak} MiB");
+        }
+        assert_eq!(slopfish().args(["--hash", "0"]).output().unwrap().status.code(), Some(2));
+    }
+
+    #[test]
+    fn it_plays_in_less_address_space_than_its_default_table() {
+        for kibibytes in [60_000, 80_000] {
+            let start = |commands| {
+                let script = format!("ulimit -v {kibibytes}; exec \"$0\" --threads 1");
+                let program = env!("CARGO_BIN_EXE_slopfish");
+                Session::spawn(Command::new("sh").args(["-c", &script, program]), commands)
+            };
+            let heard = start("xboard\nprotover 2\nmemory 8\nnew\nsd 6").ask("go", "move");
+            assert!(!heard.concat().contains("not enough"), "{heard:?}");
+            let mut engine = start("uci");
+            engine.ask("isready", "info string not enough memory for a table of 64 MiB; using");
+            engine.ask("go depth 6", "info depth 6");
+        }
     }
 
     #[test]

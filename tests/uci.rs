@@ -272,3 +272,57 @@ fn the_end_of_input_ends_a_search_and_a_closed_output_is_no_panic() {
     let ended = child.wait_with_output().unwrap();
     assert!(ended.status.success() && !String::from_utf8_lossy(&ended.stderr).contains("panic"));
 }
+
+#[test]
+fn a_lone_move_on_the_clock_gets_a_score_that_can_be_trusted() {
+    let fen = "r2qkb1r/ppp1pppp/2np3n/8/8/P1P2P1P/1P1PP2P/RNBQKB1R b KQkq - 0 5";
+    let mut engine = Session::start(&format!("position fen {fen} moves h6g4 h3g4 f7f5"));
+    let info = final_info(&mut engine, "go wtime 600000 btime 600000");
+    assert_eq!(word_after(&info, "mate"), "-2", "{info}");
+    let info = final_info(&mut engine, "position startpos moves e2e4 d7d5\ngo wtime 600000");
+    assert!(word_after(&info, "nodes").parse::<u32>().unwrap() < 200_000, "{info}");
+}
+
+#[test]
+fn every_answer_has_a_score_however_short_the_search() {
+    // White has one capture, and is a queen ahead after it.
+    let mut engine = Session::start("position fen 4k3/pp6/8/3q4/4P3/8/PP6/Q3K3 w - -");
+    for go in ["go nodes 1", "go nodes 2", "go movetime 0", "go infinite\nstop", "go wtime 0"] {
+        let info = final_info(&mut engine, go);
+        assert!(word_after(&info, "cp").parse::<i32>().unwrap() > 300, "{go}: {info}");
+    }
+}
+
+#[test]
+fn a_search_after_a_new_game_does_not_depend_on_earlier_ones() {
+    let mut engine = Session::start("");
+    let mut search = |limit| {
+        let info = final_info(&mut engine, &format!("ucinewgame\nposition startpos\ngo {limit}"));
+        [word_after(&info, "nodes"), word_after(&info, "cp"), info.split_once(" pv ").unwrap().1]
+            .map(str::to_owned)
+    };
+    let first = ["depth 10", "nodes 50000"].map(&mut search);
+    assert_eq!(["depth 10", "nodes 50000"].map(&mut search), first);
+}
+
+#[test]
+fn other_spellings_of_a_position_give_the_same_one() {
+    let mut engine = Session::start("");
+    let mut fen_of = |position: &str| engine.reply(&format!("position {position}\nd"), "Fen");
+    let corners = "fen r3k2r/p6p/8/8/8/8/P6P/R3K2R w";
+    for (usual, other) in [
+        ("KQkq - 0 1", "HAha - 0 1"),
+        ("Kq - 0 1", "Ha - 0 1"),
+        ("KQkq - moves e1g1 e8c8", "KQkq - moves e1h1 e8a8"),
+        ("KQkq - moves e1c1 e8g8", "KQkq - moves e1a1 e8h8"),
+        ("KQkq - 3 9 moves a2a3", "KQkq - 3 9 junk moves a2a3"),
+        ("KQkq - moves a2a3", "KQkq - more junk moves a2a3"),
+    ] {
+        assert_eq!(fen_of(&format!("{corners} {other}")), fen_of(&format!("{corners} {usual}")));
+    }
+    for other in ["startpos junk moves e2e4", "junk startpos moves e2e4"] {
+        assert_eq!(fen_of(other), fen_of("startpos moves e2e4"));
+    }
+    assert!(engine.reply("position startpos e2e4", "info string").contains("ignoring \"e2e4\""));
+    engine.ask(&format!("position {corners} - - moves e1h1"), "info string illegal move e1h1");
+}

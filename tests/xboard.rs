@@ -126,3 +126,76 @@ fn cores_limits_cores_and_leaves_the_thread_count() {
         assert!(session::word_after(&status, "Cpus_allowed_list:").parse::<usize>().is_ok());
     }
 }
+
+fn column(thinking: &str, index: usize) -> i64 {
+    thinking.split(' ').nth(index).unwrap().parse().unwrap()
+}
+
+#[test]
+fn analysis_of_a_finished_game_gives_its_score_at_full_depth() {
+    for (board, score) in [("R6k/8/6K1/8/8/8/8/8", -100_000), ("7k/5Q2/6K1/8/8/8/8/8", 0)] {
+        let thinking = xboard(&format!("force\nsetboard {board} b - -")).reply("analyze", "1");
+        assert_eq!((column(&thinking, 0), column(&thinking, 1)), (120, score));
+    }
+}
+
+#[test]
+fn analysis_of_a_mate_in_one_reaches_any_node_count() {
+    let mut engine = xboard("force\nsetboard 7k/8/6K1/8/8/8/8/R7 w - -");
+    let mut thinking = engine.reply("analyze", "120 ");
+    while column(&thinking, 3) < 200_000 {
+        thinking = engine.reply("", "120 ");
+    }
+    assert!(column(&thinking, 1) == 100_001 && thinking.ends_with(" a1a8"), "{thinking}");
+}
+
+#[test]
+fn go_gets_a_move_in_a_draw_that_could_be_claimed() {
+    let shuffle = "g1f3\ng8f6\nf3g1\nf6g8\n".repeat(2);
+    for board in
+        [&shuffle, "setboard 7k/8/8/8/8/8/8/R3K3 w - - 100 90", "setboard 7k/8/8/8/8/8/8/K7 w - -"]
+    {
+        let heard = xboard(&format!("force\nsd 2\n{board}")).ask("go\nping 1", "pong 1");
+        assert!(heard[0].starts_with("move "), "{board}: {heard:?}");
+    }
+}
+
+#[test]
+fn thinking_on_the_opponents_time_starts_with_the_expected_move() {
+    let mut engine = xboard("hard\npost\nsd 6\nforce\ne2e4\nd7d5");
+    engine.ask("go", "move e4d5");
+    assert_eq!(engine.reply("", "2 ").split(' ').nth(4), Some("d8d5"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn cores_pins_every_thread() {
+    let mut engine = xboard("cores 1");
+    engine.ask("sd 2\ngo", "move");
+    let threads = engine.threads("status");
+    assert!(threads.iter().any(|(name, _)| name.trim() == "input"));
+    for (name, status) in threads {
+        let mask = session::word_after(&status, "Cpus_allowed_list:");
+        assert!(mask.parse::<usize>().is_ok(), "{name} may run on {mask}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_limits_the_whole_process() {
+    const RELEASED_CODE_MEBIBYTES: usize = 6;
+    for (commands, total) in [
+        ("memory 16\noption Threads=128", 16),
+        ("option Threads=128\nmemory 32", 32),
+        ("memory 68\noption Threads=64", 68),
+    ] {
+        let mut engine = xboard(commands);
+        engine.ask("sd 13\ngo", "move");
+        let peak = engine.peak_mebibytes() + RELEASED_CODE_MEBIBYTES;
+        assert!(peak <= total, "{commands}: {peak} MiB");
+    }
+    let mut engine = xboard("option Threads=128");
+    assert!(engine.reply("memory 16", "#").contains("of the 128 threads"));
+    engine.ask("memory 128\nping 1", "pong 1");
+    session::eventually(|| engine.searchers().len() == 128);
+}

@@ -15,6 +15,7 @@ mod play;
 mod position;
 mod proof;
 mod recipe;
+#[allow(missing_docs, reason = "its items are public only through `unstable`")]
 mod rules;
 mod run;
 mod settings;
@@ -51,3 +52,9 @@ pub use tournament::{
 };
 pub use usage::{Resource, UsageTotals, Violation};
 pub use words::ParseSettingError;
+
+/// The rules, for tests that hold an engine's claims to them. They may change in any release.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::rules::{Game, legal_moves, read_uci_move};
+}

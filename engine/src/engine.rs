@@ -4,19 +4,22 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::board::{Game, Position};
 use crate::nnue::{Accumulators, Network, NetworkError};
 use crate::score::Score;
 use crate::search::{
-    Job, Limits, Listener, Memory, OutOfMemory, Pool, Resources, ThreadCount, tunables,
+    Event, Job, Limits, Line, Listener, Memory, OutOfMemory, Pool, Report, Resources, ThreadCount,
+    tunables,
 };
 use crate::simd::Backend;
 
 /// The fuzzer starts an engine for every input.
 const DEFAULT_HASH_MEBIBYTES: usize = if cfg!(fuzzing) { 1 } else { 64 };
 const DEFAULT_MOVE_OVERHEAD: Duration = Duration::from_millis(10);
+/// The largest `Hash`.
+pub const MAX_HASH_MEBIBYTES: usize = 65_536;
 /// The value of `EvalFile` that means the embedded network.
 const EMBEDDED: &str = "<embedded>";
 
@@ -71,27 +74,32 @@ fn spin(
 }
 
 pub struct Engine {
-    resources: Resources,
+    /// `None` until it is needed, since a GUI often asks for another size first.
+    memory: Option<Arc<Memory>>,
+    network: Arc<Network>,
+    lines_wanted: usize,
+    move_overhead: Duration,
     hash_mebibytes: usize,
     pool: Pool,
 }
 
 impl Engine {
-    /// An engine with one thread and the default options.
-    pub fn new() -> Result<Self, SettingError> {
-        let resources = Resources {
-            memory: Arc::new(Memory::new(DEFAULT_HASH_MEBIBYTES)?),
-            network: Network::embedded(),
+    /// An engine with one thread, and the default options but for any `hash_mebibytes`.
+    pub fn new(hash_mebibytes: Option<usize>) -> Result<Self, SettingError> {
+        let network = Network::embedded();
+        Ok(Self {
+            memory: None,
+            pool: start_pool(ThreadCount::ONE, &network)?,
+            network,
             lines_wanted: 1,
             move_overhead: DEFAULT_MOVE_OVERHEAD,
-        };
-        let pool = start_pool(ThreadCount::ONE, &resources.network)?;
-        Ok(Self { resources, hash_mebibytes: DEFAULT_HASH_MEBIBYTES, pool })
+            hash_mebibytes: hash_mebibytes.unwrap_or(DEFAULT_HASH_MEBIBYTES),
+        })
     }
 
     /// Every option, declared once for both protocols.
     pub fn options(&self) -> Vec<EngineOption> {
-        let overhead_ms = self.resources.move_overhead.as_millis() as i64;
+        let overhead_ms = self.move_overhead.as_millis() as i64;
         let mut options = vec![
             spin(
                 "Threads",
@@ -102,14 +110,19 @@ impl Engine {
                         .map_or(Ok(()), |count| engine.set_threads(count))
                 },
             ),
-            spin("Hash", self.hash_mebibytes as i64, 1..=65_536, Self::set_hash),
+            spin(
+                "Hash",
+                self.hash_mebibytes as i64,
+                1..=MAX_HASH_MEBIBYTES as i64,
+                |engine, size| engine.set_hash(size as usize),
+            ),
             EngineOption { name: "Ponder", kind: OptionKind::Capability },
-            spin("MultiPV", self.resources.lines_wanted as i64, 1..=256, |engine, lines| {
-                engine.resources.lines_wanted = lines as usize;
+            spin("MultiPV", self.lines_wanted as i64, 1..=256, |engine, lines| {
+                engine.lines_wanted = lines as usize;
                 Ok(())
             }),
             spin("Move Overhead", overhead_ms, 0..=5000, |engine, milliseconds| {
-                engine.resources.move_overhead = Duration::from_millis(milliseconds as u64);
+                engine.move_overhead = Duration::from_millis(milliseconds as u64);
                 Ok(())
             }),
             EngineOption {
@@ -151,36 +164,55 @@ impl Engine {
     }
 
     pub fn move_overhead(&self) -> Duration {
-        self.resources.move_overhead
+        self.move_overhead
     }
 
     pub fn set_threads(&mut self, count: ThreadCount) -> Applied {
         if count == self.threads() {
             Ok(())
         } else {
-            self.restart_threads(count, Arc::clone(&self.resources.network))
+            self.restart_threads(count, Arc::clone(&self.network))
         }
     }
 
     /// Starts the threads anew, so that they inherit the calling thread's affinity.
     pub fn repin_threads(&mut self) -> Applied {
-        self.restart_threads(self.threads(), Arc::clone(&self.resources.network))
+        self.restart_threads(self.threads(), Arc::clone(&self.network))
     }
 
     fn restart_threads(&mut self, count: ThreadCount, network: Arc<Network>) -> Applied {
         self.pool.settle();
         self.pool = start_pool(count, &network)?;
-        self.resources.network = network;
+        self.network = network;
         Ok(())
     }
 
-    fn set_hash(&mut self, mebibytes: i64) -> Applied {
-        if mebibytes as usize != self.hash_mebibytes {
+    /// There is only ever one table, so after a refusal the old size starts again empty.
+    pub fn set_hash(&mut self, mebibytes: usize) -> Applied {
+        if mebibytes != self.hash_mebibytes {
             self.pool.settle();
-            self.resources.memory = Arc::new(Memory::new(mebibytes as usize)?);
-            self.hash_mebibytes = mebibytes as usize;
+            self.memory = None;
+            self.memory = Some(Arc::new(Memory::new(mebibytes)?));
+            self.hash_mebibytes = mebibytes;
         }
         Ok(())
+    }
+
+    /// Makes the table if there is none, halving its size until it fits. Returns what to tell the
+    /// user if it did not.
+    pub fn allocate(&mut self) -> Option<String> {
+        let mut refusal = None;
+        while self.memory.is_none() {
+            match Memory::new(self.hash_mebibytes) {
+                Ok(memory) => self.memory = Some(Arc::new(memory)),
+                Err(cause) if self.hash_mebibytes == 1 => return Some(cause.to_string()),
+                Err(cause) => {
+                    refusal.get_or_insert(cause);
+                    self.hash_mebibytes /= 2;
+                }
+            }
+        }
+        refusal.map(|cause| format!("{cause}; using {} MiB", self.hash_mebibytes))
     }
 
     fn set_network(&mut self, path: &str) -> Applied {
@@ -192,7 +224,7 @@ impl Engine {
             let refused = |cause| SettingError::Network { path: path.to_owned(), cause };
             Arc::new(Network::load(Path::new(path)).map_err(refused)?)
         };
-        if network != self.resources.network {
+        if network != self.network {
             self.restart_threads(self.threads(), network)?;
             self.new_game();
         }
@@ -202,19 +234,28 @@ impl Engine {
     /// Stops any search, and forgets all earlier ones.
     pub fn new_game(&mut self) {
         self.pool.settle();
-        self.resources.memory.clear();
+        self.memory.iter().for_each(|memory| memory.clear());
     }
 
-    /// Starts a search and returns. A search that is still running gives its answer first.
-    pub fn go(&mut self, game: &Game, limits: Limits, listener: Listener) {
+    /// Starts a search and returns, with any notice from [`Engine::allocate`]. A search that is
+    /// still running gives its answer first. Without any table, it answers at once.
+    pub fn go(&mut self, game: &Game, limits: Limits, mut listener: Listener) -> Option<String> {
+        let limits = Limits { asked_at: Some(Instant::now()), ..limits };
         self.stop();
-        self.pool.start(Job::new(
-            game,
-            limits,
-            self.resources.clone(),
-            self.threads().get(),
-            listener,
-        ));
+        let notice = self.allocate();
+        let Some(memory) = self.memory.clone() else {
+            let lines = vec![Line::unsearched(game.position(), &limits, &self.network)];
+            listener(Event::Answer(Report { lines, ..Report::default() }));
+            return notice;
+        };
+        let resources = Resources {
+            memory,
+            network: Arc::clone(&self.network),
+            lines_wanted: self.lines_wanted,
+            move_overhead: self.move_overhead,
+        };
+        self.pool.start(Job::new(game, limits, resources, self.threads().get(), listener));
+        notice
     }
 
     /// Makes the search answer now, if it has not.
@@ -228,7 +269,7 @@ impl Engine {
 
     /// The network's score for the side to move; `None` if memory is short.
     pub fn evaluate(&self, position: &Position) -> Option<Score> {
-        let network = &self.resources.network;
+        let network = &self.network;
         Some(Accumulators::new(network)?.evaluate(Backend::fastest(), network, position))
     }
 }

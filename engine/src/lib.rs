@@ -19,7 +19,7 @@ pub use board::{
 };
 pub use engine::SettingError;
 pub use pinning::pin_process;
-pub use protocol::serve;
+pub use protocol::{Startup, serve, serve_with};
 pub use score::Score;
 pub use search::{Choice, OutOfMemory, Searcher, ThreadCount, TreeShape};
 pub use simd::Backend;

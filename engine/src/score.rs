@@ -44,6 +44,17 @@ impl Score {
         self.0 < -Self::BELOW_MATES
     }
 
+    #[inline(always)]
+    pub(crate) fn is_win(self) -> bool {
+        self.0 > Self::BELOW_MATES
+    }
+
+    /// Plies from the root until either side is mated.
+    #[inline(always)]
+    pub(crate) fn mate_in_plies(self) -> Option<usize> {
+        self.is_mate().then(|| (Self::MATE - self.0.abs()).max(0) as usize)
+    }
+
     /// Moves until mate; negative or zero if the side to move is the one mated.
     pub(crate) fn mate_in_moves(self) -> Option<i32> {
         self.is_mate().then(|| (Self::MATE - self.0.abs() + 1) / 2 * self.0.signum())

@@ -82,6 +82,13 @@ impl Session {
         threads.filter(|(name, _)| name.starts_with("search")).map(|(_, status)| status).collect()
     }
 
+    /// The most memory that the process has held, apart from its code, which is large in a test build.
+    pub fn peak_mebibytes(&self) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let kibibytes = |key| word_after(&status, key).parse::<usize>().unwrap();
+        (kibibytes("VmHWM:") - kibibytes("RssFile:")) >> 10
+    }
+
     /// Waits until every search thread sleeps.
     pub fn await_rest(&self) {
         assert!(!self.searchers().is_empty(), "no search thread is seen");

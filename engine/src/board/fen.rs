@@ -97,7 +97,14 @@ fn parse_board(board: &str) -> Result<Vec<(Piece, Square)>, FenError> {
 impl Position {
     fn read_castling(&mut self, field: &str) -> Result<(), FenError> {
         for letter in field.chars().filter(|&letter| letter != '-') {
-            let castle = Castle::ALL.into_iter().find(|castle| castle.letter == letter);
+            // Shredder-FEN names a right by its rook's file.
+            let is_named = |castle: &Castle| {
+                let file = char::from(b'a' + castle.rook_from.file() as u8);
+                let is_white = castle.color == Color::White;
+                letter == castle.letter
+                    || letter == if is_white { file.to_ascii_uppercase() } else { file }
+            };
+            let castle = Castle::ALL.into_iter().find(is_named);
             let castle = castle.ok_or_else(|| invalid("set of castling rights", field))?;
             if self.king(castle.color) == castle.king_from
                 && self.pieces(castle.color, Role::Rook).contains(castle.rook_from)

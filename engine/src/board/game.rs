@@ -1,5 +1,6 @@
 //! A position with the moves that led to it.
 
+use super::castling::Castle;
 use super::{Color, Move, Position, Square};
 
 /// Why a text is not a legal move.
@@ -27,10 +28,16 @@ pub enum Ending {
 }
 
 impl Position {
-    /// The legal move that `text` names in coordinate notation.
+    /// The legal move that `text` names in coordinate notation. Castling may also be written as the
+    /// king taking its rook.
     pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
         let text = text.to_ascii_lowercase();
-        let named = |candidate: &Move| candidate.to_string() == text;
+        let named = |candidate: &Move| {
+            let castle = Castle::new(self.turn, candidate.to().file() > candidate.from().file());
+            candidate.to_string() == text
+                || candidate.is_castling()
+                    && text == format!("{}{}", castle.king_from, castle.rook_from)
+        };
         let legal = self.legal_moves();
         let names_square = |at: usize| text.get(at..at + 2).and_then(Square::parse).is_some();
         if let Some(found) = legal.iter().copied().find(named) {

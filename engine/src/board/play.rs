@@ -142,10 +142,8 @@ impl Position {
         let (king, enemies) = (self.king(self.turn), self.side(!self.turn));
         let leapers = attacks::pawns(self.turn, Bitboard::of(king)) & self.all(Role::Pawn)
             | attacks::knight(king) & self.all(Role::Knight);
-        let aligned_sliders = attacks::diagonals(king) & self.diagonal_sliders()
-            | attacks::orthogonals(king) & self.straight_sliders();
         let (mut checkers, mut pinned) = (leapers & enemies, Bitboard::EMPTY);
-        for slider in aligned_sliders & enemies {
+        for slider in self.sliders_aligned_with(king) & enemies {
             let blockers = attacks::between(king, slider) & self.occupied();
             checkers |= if blockers.is_empty() { Bitboard::of(slider) } else { Bitboard::EMPTY };
             pinned |= if blockers.has_several() { Bitboard::EMPTY } else { blockers };

@@ -180,7 +180,7 @@ impl Position {
 
     /// Both sides' pieces that attack `square`, were the board `occupied` so.
     #[inline(always)]
-    pub(super) fn attackers(&self, square: Square, occupied: Bitboard) -> Bitboard {
+    pub(crate) fn attackers(&self, square: Square, occupied: Bitboard) -> Bitboard {
         let target = Bitboard::of(square);
         attacks::pawns(Color::Black, target) & self.pieces(Color::White, Role::Pawn)
             | attacks::pawns(Color::White, target) & self.pieces(Color::Black, Role::Pawn)
@@ -198,20 +198,44 @@ impl Position {
     /// The squares that the waiting side attacks, seeing through the mover's king.
     #[inline(always)]
     pub(crate) fn threats(&self) -> Bitboard {
-        let them = !self.turn;
-        let occupied = self.occupied() ^ self.pieces(self.turn, Role::King);
-        let mut threats =
-            attacks::pawns(them, self.pieces(them, Role::Pawn)) | attacks::king(self.king(them));
-        for from in self.pieces(them, Role::Knight) {
-            threats |= attacks::knight(from);
+        self.attacks_of(!self.turn)
+    }
+
+    /// The squares that `side` attacks, seeing through the other king.
+    #[inline(always)]
+    pub(crate) fn attacks_of(&self, side: Color) -> Bitboard {
+        let occupied = self.occupied() ^ self.pieces(!side, Role::King);
+        let mut attacked =
+            attacks::pawns(side, self.pieces(side, Role::Pawn)) | attacks::king(self.king(side));
+        for from in self.pieces(side, Role::Knight) {
+            attacked |= attacks::knight(from);
         }
-        for from in self.side(them) & self.diagonal_sliders() {
-            threats |= attacks::bishop(from, occupied);
+        for from in self.side(side) & self.diagonal_sliders() {
+            attacked |= attacks::bishop(from, occupied);
         }
-        for from in self.side(them) & self.straight_sliders() {
-            threats |= attacks::rook(from, occupied);
+        for from in self.side(side) & self.straight_sliders() {
+            attacked |= attacks::rook(from, occupied);
         }
-        threats
+        attacked
+    }
+
+    /// The mover's men that alone stand between one of its sliders and the other king.
+    #[inline(always)]
+    pub(crate) fn discoverers(&self) -> Bitboard {
+        let (king, ours) = (self.king(!self.turn), self.side(self.turn));
+        let mut discoverers = Bitboard::EMPTY;
+        for slider in self.sliders_aligned_with(king) & ours {
+            let blockers = attacks::between(king, slider) & self.occupied();
+            discoverers |= if blockers.has_several() { Bitboard::EMPTY } else { blockers };
+        }
+        discoverers & ours
+    }
+
+    /// Both sides' sliders that would attack `square` on an empty board.
+    #[inline(always)]
+    pub(super) fn sliders_aligned_with(&self, square: Square) -> Bitboard {
+        attacks::diagonals(square) & self.diagonal_sliders()
+            | attacks::orthogonals(square) & self.straight_sliders()
     }
 
     /// Whether the side to move has more than its king and pawns.

@@ -3,6 +3,7 @@
 //! Forced nodes are never evaluated, so many moves cost the network nothing.
 
 use bytemuck::Zeroable;
+use memmap2::MmapMut;
 
 use super::inputs::{View, output_bucket};
 use super::tactics::{TACTIC_WIDTH, for_each_tactic_with};
@@ -21,8 +22,9 @@ struct Level {
 
 /// A stack of first layers, one for each move on the path from the root.
 pub struct Accumulators {
-    /// By level, then side.
-    values: Vec<Block>,
+    /// Blocks, by level and then side. They are mapped and not on the heap, so that a thread holds
+    /// only the levels that it has reached, and frees them when it ends.
+    values: MmapMut,
     levels: Vec<Level>,
     top: usize,
 }
@@ -30,7 +32,8 @@ pub struct Accumulators {
 impl Accumulators {
     /// A stack for networks of `network`'s width, or `None` if memory is short.
     pub fn new(network: &Network) -> Option<Self> {
-        let values = bytemuck::try_zeroed_vec((MAX_PLY + 1) * 2 * network.biases.len()).ok()?;
+        let values =
+            MmapMut::map_anon((MAX_PLY + 1) * 2 * size_of_val(&network.biases[..])).ok()?;
         Some(Self { values, levels: vec![Level::default(); MAX_PLY + 1], top: 0 })
     }
 
@@ -73,7 +76,8 @@ impl Accumulators {
             self.catch_up(network, position, side);
         }
         let blocks = network.biases.len();
-        let half = |side: Color| &self.values[(self.top * 2 + side as usize) * blocks..][..blocks];
+        let values: &[Block] = bytemuck::cast_slice(&self.values);
+        let half = |side: Color| &values[(self.top * 2 + side as usize) * blocks..][..blocks];
         let (ours, theirs) = (half(position.turn()), half(!position.turn()));
         let bucket = output_bucket(position, network.shape().buckets());
         let weights = &network.output_weights[bucket * 2 * blocks..][..2 * blocks];
@@ -102,13 +106,14 @@ impl Accumulators {
     fn catch_up(&mut self, network: &Network, position: &Position, side: Color) {
         let (view, blocks) = (View::of(position, side), network.biases.len());
         let start = |level: usize| (level * 2 + side as usize) * blocks;
+        let values: &mut [Block] = bytemuck::cast_slice_mut(&mut self.values);
         let nearest = self.levels[..=self.top]
             .iter()
             .rposition(|level| level.computed[side as usize].is_some());
         match nearest.filter(|&level| self.levels[level].computed[side as usize] == Some(view)) {
             Some(nearest) => {
                 for level in nearest + 1..=self.top {
-                    let (below, here) = self.values.split_at_mut(start(level));
+                    let (below, here) = values.split_at_mut(start(level));
                     if let Some(change) = &self.levels[level].change {
                         update(
                             network,
@@ -122,7 +127,7 @@ impl Accumulators {
                 }
             }
             None => {
-                let layer = &mut self.values[start(self.top)..][..blocks];
+                let layer = &mut values[start(self.top)..][..blocks];
                 layer.copy_from_slice(&network.biases);
                 view.for_each_piece(
                     position,

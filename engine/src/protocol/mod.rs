@@ -5,27 +5,55 @@ mod lines;
 mod uci;
 mod xboard;
 mod xboard_clock;
+mod xboard_cores;
+mod xboard_memory;
+mod xboard_thinking;
 
 use std::io::{BufRead, Write};
 
-use crate::engine::{Engine, SettingError};
+use crate::engine::{Engine, MAX_HASH_MEBIBYTES, SettingError};
 use crate::{ThreadCount, tuning};
 use lines::{Lines, Output};
 
 const NAME: &str = concat!("Slopfish ", env!("CARGO_PKG_VERSION"));
 
-/// Plays until `quit` or the end of `input`.
-///
-/// Without `threads`, the count that `tune` saved applies. `notice` is passed on to the GUI.
+/// How the engine starts. The default is what it does without flags.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Startup {
+    /// Without it, the count that `tune` saved applies.
+    pub threads: Option<ThreadCount>,
+    /// The default for `Hash`. It is held to that option's range.
+    pub hash_mebibytes: Option<usize>,
+    /// Passed on to the GUI.
+    pub notice: Option<String>,
+}
+
+impl Startup {
+    /// The largest `Hash`.
+    pub const MAX_HASH_MEBIBYTES: usize = MAX_HASH_MEBIBYTES;
+}
+
+/// [`serve_with`] these `threads` and this `notice`.
 pub fn serve(
     input: impl BufRead + Send + 'static,
     output: impl Write + Send + 'static,
     threads: Option<ThreadCount>,
     notice: Option<String>,
 ) -> Result<(), SettingError> {
+    serve_with(input, output, Startup { threads, notice, ..Startup::default() })
+}
+
+/// Plays until `quit` or the end of `input`.
+pub fn serve_with(
+    input: impl BufRead + Send + 'static,
+    output: impl Write + Send + 'static,
+    startup: Startup,
+) -> Result<(), SettingError> {
+    let Startup { threads, hash_mebibytes, notice } = startup;
     let (threads, tuning_notice) =
         threads.map_or_else(tuning::default_threads, |count| (count, None));
-    let mut engine = Engine::new()?;
+    let mut engine = Engine::new(hash_mebibytes.map(|size| size.clamp(1, MAX_HASH_MEBIBYTES)))?;
     let spawn_notice = engine.set_threads(threads).err().map(|cause| format!("{cause}; using 1"));
     let notices = [notice, tuning_notice, spawn_notice].into_iter().flatten();
 

@@ -7,7 +7,7 @@ use super::lines::{InputLine, Output};
 use super::{NAME, spaced};
 use crate::board::{Color, Game, Move, Position};
 use crate::engine::{Engine, EngineOption, OptionKind};
-use crate::search::{Event, Report};
+use crate::search::{Bound, Event, Report};
 
 const MAX_PERFT_DEPTH: i64 = 32;
 
@@ -47,13 +47,13 @@ impl Uci {
             let arguments = &words[at + 1..];
             match word {
                 "uci" => self.identify(),
-                "isready" => self.output.line("readyok"),
+                "isready" => {
+                    self.engine.allocate().inspect(|notice| self.tell(notice));
+                    self.output.line("readyok");
+                }
                 "setoption" => self.set_option(line, arguments),
                 "ucinewgame" => self.engine.new_game(),
-                "position" => {
-                    self.game =
-                        parse_position(arguments).inspect_err(|cause| self.tell(cause)).ok();
-                }
+                "position" => self.set_position(arguments),
                 "go" => self.go(arguments),
                 "stop" => self.engine.stop(),
                 "ponderhit" => self.engine.ponder_hit(),
@@ -110,6 +110,18 @@ impl Uci {
         }
     }
 
+    fn set_position(&mut self, words: &[&str]) {
+        let mut parts = words.splitn(2, |&word| word == "moves");
+        let (start, moves) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let game = parse_start(start).and_then(|(position, unknown)| {
+            if !unknown.is_empty() {
+                self.tell(format_args!("position: ignoring {:?}", unknown.join(" ")));
+            }
+            replay(position, moves)
+        });
+        self.game = game.inspect_err(|cause| self.tell(cause)).ok();
+    }
+
     fn go(&mut self, arguments: &[&str]) {
         self.engine.stop();
         let Some(game) = &self.game else {
@@ -128,7 +140,7 @@ impl Uci {
                 output.line(format_args!("{}\n{}", info(&report), best_move(&report)))
             }
         };
-        self.engine.go(game, go.limits, Box::new(listener));
+        self.engine.go(game, go.limits, Box::new(listener)).inspect(|notice| self.tell(notice));
     }
 
     fn perft(&self, position: &Position, depth: i64) {
@@ -172,16 +184,24 @@ impl Uci {
     }
 }
 
-fn parse_position(words: &[&str]) -> Result<Game, String> {
-    let moves_at = words.iter().position(|&word| word == "moves").unwrap_or(words.len());
-    let mut game = match &words[..moves_at] {
-        ["startpos"] => Game::default(),
-        ["fen", fields @ ..] => {
-            Game::new(fields.join(" ").parse().map_err(|cause| format!("bad FEN: {cause}"))?)
-        }
-        _ => return Err("write: position startpos|fen <FEN> [moves <moves>]".to_owned()),
-    };
-    for (ply, text) in (1..).zip(words.iter().skip(moves_at + 1)) {
+/// The position that `startpos` or `fen` gives, and the unknown words around it.
+fn parse_start<'a>(words: &[&'a str]) -> Result<(Position, Vec<&'a str>), String> {
+    let keyword = words.iter().position(|word| ["startpos", "fen"].contains(word));
+    let at = keyword.ok_or("write: position startpos|fen <FEN> [moves <moves>]")?;
+    let (before, after) = (&words[..at], &words[at + 1..]);
+    if words[at] == "startpos" {
+        return Ok((Position::default(), [before, after].concat()));
+    }
+    let is_counter = |word: &&&str| !word.starts_with(char::is_alphabetic);
+    let counters = after.iter().skip(4).take(2).take_while(is_counter).count();
+    let (fields, after) = after.split_at(after.len().min(4 + counters));
+    let position = fields.join(" ").parse().map_err(|cause| format!("bad FEN: {cause}"))?;
+    Ok((position, [before, after].concat()))
+}
+
+fn replay(start: Position, moves: &[&str]) -> Result<Game, String> {
+    let mut game = Game::new(start);
+    for (ply, text) in (1..).zip(moves) {
         let legal = game.position().parse_move(text);
         game.play(legal.map_err(|cause| {
             format!("illegal move {} at ply {ply}: {cause}", text.escape_debug())
@@ -196,15 +216,18 @@ fn info(report: &Report) -> String {
     let nps = u128::from(*nodes) * 1_000_000 / report.elapsed.as_micros().max(1);
     let lines = (1..).zip(&report.lines).map(|(rank, line)| {
         let score = match line.score.mate_in_moves() {
-            // A search stopped before it scored a move has no score.
-            _ if *depth == 0 && !line.moves.is_empty() => String::new(),
             Some(moves) => format!(" score mate {moves}"),
             None => format!(" score cp {}", line.score.centipawns()),
         };
+        let bound = match line.bound() {
+            Bound::Exact => "",
+            Bound::Lower => " lowerbound",
+            Bound::Upper => " upperbound",
+        };
         let pv = if line.moves.is_empty() { String::new() } else { format!(" pv {}", spaced(&line.moves)) };
         format!(
-            "info depth {depth} seldepth {selective_depth} multipv {rank}{score} nodes {nodes} nps {nps} \
-             hashfull {permille_full} time {milliseconds}{pv}"
+            "info depth {depth} seldepth {selective_depth} multipv {rank}{score}{bound} nodes {nodes} \
+             nps {nps} hashfull {permille_full} time {milliseconds}{pv}"
         )
     });
     lines.collect::<Vec<_>>().join("\n")

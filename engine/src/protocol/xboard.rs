@@ -8,15 +8,14 @@ use cores::CoreSet;
 
 use super::lines::{InputLine, Output};
 use super::xboard_clock::Clock;
-use super::{NAME, spaced};
+use super::xboard_cores::{core_count, keep_cores};
+use super::{NAME, xboard_memory, xboard_thinking};
 use crate::board::{Color, Ending, Game, Move, MoveError};
-use crate::engine::{Engine, EngineOption, OptionKind, SettingError};
-use crate::search::{Event, Limits, Report};
+use crate::engine::{Engine, EngineOption, MAX_HASH_MEBIBYTES, OptionKind, SettingError};
+use crate::search::{Event, Limits, Report, ThreadCount};
 
 const FEATURES: &str = "ping=1 setboard=1 playother=1 usermove=1 san=0 time=1 draw=0 sigint=0 \
     sigterm=0 reuse=1 analyze=1 colors=0 name=0 nps=0 debug=1 memory=1 smp=1 variants=\"normal\"";
-/// The protocol writes mate in N as this plus N.
-const MATE_SCORE: i32 = 100_000;
 
 enum Message {
     Line(InputLine),
@@ -39,9 +38,17 @@ pub fn serve(
     output: Output,
 ) {
     let (sender, messages) = mpsc::channel();
-    let forward = sender.clone();
+    let given_cores = cores::allowed().unwrap_or_default();
+    let (forward, readers_cores) = (sender.clone(), given_cores.clone());
     let reader = std::thread::Builder::new().name("input".to_owned()).spawn(move || {
+        // Only a thread itself can be pinned, so the reader obeys `cores` too.
+        let obey_cores = |line: &InputLine| {
+            if let Some(count) = line.as_deref().ok().and_then(core_count) {
+                _ = keep_cores(&readers_cores, count);
+            }
+        };
         _ = lines
+            .inspect(obey_cores)
             .map(Message::Line)
             .chain([Message::EndOfInput])
             .try_for_each(|line| forward.send(line));
@@ -50,6 +57,8 @@ pub fn serve(
         return output.line(format_args!("tellusererror cannot start a thread: {cause}"));
     }
     let mut xboard = XBoard {
+        wanted_threads: engine.threads(),
+        memory_mebibytes: None,
         engine,
         output,
         sender,
@@ -63,7 +72,7 @@ pub fn serve(
         activity: Activity::Idle,
         search_number: 0,
         waiting_pings: Vec::new(),
-        given_cores: cores::allowed().unwrap_or_default(),
+        given_cores,
     };
     for message in messages {
         match message {
@@ -96,6 +105,9 @@ struct XBoard {
     /// A ping sent while the engine is thinking is answered after its move.
     waiting_pings: Vec<String>,
     given_cores: CoreSet,
+    /// The threads to run where `memory` leaves room for them.
+    wanted_threads: ThreadCount,
+    memory_mebibytes: Option<usize>,
 }
 
 impl XBoard {
@@ -108,7 +120,13 @@ impl XBoard {
         let turn = self.game.as_ref().map(|game| game.position().turn());
         match command {
             "protover" => self.announce_features(),
-            "ping" => self.waiting_pings.push(arguments.to_owned()),
+            "ping" => {
+                // A GUI pings before it starts the clocks, so the table costs no thinking time.
+                self.engine
+                    .allocate()
+                    .inspect(|notice| self.output.line(format_args!("# {notice}")));
+                self.waiting_pings.push(arguments.to_owned());
+            }
             "new" => {
                 self.take_side(Some(Color::Black));
                 self.game = Some(Game::default());
@@ -118,7 +136,16 @@ impl XBoard {
             }
             "computer" => self.faces_engine = true,
             "force" | "result" => self.take_side(None),
-            "go" => self.take_side(turn),
+            "go" => {
+                self.take_side(turn);
+                // Asked outright, it plays on in a draw that it could claim.
+                if let Some(game) = self.game.clone()
+                    && !self.analyses
+                    && !game.position().legal_moves().is_empty()
+                {
+                    self.think(&game);
+                }
+            }
             "playother" => self.take_side(turn.map(|turn| !turn)),
             "analyze" | "exit" => {
                 self.take_side(None);
@@ -151,18 +178,14 @@ impl XBoard {
             "st" => self.clock.set_per_move(arguments),
             "time" => self.clock.set_remaining(arguments),
             "sd" => arguments.parse().ok().map(|depth: i32| self.clock.depth = Some(depth.max(1))),
-            "cores" => arguments
-                .parse()
-                .ok()
-                .filter(|&count| count > 0)
-                .map(|count| self.limit_cores(count, line)),
-            "memory" => {
-                self.configure(line, |engine| engine.set_option("Hash", arguments));
-                Some(())
-            }
-            "option" => arguments.split_once('=').map(|(name, value)| {
-                self.configure(line, |engine| engine.set_option(name.trim(), value.trim()));
+            "cores" => core_count(line).map(|count| self.limit_cores(count, line)),
+            "memory" => arguments.parse().ok().map(|total| {
+                self.memory_mebibytes = Some(total);
+                self.fit_memory(line);
             }),
+            "option" => arguments
+                .split_once('=')
+                .map(|(name, value)| self.set_option(name.trim(), value.trim(), line)),
             "post" | "nopost" => {
                 self.posts = command == "post";
                 Some(())
@@ -193,14 +216,43 @@ impl XBoard {
         }
     }
 
-    /// `cores` limits the cores that the search runs on. It leaves the thread count alone.
+    /// `cores` limits the cores that the engine runs on. It leaves the thread count alone.
     fn limit_cores(&mut self, count: usize, line: &str) {
-        let kept: CoreSet = self.given_cores.iter().take(count).collect();
-        if cores::allowed().is_ok_and(|current| current != kept) {
-            match cores::pin_current_thread(&kept) {
-                Ok(()) => self.configure(line, Engine::repin_threads),
-                Err(cause) => self.refuse(cause, line),
+        match keep_cores(&self.given_cores, count) {
+            Ok(true) => self.configure(line, Engine::repin_threads),
+            Ok(false) => {}
+            Err(cause) => self.refuse(cause, line),
+        }
+    }
+
+    /// Shares `memory` out between the threads and the table, if it has been given.
+    fn fit_memory(&mut self, line: &str) {
+        let Some(total) = self.memory_mebibytes else { return };
+        let (threads, table) = xboard_memory::share_out(total, self.wanted_threads);
+        if threads != self.wanted_threads {
+            self.output.line(format_args!(
+                "# memory {total} has room for {threads} of the {} threads",
+                self.wanted_threads
+            ));
+        }
+        self.configure(line, |engine| {
+            // Whichever shrinks goes first.
+            if threads.get() < engine.threads().get() {
+                engine.set_threads(threads)?;
             }
+            engine.set_hash(table.min(MAX_HASH_MEBIBYTES))?;
+            engine.set_threads(threads)
+        });
+    }
+
+    fn set_option(&mut self, name: &str, value: &str, line: &str) {
+        let threads = value.parse().ok().and_then(ThreadCount::new);
+        let threads = threads.filter(|_| name.eq_ignore_ascii_case("Threads"));
+        self.wanted_threads = threads.unwrap_or(self.wanted_threads);
+        if threads.is_some() && self.memory_mebibytes.is_some() {
+            self.fit_memory(line);
+        } else {
+            self.configure(line, |engine| engine.set_option(name, value));
         }
     }
 
@@ -277,14 +329,9 @@ impl XBoard {
             && let Some(game) = self.game.clone()
         {
             if self.analyses {
-                self.search(
-                    &game,
-                    Limits { infinite: true, ..Limits::default() },
-                    Activity::Analysing,
-                );
+                self.analyse(&game);
             } else if self.plays == Some(game.position().turn()) && !self.claim_result() {
-                let limits = self.clock.limits(game.plies(), self.engine.move_overhead());
-                self.search(&game, limits, Activity::Thinking { since: Instant::now() });
+                self.think(&game);
             }
         }
         if !matches!(self.activity, Activity::Thinking { .. }) {
@@ -294,15 +341,27 @@ impl XBoard {
         }
     }
 
+    fn think(&mut self, game: &Game) {
+        let limits = self.clock.limits(game.plies(), self.engine.move_overhead());
+        self.search(game, limits, Activity::Thinking { since: Instant::now() });
+    }
+
+    /// A client ends the analysis on seeing a depth or a node count, so output must keep coming.
+    /// With no legal move there is only the answer, which is not held back.
+    fn analyse(&mut self, game: &Game) {
+        let has_moves = !game.position().legal_moves().is_empty();
+        let limits = Limits { infinite: has_moves, restless: true, ..Limits::default() };
+        self.search(game, limits, Activity::Analysing);
+    }
+
     fn search(&mut self, game: &Game, limits: Limits, activity: Activity) {
         self.abandon_search();
         self.activity = activity;
         let (sender, number) = (self.sender.clone(), self.search_number);
-        self.engine.go(
-            game,
-            limits,
-            Box::new(move |event| _ = sender.send(Message::Search(number, event))),
-        );
+        let listener = Box::new(move |event| _ = sender.send(Message::Search(number, event)));
+        if let Some(notice) = self.engine.go(game, limits, listener) {
+            self.output.line(format_args!("# {notice}"));
+        }
     }
 
     fn abandon_search(&mut self) {
@@ -323,17 +382,11 @@ impl XBoard {
     }
 
     fn post(&self, report: &Report) {
-        let Report { depth, nodes, .. } = report;
-        let centiseconds = report.elapsed.as_millis() / 10;
-        // Best last, which is the line that XBoard keeps.
-        for line in report.lines.iter().rev().filter(|_| *depth > 0) {
-            let mate = line.score.mate_in_moves().map(|moves| moves + MATE_SCORE * moves.signum());
-            let score = mate.unwrap_or(line.score.centipawns());
-            self.output.line(format_args!(
-                "{depth} {score} {centiseconds} {nodes} {}",
-                spaced(&line.moves)
-            ));
-        }
+        let expected = match self.activity {
+            Activity::Pondering { expected } => Some(expected),
+            _ => None,
+        };
+        xboard_thinking::lines(report, expected).for_each(|line| self.output.line(line));
     }
 
     /// Plays the first move of `line`, and ponders on the second.

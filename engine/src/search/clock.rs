@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Limits, tunables};
+use super::{Limits, TimeLeft, tunables};
+
+/// A few milliseconds.
+const LONE_MOVE_NODES: u64 = 10_000;
+/// However long the game has been, the overhead of this many more moves is kept in hand.
+const MOVES_TO_SURVIVE: u32 = 80;
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,31 +25,50 @@ impl Budget {
             return Self { target: None, maximum: limits.move_time };
         };
         let usable = clock.remaining.saturating_sub(overhead);
-        let planned = tunables::planned_moves() as u32;
-        let moves = clock.moves_to_go.map_or(planned, |moves| moves.clamp(1, planned));
+        let (moves, moves_to_survive) = horizon(&clock, overhead);
         // Without an increment, each later move needs its overhead from what is left now.
-        let reserve = overhead.saturating_sub(clock.increment) * (moves - 1);
+        let reserve = overhead.saturating_sub(clock.increment) * (moves_to_survive - 1);
         let share = usable.saturating_sub(reserve).max(usable / 8) / moves;
-        let share = share + clock.increment * 3 / 4;
-        let maximum =
-            (share * 3).min(usable * 2 / 3).min(limits.move_time.unwrap_or(Duration::MAX));
-        Self { target: Some((share * 3 / 5).min(maximum)), maximum: Some(maximum) }
+        let share = share + percent(clock.increment, tunables::increment_percent());
+        let maximum = percent(share, tunables::maximum_time_percent())
+            .min(usable * 2 / 3)
+            .min(limits.move_time.unwrap_or(Duration::MAX));
+        Self {
+            target: Some(percent(share, tunables::target_time_percent()).min(maximum)),
+            maximum: Some(maximum),
+        }
     }
 
     /// Whether another iteration is worth starting. A best move that took nearly all the effort has
-    /// no close rival, and with only one legal move there is nothing to decide.
-    pub fn wants_more(&self, elapsed: Duration, best_move_effort: f64, legal_moves: usize) -> bool {
-        self.target.is_none_or(|target| {
-            legal_moves > 1
-                && elapsed < target.mul_f64(2.0 - 1.5 * best_move_effort.clamp(0.0, 1.0))
-        })
+    /// no close rival.
+    pub fn wants_more(&self, elapsed: Duration, best_move_effort: f64) -> bool {
+        let factor = 2.0 - 1.5 * best_move_effort.clamp(0.0, 1.0);
+        self.target.is_none_or(|target| elapsed < target.mul_f64(factor))
+    }
+
+    /// With one legal move there is nothing to decide, but a GUI may adjudicate by its score.
+    pub fn wants_more_for_lone_move(&self, elapsed: Duration, nodes: u64) -> bool {
+        self.target.is_none_or(|target| nodes < LONE_MOVE_NODES && elapsed < target / 4)
+    }
+}
+
+fn percent(time: Duration, percent: i32) -> Duration {
+    time * percent as u32 / 100
+}
+
+/// The moves to spread the clock over, and the moves that it must last for at the least.
+fn horizon(clock: &TimeLeft, overhead: Duration) -> (u32, u32) {
+    let planned = tunables::planned_moves() as u32;
+    match clock.moves_to_go {
+        Some(moves) => (moves.clamp(1, planned), moves.clamp(1, MOVES_TO_SURVIVE)),
+        None if clock.increment > overhead => (planned, planned),
+        None => (tunables::sudden_death_moves() as u32, MOVES_TO_SURVIVE),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::TimeLeft;
 
     fn budget(remaining_ms: u64, increment_ms: u64, moves_to_go: Option<u32>) -> Budget {
         let [remaining, increment] = [remaining_ms, increment_ms].map(Duration::from_millis);
@@ -63,8 +87,22 @@ mod tests {
     }
 
     #[test]
-    fn a_lone_move_is_played_at_once() {
-        assert!(budget(60_000, 0, None).wants_more(Duration::ZERO, 1.0, 2));
-        assert!(!budget(60_000, 0, None).wants_more(Duration::ZERO, 1.0, 1));
+    fn a_minute_lasts_for_300_moves_and_most_of_it_goes_to_the_first_40() {
+        let mut remaining = Duration::from_secs(60);
+        for number in 1..=300 {
+            let budget = budget(remaining.as_millis() as u64, 0, None);
+            let used = if number % 5 == 0 { budget.maximum } else { budget.target };
+            let charged = used.unwrap() + Duration::from_millis(2);
+            assert!(charged < remaining, "move {number} loses on time");
+            remaining -= charged;
+            assert!(number != 40 || (4..15).contains(&remaining.as_secs()), "{remaining:?}");
+        }
+    }
+
+    #[test]
+    fn a_lone_move_gets_a_short_search() {
+        let budget = budget(60_000, 0, None);
+        assert!(budget.wants_more_for_lone_move(Duration::ZERO, 100));
+        assert!(!budget.wants_more_for_lone_move(Duration::ZERO, LONE_MOVE_NODES));
     }
 }

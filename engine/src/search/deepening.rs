@@ -2,16 +2,17 @@
 
 use std::cmp::Reverse;
 
+use super::mate::{Finding, Quest};
 use super::node::{Effort, Window};
 use super::picker::Picker;
-use super::pruning::late_move_reduction;
+use super::pruning::{PLY, late_move_reduction};
 use super::worker::Worker;
 use super::{Bound, Entry, Line, Report, tunables};
 use crate::board::Move;
 use crate::score::{MAX_PLY, Score};
 use crate::simd::Isa;
 
-const MAX_DEPTH: i32 = MAX_PLY as i32 - 8;
+pub const MAX_DEPTH: i32 = MAX_PLY as i32 - 8;
 
 struct RootMove {
     played: Move,
@@ -33,10 +34,11 @@ impl<I: Isa> Worker<'_, I> {
     pub fn deepen(&mut self) {
         let job = self.job;
         let mut moves = self.ordered_root_moves();
-        let last_depth = job.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
+        let mut last_depth = job.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
         // The root's accumulator is the base for all the others.
         self.run_network(&job.root);
         self.begin_frame(&job.root, 0);
+        let mut nodes_at_last_quest = 0;
         while !moves.is_empty() && self.root_depth < last_depth {
             // Lazy SMP: skip what another thread has finished, and let odd threads run a ply ahead.
             let (completed, best_line) = job.standing();
@@ -46,10 +48,18 @@ impl<I: Isa> Worker<'_, I> {
             let lead = i32::from(completed > 0 && self.index % 2 == 1);
             self.root_depth = (completed + 1 + lead).min(last_depth);
             self.selective_depth = 0;
+            if !self.seek_root_mate(&mut moves, self.nodes - nodes_at_last_quest) {
+                last_depth = self.root_depth;
+            }
+            nodes_at_last_quest = self.nodes;
             let previous: Vec<Score> =
                 moves[..job.lines_wanted].iter().map(|root| root.line.score).collect();
             for (rank, expected) in previous.into_iter().enumerate() {
-                self.aspirate(&mut moves[rank..], expected);
+                if rank == 0 && expected.is_win() {
+                    self.shorten_mate(&mut moves);
+                } else {
+                    self.aspirate(&mut moves[rank..], expected);
+                }
                 if job.is_halted() {
                     return;
                 }
@@ -57,7 +67,60 @@ impl<I: Isa> Worker<'_, I> {
             moves[..job.lines_wanted].sort_by_key(|root| Reverse(root.line.score));
             self.publish(&moves);
         }
+        if job.limits.restless && !moves.is_empty() {
+            self.search_again_and_again(&mut moves);
+        }
         job.finish();
+    }
+
+    /// Repeats the last iteration until the job is halted, and reports as the nodes mount up.
+    fn search_again_and_again(&mut self, moves: &mut [RootMove]) {
+        let (expected, mut reported) = (moves[0].line.score, self.nodes);
+        while !self.job.is_halted() {
+            self.search_root(moves, Window::below(expected + 1), self.root_depth);
+            if self.index == 0 && self.nodes > reported + reported / 4 {
+                reported = self.nodes;
+                self.job.repeat_progress();
+            }
+        }
+    }
+
+    /// Gives the mate search its share of the nodes `spent` since its last turn, and puts a mate
+    /// first. Returns false if the mate that the caller asked for does not exist.
+    fn seek_root_mate(&mut self, moves: &mut [RootMove], spent: u64) -> bool {
+        if !moves[0].line.score.is_win() {
+            let nodes = spent * tunables::mate_share_root() as u64 / 1024;
+            self.pursue(moves, &self.forcing_quest(0, nodes));
+        }
+        let wanted = self.job.limits.mate_in_moves;
+        let quest = wanted.and_then(|wanted| self.exhaustive_quest(wanted, spent * 2));
+        quest.is_none_or(|quest| !matches!(self.pursue(moves, &quest), Finding::NoMate))
+    }
+
+    fn pursue(&mut self, moves: &mut [RootMove], quest: &Quest) -> Finding {
+        let job = self.job;
+        let finding = self.seek_mate(&job.root, 0, quest);
+        if let Finding::Mate { score, first } = finding
+            && score > moves[0].line.score
+        {
+            self.adopt_proof(&job.root, 0, first, quest);
+            let line = Line { score, moves: self.line(0).to_vec(), failed_high: false };
+            job.improve(self.root_depth, &line, true);
+            adopt(moves, line);
+        }
+        finding
+    }
+
+    /// Looks for a quicker mate than the first move's, which stands if there is none.
+    fn shorten_mate(&mut self, moves: &mut [RootMove]) {
+        let known = moves[0].line.clone();
+        // An equal mate will do in place of one whose line is cut short.
+        let alpha = known.score - i32::from(known.bound() != Bound::Exact);
+        self.search_root(moves, Window { alpha, beta: Score::INFINITE }, self.root_depth);
+        if moves[0].line.score < known.score {
+            moves[0].line = known;
+        }
+        moves.sort_by_key(|root| Reverse(root.line.score));
     }
 
     fn ordered_root_moves(&self) -> Vec<RootMove> {
@@ -77,7 +140,7 @@ impl<I: Isa> Worker<'_, I> {
             .filter(|legal| self.job.root_moves.contains(legal))
             .map(|played| RootMove {
                 played,
-                line: Line { score: -Score::INFINITE, moves: Vec::new() },
+                line: Line { score: -Score::INFINITE, ..Line::default() },
                 nodes: 0,
             })
             .collect()
@@ -107,9 +170,10 @@ impl<I: Isa> Worker<'_, I> {
     /// Brings the best of `moves` to the front, searching a window around `expected` that widens
     /// until the score falls inside it.
     fn aspirate(&mut self, moves: &mut [RootMove], expected: Score) {
-        let mut width = tunables::aspiration_window() + expected.0.abs() / 16;
+        let mut width =
+            tunables::aspiration_window() + expected.0.abs() / tunables::aspiration_score_divisor();
         let mut window = Window { alpha: -Score::INFINITE, beta: Score::INFINITE };
-        if self.root_depth >= 4 && !expected.is_mate() {
+        if self.root_depth >= tunables::aspiration_min_depth() && !expected.is_mate() {
             window = Window { alpha: expected - width, beta: expected + width };
         }
         let mut depth = self.root_depth;
@@ -142,8 +206,10 @@ impl<I: Isa> Worker<'_, I> {
             let mut child = job.root.clone();
             self.make(&job.root, &mut child, root.played, 0, true);
             let plain = !root.played.is_capture() && !child.must_capture() && !child.in_check();
-            let reduction =
-                (late_move_reduction(depth, searched) / 1024 - 2 + i32::from(plain)).max(0);
+            let reduction = (late_move_reduction(depth, searched) / PLY
+                - tunables::root_relief_plies()
+                + i32::from(plain))
+            .max(0);
             let effort =
                 Effort { depth: depth - 1, reduction: (searched > 0).then_some(reduction) };
             let score = self.search_child::<true>(&child, window, effort, 1, false);
@@ -158,6 +224,7 @@ impl<I: Isa> Worker<'_, I> {
                 window.alpha = score;
                 self.extend_line(0, root.played);
                 root.line.score = score;
+                root.line.failed_high = score >= window.beta;
                 self.line(0).clone_into(&mut root.line.moves);
                 if job.lines_wanted == 1 {
                     job.improve(self.root_depth, &root.line, searched > 0);

@@ -10,8 +10,8 @@ use crate::board::{Bitboard, Color, Move, Piece, Position, Role};
 const MOVE_LIMIT: i32 = 16_384;
 const CORRECTION_LIMIT: i32 = 1024;
 const CORRECTION_SLOTS: usize = 8192;
-/// The number of [`Landing`]s, and one more for "no move".
-const LANDINGS: usize = Piece::COUNT * 64 + 1;
+/// The number of [`PieceTo`]s, and one more for "no move".
+const PIECE_TOS: usize = Piece::COUNT * 64 + 1;
 
 #[derive(Default)]
 pub struct Counter(AtomicI16);
@@ -44,10 +44,10 @@ impl Counter {
 
 /// A piece arriving on a square.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Landing(u16);
+pub struct PieceTo(u16);
 
-impl Landing {
-    pub const NONE: Self = Self(LANDINGS as u16 - 1);
+impl PieceTo {
+    pub const NONE: Self = Self(PIECE_TOS as u16 - 1);
 
     #[inline(always)]
     pub fn of(position: &Position, played: Move) -> Self {
@@ -68,8 +68,8 @@ impl History {
         let counters = |count| (0..count).map(|_| Counter::default()).collect();
         Self {
             quiet: counters(2 * 4 * 4096),
-            capture: counters(LANDINGS * 6),
-            continuation: counters(LANDINGS * LANDINGS),
+            capture: counters(PIECE_TOS * 6),
+            continuation: counters(PIECE_TOS * PIECE_TOS),
             correction: counters(3 * 2 * CORRECTION_SLOTS),
         }
     }
@@ -91,13 +91,13 @@ impl History {
 
     #[inline(always)]
     pub fn capture(&self, position: &Position, capture: Move) -> &Counter {
-        let landing = usize::from(Landing::of(position, capture).0);
-        &self.capture[landing * 6 + position.role_on(capture.to()) as usize]
+        let piece_to = usize::from(PieceTo::of(position, capture).0);
+        &self.capture[piece_to * 6 + position.role_on(capture.to()) as usize]
     }
 
     #[inline(always)]
-    pub fn continuation(&self, earlier: Landing, next: Landing) -> &Counter {
-        &self.continuation[usize::from(earlier.0) * LANDINGS + usize::from(next.0)]
+    pub fn continuation(&self, earlier: PieceTo, next: PieceTo) -> &Counter {
+        &self.continuation[usize::from(earlier.0) * PIECE_TOS + usize::from(next.0)]
     }
 
     /// How far searches have lately ended from the evaluation: with these pawns, and with each

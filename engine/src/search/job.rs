@@ -8,71 +8,17 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::clock::Budget;
-use super::evaluations::Evaluations;
-use super::history::History;
-use super::{Limits, OutOfMemory, Table};
+use super::{Event, Limits, Line, Listener, Memory, Report};
 use crate::board::{Game, Move, Position};
 use crate::nnue::Network;
-use crate::score::Score;
-
-/// What is kept from one search to the next.
-pub struct Memory {
-    pub(super) table: Table,
-    pub(super) history: History,
-    pub(super) evaluations: Evaluations,
-}
-
-impl Memory {
-    pub fn new(hash_mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            table: Table::new(hash_mebibytes)?,
-            history: History::new(),
-            evaluations: Evaluations::new(),
-        })
-    }
-
-    pub fn clear(&self) {
-        self.table.clear();
-        self.history.clear();
-        self.evaluations.clear();
-    }
-}
-
-/// A line of play and its score.
-#[derive(Clone, Debug, Default)]
-pub struct Line {
-    pub score: Score,
-    pub moves: Vec<Move>,
-}
-
-/// The state of a search.
-#[derive(Clone, Debug, Default)]
-pub struct Report {
-    /// The deepest iteration that any thread has completed.
-    pub depth: i32,
-    pub selective_depth: usize,
-    /// Best first, and never empty. A line has no moves if there is no legal move.
-    pub lines: Vec<Line>,
-    pub nodes: u64,
-    pub elapsed: Duration,
-    pub permille_full: usize,
-}
-
-pub enum Event {
-    /// An iteration is complete.
-    Progress(Report),
-    /// The search is over. This comes once, and last.
-    Answer(Report),
-}
-
-pub type Listener = Box<dyn FnMut(Event) + Send>;
 
 /// On a cache line of its own, since one thread writes it at every node.
 #[derive(Default)]
 #[repr(align(64))]
 pub(super) struct NodeCounter(pub AtomicU64);
 
-struct Bulletin {
+/// What the threads of a job agree on, under its lock.
+struct SharedState {
     report: Report,
     /// The depth of the best line, which may come from an iteration that is not complete.
     best_line_depth: i32,
@@ -87,6 +33,8 @@ struct Bulletin {
 pub struct Job {
     pub(super) root: Position,
     pub(super) earlier_keys: Vec<u64>,
+    /// The positions that have occurred twice, so that one more visit draws.
+    pub(super) repeated_keys: Vec<u64>,
     pub(super) root_moves: Vec<Move>,
     pub(super) limits: Limits,
     pub(super) lines_wanted: usize,
@@ -98,7 +46,7 @@ pub struct Job {
     /// When the mover's clock began to run: at the start, or at the ponder hit.
     clock_started: OnceLock<Instant>,
     halted: AtomicBool,
-    bulletin: Mutex<Bulletin>,
+    state: Mutex<SharedState>,
 }
 
 /// The engine's side of a search, as opposed to the caller's [`Limits`].
@@ -118,20 +66,18 @@ impl Job {
         threads: usize,
         listener: Listener,
     ) -> Self {
-        let (started, root) = (Instant::now(), game.position().clone());
-        let mut root_moves = root.legal_moves().to_vec();
-        if !limits.root_moves.is_empty() {
-            root_moves.retain(|legal| limits.root_moves.contains(legal));
-        }
-        let mated = root_moves.is_empty() && root.in_check();
-        let unsearched = Line {
-            score: if mated { Score::mated_at(0) } else { Score::DRAW },
-            moves: root_moves.iter().copied().take(1).collect(),
-        };
-        resources.memory.table.begin_search();
+        let (started, root) =
+            (limits.asked_at.unwrap_or_else(Instant::now), game.position().clone());
+        let root_moves = limits.moves_to_search(&root);
+        resources.memory.begin_search();
+        let earlier_keys: Vec<u64> = game.repeatable_keys().collect();
+        let mut keys = [&earlier_keys[..], &[root.key()]].concat();
+        keys.sort_unstable();
+        let repeated = keys.chunk_by(u64::eq).filter(|visits| visits.len() > 1);
         Self {
             root,
-            earlier_keys: game.repeatable_keys().collect(),
+            earlier_keys,
+            repeated_keys: repeated.map(|visits| visits[0]).collect(),
             lines_wanted: resources.lines_wanted.min(root_moves.len()),
             root_moves,
             memory: resources.memory,
@@ -141,8 +87,8 @@ impl Job {
             started,
             clock_started: if limits.ponder { OnceLock::new() } else { started.into() },
             halted: AtomicBool::new(false),
-            bulletin: Mutex::new(Bulletin {
-                report: Report { lines: vec![unsearched], ..Report::default() },
+            state: Mutex::new(SharedState {
+                report: Report { lines: vec![Line::default()], ..Report::default() },
                 best_line_depth: 0,
                 held: limits.infinite || limits.ponder,
                 finished: false,
@@ -155,16 +101,16 @@ impl Job {
     /// Ends the search and gives the answer, unless it has been given.
     pub fn stop(&self) {
         self.halted.store(true, Relaxed);
-        self.answer(&mut self.bulletin());
+        self.answer(&mut self.lock_state());
     }
 
     /// Turns pondering into a search on the clock.
     pub fn ponder_hit(&self) {
         _ = self.clock_started.set(Instant::now());
-        let mut bulletin = self.bulletin();
-        bulletin.held = self.limits.infinite;
-        if bulletin.finished {
-            self.reach_limit(&mut bulletin);
+        let mut state = self.lock_state();
+        state.held = self.limits.infinite;
+        if state.finished {
+            self.reach_limit(&mut state);
         }
     }
 
@@ -177,7 +123,7 @@ impl Job {
     pub(super) fn finish(&self) {
         // Before the lock: if its holder is waiting for a turn, the others must make way.
         self.halted.store(true, Relaxed);
-        self.reach_limit(&mut self.bulletin());
+        self.reach_limit(&mut self.lock_state());
     }
 
     /// Ends the search if it is out of time or nodes. Returns how many nodes may pass until the
@@ -195,67 +141,84 @@ impl Job {
     /// Takes a line from an iteration that is still under way. It can change the best move only if it
     /// `overtook` another: a thread's first move has been compared with nothing.
     pub(super) fn improve(&self, depth: i32, line: &Line, overtook: bool) {
-        let mut bulletin = self.bulletin();
-        let same_move = line.moves.first() == bulletin.report.lines[0].moves.first();
-        let first_score = bulletin.best_line_depth == 0;
-        if depth > bulletin.report.depth
-            && depth >= bulletin.best_line_depth
+        let mut state = self.lock_state();
+        let same_move = line.moves.first() == state.report.lines[0].moves.first();
+        let first_score = state.best_line_depth == 0;
+        if depth > state.report.depth
+            && depth >= state.best_line_depth
             && (overtook || same_move || first_score)
+            && !state.report.lines[0].mates_sooner_than(line)
         {
-            bulletin.best_line_depth = depth;
-            bulletin.report.lines[0] = line.clone();
+            state.best_line_depth = depth;
+            state.report.lines[0] = line.clone();
         }
     }
 
     /// Takes a thread's finished iteration, if it is the first of that depth.
-    pub(super) fn complete(&self, iteration: Report, best_move_effort: f64) {
-        let mut bulletin = self.bulletin();
-        if iteration.depth <= bulletin.report.depth {
+    pub(super) fn complete(&self, mut iteration: Report, best_move_effort: f64) {
+        let mut state = self.lock_state();
+        if iteration.depth <= state.report.depth {
             return;
+        }
+        if self.lines_wanted == 1 && state.report.lines[0].mates_sooner_than(&iteration.lines[0]) {
+            iteration.lines[0] = state.report.lines[0].clone();
         }
         let mate = iteration.lines[0].score.mate_in_moves().filter(|&moves| moves > 0);
         let limit_reached = self.limits.depth.is_some_and(|limit| iteration.depth >= limit)
             || self.limits.soft_nodes.is_some_and(|limit| self.nodes() >= limit)
             || mate.zip(self.limits.mate_in_moves).is_some_and(|(found, wanted)| found <= wanted);
-        let time_used = !self.budget.wants_more(
-            self.started.elapsed(),
-            best_move_effort,
-            self.root_moves.len(),
-        );
-        bulletin.best_line_depth = iteration.depth;
-        bulletin.report = iteration;
-        bulletin.finished |= time_used;
-        if limit_reached || time_used && !bulletin.held {
-            self.reach_limit(&mut bulletin);
+        let elapsed = self.started.elapsed();
+        let time_used = !if self.root_moves.len() > 1 {
+            self.budget.wants_more(elapsed, best_move_effort)
+        } else {
+            self.budget.wants_more_for_lone_move(elapsed, self.nodes())
+        };
+        state.best_line_depth = iteration.depth;
+        state.report = iteration;
+        state.finished |= time_used;
+        if limit_reached || time_used && !state.held {
+            self.reach_limit(&mut state);
         }
-        let report = self.up_to_date(&bulletin.report);
-        if let Some(listener) = &mut bulletin.listener {
+        self.tell_progress(&mut state);
+    }
+
+    /// Reports the standing result again, with the nodes and the time of now.
+    pub(super) fn repeat_progress(&self) {
+        self.tell_progress(&mut self.lock_state());
+    }
+
+    fn tell_progress(&self, state: &mut SharedState) {
+        let report = self.up_to_date(&state.report);
+        if let Some(listener) = &mut state.listener {
             listener(Event::Progress(report));
         }
     }
 
     /// The deepest iteration that is complete, and the best line so far.
     pub(super) fn standing(&self) -> (i32, Line) {
-        let report = &self.bulletin().report;
+        let report = &self.lock_state().report;
         (report.depth, report.lines[0].clone())
     }
 
-    fn reach_limit(&self, bulletin: &mut Bulletin) {
+    fn reach_limit(&self, state: &mut SharedState) {
         self.halted.store(true, Relaxed);
-        bulletin.finished = true;
-        if !bulletin.held {
-            self.answer(bulletin);
+        state.finished = true;
+        if !state.held {
+            self.answer(state);
         }
     }
 
-    fn answer(&self, bulletin: &mut Bulletin) {
-        if let Some(mut listener) = bulletin.listener.take() {
-            listener(Event::Answer(self.up_to_date(&bulletin.report)));
+    fn answer(&self, state: &mut SharedState) {
+        if let Some(mut listener) = state.listener.take() {
+            if state.best_line_depth == 0 {
+                state.report.lines[0] = Line::unsearched(&self.root, &self.limits, &self.network);
+            }
+            listener(Event::Answer(self.up_to_date(&state.report)));
         }
     }
 
     pub(super) fn report(&self) -> Report {
-        self.up_to_date(&self.bulletin().report)
+        self.up_to_date(&self.lock_state().report)
     }
 
     fn up_to_date(&self, report: &Report) -> Report {
@@ -276,7 +239,7 @@ impl Job {
         self.counters.iter().map(|counter| counter.0.load(Relaxed)).sum()
     }
 
-    fn bulletin(&self) -> MutexGuard<'_, Bulletin> {
-        self.bulletin.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock_state(&self) -> MutexGuard<'_, SharedState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,8 +1,8 @@
 //! What a caller asks of a search.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::board::Move;
+use crate::board::{Move, Position};
 
 /// The mover's side of a chess clock.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,8 +24,21 @@ pub struct Limits {
     pub clock: Option<TimeLeft>,
     /// Hold the answer back until told to stop.
     pub infinite: bool,
+    /// At the greatest depth, search it again and again, for a caller that waits for a node count.
+    pub restless: bool,
+    /// When the caller's time began to run, if that was before the search could start.
+    pub asked_at: Option<Instant>,
     /// Hold the answer back, and the clock too, until a ponder hit.
     pub ponder: bool,
     /// The legal moves to choose from; all of them if empty.
     pub root_moves: Vec<Move>,
+}
+
+impl Limits {
+    /// The legal moves of `root` that the search may choose.
+    pub fn moves_to_search(&self, root: &Position) -> Vec<Move> {
+        let is_allowed =
+            |legal: &Move| self.root_moves.is_empty() || self.root_moves.contains(legal);
+        root.legal_moves().into_iter().filter(is_allowed).collect()
+    }
 }

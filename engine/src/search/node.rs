@@ -56,11 +56,24 @@ impl Node<'_> {
     }
 
     /// The table's score, if it answers this node. The key omits the fifty-move count, so near that
-    /// draw it does not.
+    /// draw it does not. A proved mate holds at any depth.
     #[inline(always)]
     pub fn known_score(&self) -> Option<Score> {
         let entry = self.entry.filter(|_| self.position.halfmove_clock() < 90)?;
-        (entry.depth >= self.depth && entry.settles(self.window.beta)).then_some(entry.score)
+        let beta = self.window.beta;
+        let is_proof =
+            if entry.score >= beta { entry.score.is_win() } else { entry.score.is_loss() };
+        ((entry.depth >= self.depth || is_proof) && entry.settles(beta)).then_some(entry.score)
+    }
+
+    /// Draws a `score` that fails high towards beta, more so the shallower the search that found it.
+    #[inline(always)]
+    pub fn tempered(&self, score: Score) -> Score {
+        let beta = self.window.beta;
+        if score < beta || score.is_mate() || beta.is_mate() {
+            return score;
+        }
+        Score((score.0 * self.depth + beta.0) / (self.depth + 1))
     }
 
     #[inline(always)]

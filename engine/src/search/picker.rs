@@ -2,13 +2,12 @@
 
 use arrayvec::ArrayVec;
 
-use super::history::{History, Landing};
+use super::history::{History, PieceTo};
 use super::tunables;
 use crate::board::{Bitboard, MOVE_CAPACITY, Move, Position, Role};
 
 const FIRST: i32 = 1 << 21;
 const QUEEN_PROMOTION: i32 = 1 << 17;
-const KILLER: i32 = 1 << 15;
 
 /// Whether the search treats a capture as compulsory in `position`, below the root.
 #[inline(always)]
@@ -32,13 +31,13 @@ pub struct QuietContext {
     pub threats: Bitboard,
     pub killer: Move,
     /// The moves one and two plies ago.
-    pub recent: [Landing; 2],
+    pub recent: [PieceTo; 2],
 }
 
 impl QuietContext {
     /// For a node with no quiet moves.
     pub const UNUSED: Self =
-        Self { threats: Bitboard::EMPTY, killer: Move::NONE, recent: [Landing::NONE; 2] };
+        Self { threats: Bitboard::EMPTY, killer: Move::NONE, recent: [PieceTo::NONE; 2] };
 
     /// Whether `quiet` puts a piece where the opponent must take it.
     #[inline(always)]
@@ -48,17 +47,17 @@ impl QuietContext {
 
     #[inline(always)]
     pub fn history(&self, history: &History, position: &Position, quiet: Move) -> i32 {
-        let landing = Landing::of(position, quiet);
+        let piece_to = PieceTo::of(position, quiet);
         history.quiet(position, self.threats, quiet).get()
-            + history.continuation(self.recent[0], landing).get()
-            + history.continuation(self.recent[1], landing).get()
+            + history.continuation(self.recent[0], piece_to).get()
+            + history.continuation(self.recent[1], piece_to).get()
     }
 
     #[inline(always)]
     pub fn reward(&self, history: &History, position: &Position, quiet: Move, bonus: i32) {
         history.quiet(position, self.threats, quiet).reward(bonus);
         for earlier in self.recent {
-            history.continuation(earlier, Landing::of(position, quiet)).reward(bonus);
+            history.continuation(earlier, PieceTo::of(position, quiet)).reward(bonus);
         }
     }
 }
@@ -213,10 +212,12 @@ impl Picker {
         for slot in &mut self.list[first..] {
             let quiet = slot.played();
             let mut priority = context.history(history, position, quiet);
-            priority += KILLER * i32::from(quiet == context.killer);
+            priority += tunables::killer_ordering() * i32::from(quiet == context.killer);
             priority += QUEEN_PROMOTION * i32::from(quiet.promotion() == Some(Role::Queen));
             if context.is_offer(quiet) {
                 priority += exchange(position, quiet) * tunables::offer_ordering();
+            } else if position.checks_directly(quiet) {
+                priority += tunables::check_ordering();
             }
             *slot = Ranked::new(priority, quiet);
         }

@@ -133,8 +133,10 @@ fn follow(mut link: Arc<Link>, mut space: Workspace, index: usize) {
         turns.inspect(|turns| turns.wait(index, &assignment.job));
         space.run(backend, &assignment.job, index, turns);
         turns.inspect(|turns| turns.pass(index));
-        _ = assignment.left.send(());
+        // The job is let go first, so that its memory is free once every thread has reported.
+        let left = assignment.left.clone();
         link = Arc::clone(&assignment.next);
+        _ = left.send(());
     }
 }
 

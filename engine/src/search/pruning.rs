@@ -3,7 +3,7 @@
 //! Chess prunes on the evaluation because the mover can usually keep what it has. With a capture due
 //! it cannot, so such a node has no evaluation, and nothing here that needs one applies.
 
-use super::history::Landing;
+use super::history::PieceTo;
 use super::node::{Node, Window};
 use super::picker::{QuietContext, exchange};
 use super::worker::Worker;
@@ -13,13 +13,13 @@ use crate::score::Score;
 use crate::simd::Isa;
 
 /// Reductions are summed in this many parts of a ply.
-const PLY: i32 = 1024;
+pub const PLY: i32 = 1024;
 
 pub enum Prune {
     No,
     ThisMove,
     /// This move, and all later ones that are not [`is_dangerous`].
-    TheHarmless,
+    AllButDangerous,
 }
 
 pub enum Extension {
@@ -73,14 +73,16 @@ impl<I: Isa> Worker<'_, I> {
         let beta = node.window.beta;
         if node.depth < tunables::null_move_min_depth()
             || estimate < beta
-            || self.frames[node.ply - 1].landing == Landing::NONE
+            || self.frames[node.ply - 1].piece_to == PieceTo::NONE
             || !node.position.mover_has_pieces()
         {
             return None;
         }
-        let reduction =
-            tunables::null_move_reduction() + node.depth / 4 + ((estimate.0 - beta.0) / 250).min(3);
-        self.leave(node.position, Landing::NONE, node.ply);
+        let for_lead = (estimate.0 - beta.0) / tunables::null_move_lead_per_ply();
+        let reduction = tunables::null_move_reduction()
+            + node.depth / tunables::null_move_depth_per_ply()
+            + for_lead.min(tunables::null_move_lead_plies());
+        self.leave(node.position, PieceTo::NONE, node.ply);
         let (passed, window) = (node.position.pass(), node.window.flipped());
         let score =
             -self.search::<false>(&passed, window, node.depth - reduction, node.ply + 1, !node.cut);
@@ -103,6 +105,20 @@ impl<I: Isa> Worker<'_, I> {
             return Prune::No;
         }
         let depth = node.depth;
+        // The opponent has had no free move, so this offer may be the next of a string.
+        if context.is_offer(candidate)
+            && self.frames[node.ply - 1].evaluation.is_none()
+            && depth >= tunables::offer_string_min_depth()
+            && searched < tunables::offer_string_moves()
+        {
+            return Prune::No;
+        }
+        if depth <= tunables::history_pruning_depth()
+            && context.history(self.history, node.position, candidate)
+                < -tunables::history_pruning_margin() * depth
+        {
+            return Prune::ThisMove;
+        }
         let likely_depth = (depth - late_move_reduction(depth, searched) / PLY).max(0);
         let late = searched
             >= (tunables::late_move_base() + depth * depth) / (2 - i32::from(node.improving));
@@ -111,7 +127,7 @@ impl<I: Isa> Worker<'_, I> {
                 <= alpha;
 
         if late || futile {
-            Prune::TheHarmless
+            Prune::AllButDangerous
         } else if context.is_offer(candidate)
             && exchange(node.position, candidate) < -tunables::losing_offer_margin() * depth
         {
@@ -127,7 +143,7 @@ impl<I: Isa> Worker<'_, I> {
             node.depth >= tunables::singular_min_depth()
                 && entry.best == candidate
                 && entry.bound != Bound::Upper
-                && entry.depth >= node.depth - 3
+                && entry.depth >= node.depth - tunables::singular_entry_plies()
                 && !entry.score.is_mate()
                 && (node.ply as i32) < 2 * self.root_depth
         }) else {
@@ -170,13 +186,14 @@ impl<I: Isa> Worker<'_, I> {
         }
         let mut reduction = late_move_reduction(node.depth, searched);
         reduction += tunables::cut_node_reduction() * i32::from(node.cut);
-        reduction -= PLY * i32::from(PV) + PLY * i32::from(child.in_check());
+        reduction -= tunables::pv_relief() * i32::from(PV);
+        reduction -= tunables::check_relief() * i32::from(child.in_check());
         if played.is_capture() {
             reduction -= tunables::capture_relief();
             reduction -= self.history.capture(node.position, played).get()
                 / tunables::history_per_reduction();
         } else {
-            reduction += PLY / 2 * i32::from(!node.improving);
+            reduction += tunables::worsening_reduction() * i32::from(!node.improving);
             if child.must_capture() {
                 reduction -= tunables::offer_relief();
                 reduction -=
@@ -189,6 +206,14 @@ impl<I: Isa> Worker<'_, I> {
     }
 }
 
+/// A check that must be taken leaves the opponent no say, so near the horizon it costs no depth.
+#[inline(always)]
+pub fn check_extension(node: &Node, child: &Position) -> i32 {
+    let is_offered_check =
+        !node.position.must_capture() && child.in_check() && child.must_capture();
+    i32::from(is_offered_check && node.depth <= tunables::offered_check_depth())
+}
+
 /// Whether a search a few plies too short cleared beta by much. That needs no evaluation, so it is
 /// the one cut that a forced node has.
 #[inline(always)]
@@ -197,7 +222,7 @@ fn is_settled_by_shallower_search(node: &Node) -> bool {
         let missing_plies = (node.depth - entry.depth).max(1);
         entry.bound != Bound::Upper
             && entry.depth > 0
-            && missing_plies <= 4
+            && missing_plies <= tunables::shallow_bound_plies()
             && entry.score - tunables::shallow_bound_margin() * missing_plies >= node.window.beta
             && !entry.score.is_mate()
             && !is_desperate(-node.window.beta)

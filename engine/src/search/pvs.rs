@@ -2,10 +2,11 @@
 
 use arrayvec::ArrayVec;
 
-use super::history::Landing;
+use super::history::PieceTo;
+use super::mate::Finding;
 use super::node::{Best, Effort, Node, Window};
 use super::picker::{Picker, QuietContext, is_forced};
-use super::pruning::{Extension, Prune, is_dangerous};
+use super::pruning::{Extension, Prune, check_extension, is_dangerous};
 use super::tunables;
 use super::worker::Worker;
 use crate::board::{Move, Position};
@@ -76,7 +77,7 @@ impl<I: Isa> Worker<'_, I> {
         if has_all_moves {
             self.begin_frame(position, ply);
             self.learn_from_evaluation(ply);
-            entry = self.table.probe(position.key(), ply);
+            entry = self.probe(position, ply);
         }
         let (evaluation, improving) = (self.frames[ply].evaluation, self.is_improving(ply));
         let mut node =
@@ -92,13 +93,41 @@ impl<I: Isa> Worker<'_, I> {
         }
         // Without a hash move the ordering is poor; a shallower search finds one for next time.
         let unguided = has_all_moves && !is_forced(position) && node.hash_move() == Move::NONE;
-        node.depth -= i32::from(unguided && (PV || cut) && depth >= 4);
+        node.depth -= i32::from(unguided && (PV || cut) && depth >= tunables::unguided_min_depth());
 
-        let best = self.search_moves::<PV>(&node, &mut picker);
+        let nodes_before = self.nodes;
+        let mut best = self.search_moves::<PV>(&node, &mut picker);
         if has_all_moves && !self.job.is_halted() {
+            let spent = self.nodes - nodes_before;
+            best = self.overlooked_mate::<PV>(&node, &best, spent).unwrap_or(best);
             self.record(&node, &best);
         }
         best.score
+    }
+
+    /// A mate that the search of the moves missed, where one would change the node's result. The
+    /// mate search gets a share of the nodes `spent` here, which is a measure of how much it matters.
+    #[inline(always)]
+    fn overlooked_mate<const PV: bool>(
+        &mut self,
+        node: &Node,
+        best: &Best,
+        spent: u64,
+    ) -> Option<Best> {
+        let share = if PV { tunables::mate_share_pv() } else { tunables::mate_share() };
+        let nodes = spent * share as u64 / 1024;
+        let is_worth_starting = PV || nodes >= tunables::mate_min_nodes() as u64;
+        if best.score >= node.window.beta || best.score.is_mate() || !is_worth_starting {
+            return None;
+        }
+        let quest = self.forcing_quest(node.ply, nodes);
+        let Finding::Mate { score, first } = self.seek_mate(node.position, node.ply, &quest) else {
+            return None;
+        };
+        if PV {
+            self.adopt_proof(node.position, node.ply, first, &quest);
+        }
+        Some(Best { score, played: first })
     }
 
     /// A lone capture is no choice, and captures run out, so it costs no depth. It needs no table
@@ -161,7 +190,7 @@ impl<I: Isa> Worker<'_, I> {
                 match self.prune_move(node, &context, window.alpha, candidate, searched) {
                     Prune::No => {}
                     Prune::ThisMove => continue,
-                    Prune::TheHarmless => {
+                    Prune::AllButDangerous => {
                         picker.retain(
                             #[inline(always)]
                             |later| is_dangerous(position, &context, window.alpha, later),
@@ -177,6 +206,7 @@ impl<I: Isa> Worker<'_, I> {
 
             let mut child = position.clone();
             self.make(position, &mut child, candidate, ply, true);
+            let extension = if extension == 0 { check_extension(node, &child) } else { extension };
             let reduction = (searched > 0)
                 .then(|| self.reduction::<PV>(node, &context, candidate, &child, searched));
             let effort = Effort { depth: node.depth - 1 + extension, reduction };
@@ -196,6 +226,8 @@ impl<I: Isa> Worker<'_, I> {
         }
         if searched == 0 {
             best.score = node.score_without_moves();
+        } else if !PV {
+            best.score = node.tempered(best.score);
         }
         best
     }
@@ -233,17 +265,20 @@ impl<I: Isa> Worker<'_, I> {
     fn learn_from_evaluation(&mut self, ply: usize) {
         if let [.., earlier, parent, here] = self.frames[..=ply]
             && let (Some(before), Some(now)) = (parent.evaluation, here.evaluation)
-            && parent.landing != Landing::NONE
+            && parent.piece_to != PieceTo::NONE
         {
-            let bonus = ((-now.0 - before.0) * tunables::evaluation_reward()).clamp(-1000, 1000);
-            self.history.continuation(earlier.landing, parent.landing).reward(bonus);
+            let limit = tunables::evaluation_reward_limit();
+            let bonus = ((-now.0 - before.0) * tunables::evaluation_reward()).clamp(-limit, limit);
+            self.history.continuation(earlier.piece_to, parent.piece_to).reward(bonus);
         }
     }
 
     /// Rewards the move that failed high, at the cost of those tried before it.
     #[inline(always)]
     fn learn(&mut self, node: &Node, context: &QuietContext, success: Move, failures: &[Move]) {
-        let bonus = (200 * node.depth - 50).min(2000);
+        let bonus = (tunables::history_bonus_per_ply() * node.depth
+            - tunables::history_bonus_offset())
+        .min(tunables::history_bonus_limit());
         for (played, bonus) in
             failures.iter().map(|&failed| (failed, -bonus)).chain([(success, bonus)])
         {

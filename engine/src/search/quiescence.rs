@@ -51,7 +51,7 @@ impl<I: Isa> Worker<'_, I> {
 
                 // Deeper in, a trip to memory costs more than the search that it could save.
                 let uses_table = past_horizon == 0 && picker.single_reply(position).is_none();
-                let entry = if uses_table { self.table.probe(position.key(), ply) } else { None };
+                let entry = if uses_table { self.probe(position, ply) } else { None };
                 if let Some(entry) = entry
                     && !PV
                     && entry.settles(window.beta)

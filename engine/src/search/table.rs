@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
-use memmap2::MmapMut;
-
+use super::words::{OutOfMemory, Words};
 use crate::board::Move;
 use crate::score::Score;
 
@@ -69,50 +68,29 @@ impl Word {
 
 type Bucket = [AtomicU64; 4];
 
-/// The system has no room for what was asked.
-#[derive(Debug, thiserror::Error)]
-#[error("not enough memory for {0}")]
-pub struct OutOfMemory(pub(crate) String);
-
 /// The transposition table.
 pub struct Table {
-    memory: MmapMut,
+    words: Words,
     age: AtomicU8,
 }
 
 impl Table {
-    /// An empty table. All its pages are touched, so that no search pays for them.
+    /// An empty table.
     pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
-        let refused = || OutOfMemory(format!("a table of {mebibytes} MiB"));
-        // The kernel may grant more than it has, and kill the process when the pages are touched.
-        if available_mebibytes().is_some_and(|available| mebibytes > available) {
-            return Err(refused());
-        }
-        let bytes = mebibytes.max(1).checked_mul(1 << 20).ok_or_else(refused)?;
-        let memory = MmapMut::map_anon(bytes).map_err(|_| refused())?;
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        let table = Self { memory, age: AtomicU8::new(0) };
-        table.clear();
-        Ok(table)
+        Self::with_bytes(mebibytes.max(1).saturating_mul(1 << 20))
     }
 
-    #[inline(always)]
-    fn buckets(&self) -> &[Bucket] {
-        let count = self.memory.len() / size_of::<Bucket>();
-        // SAFETY: the mapping is writable, page-aligned and lives as long as `self`; any bits are a
-        // valid `AtomicU64`; and it is never accessed except through these atomics.
-        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), count) }
+    pub(super) fn with_bytes(bytes: usize) -> Result<Self, OutOfMemory> {
+        Ok(Self { words: Words::new(bytes)?, age: AtomicU8::new(0) })
     }
 
     #[inline(always)]
     pub(super) fn bucket(&self, key: u64) -> &Bucket {
-        let buckets = self.buckets();
-        &buckets[((u128::from(key) * buckets.len() as u128) >> 64) as usize]
+        self.words.bucket(key)
     }
 
     pub(super) fn clear(&self) {
-        self.buckets().iter().flatten().for_each(|slot| slot.store(0, Relaxed));
+        self.words.clear();
         self.age.store(0, Relaxed);
     }
 
@@ -171,20 +149,9 @@ impl Table {
     /// How many of a sample of 1000 entries this search wrote.
     pub(super) fn permille_full(&self) -> usize {
         let age = self.age.load(Relaxed);
-        let sample =
-            self.buckets().iter().flatten().take(1000).map(|slot| Word(slot.load(Relaxed)));
+        let sample = self.words.all().iter().take(1000).map(|slot| Word(slot.load(Relaxed)));
         sample.filter(|word| word.bound_bits() != 0 && word.searches_ago(age) == 0).count()
     }
-}
-
-/// What the machine has free, or the container's limit if that is less.
-fn available_mebibytes() -> Option<usize> {
-    let meminfo = std::fs::read_to_string("/proc/meminfo").ok()?;
-    let kibibytes =
-        meminfo.split_whitespace().skip_while(|&word| word != "MemAvailable:").nth(1)?;
-    let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").unwrap_or_default();
-    let limit_bytes = limit.trim().parse().unwrap_or(usize::MAX);
-    Some((kibibytes.parse::<usize>().ok()? >> 10).min(limit_bytes >> 20))
 }
 
 #[cfg(test)]

@@ -2,14 +2,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use arrayvec::ArrayVec;
-
 use super::evaluations::Evaluations;
-use super::history::{History, Landing};
+use super::history::{History, PieceTo};
+use super::mate::{Branch, ProofTable};
 use super::node::{Best, Window};
 use super::picker::QuietContext;
 use super::turns::Turns;
-use super::{Job, OutOfMemory, Table, TreeShape, tunables};
+use super::{Bound, Entry, Job, OutOfMemory, Table, TreeShape, tunables};
 use crate::board::{Move, Position};
 use crate::nnue::{Accumulators, Network};
 use crate::score::{MAX_PLY, Score};
@@ -21,8 +20,8 @@ const NODES_BETWEEN_CHECKS: u64 = 1024;
 /// What the search remembers about one ply of its path.
 #[derive(Clone, Copy)]
 pub struct Frame {
-    /// The move being searched, or [`Landing::NONE`] for a pass.
-    pub landing: Landing,
+    /// The move being searched, or [`PieceTo::NONE`] for a pass.
+    pub piece_to: PieceTo,
     /// `None` where the evaluation means nothing: in check, or with a capture due.
     pub evaluation: Option<Score>,
     pub killer: Move,
@@ -31,15 +30,21 @@ pub struct Frame {
 }
 
 impl Frame {
-    const EMPTY: Self =
-        Self { landing: Landing::NONE, evaluation: None, killer: Move::NONE, excluded: Move::NONE };
+    const EMPTY: Self = Self {
+        piece_to: PieceTo::NONE,
+        evaluation: None,
+        killer: Move::NONE,
+        excluded: Move::NONE,
+    };
 }
 
 /// The memory that a thread keeps between searches.
 pub struct Workspace {
     accumulators: Accumulators,
-    lines: Vec<ArrayVec<Move, MAX_PLY>>,
-
+    /// By ply: the best line from there. They grow as needed, since most stay short.
+    lines: Vec<Vec<Move>>,
+    /// The moves of every position on the mate search's path.
+    branches: Vec<Branch>,
     pub shape: Option<TreeShape>,
 }
 
@@ -48,8 +53,8 @@ impl Workspace {
         let refused = || OutOfMemory("a search thread".to_owned());
         Ok(Self {
             accumulators: Accumulators::new(network).ok_or_else(refused)?,
-            lines: vec![ArrayVec::new(); MAX_PLY + 1],
-
+            lines: vec![Vec::new(); MAX_PLY + 1],
+            branches: Vec::new(),
             shape: None,
         })
     }
@@ -68,6 +73,7 @@ pub struct Worker<'a, I> {
     pub isa: I,
     pub job: &'a Job,
     pub table: &'a Table,
+    pub proofs: &'a ProofTable,
     pub history: &'a History,
     pub index: usize,
     pub nodes: u64,
@@ -96,6 +102,7 @@ impl<'a, I: Isa> Worker<'a, I> {
             turns,
             job,
             table: &job.memory.table,
+            proofs: &job.memory.proofs,
             history: &job.memory.history,
             evaluations: &job.memory.evaluations,
             index,
@@ -129,7 +136,13 @@ impl<'a, I: Isa> Worker<'a, I> {
         }
         child.apply(played, &change);
         self.space.accumulators.push(change);
-        self.leave(position, Landing::of(position, played), ply);
+        self.leave(position, PieceTo::of(position, played), ply);
+        self.count_node(child);
+    }
+
+    /// Counts the move that was just made to reach `child`.
+    #[inline(always)]
+    pub fn count_node(&mut self, child: &Position) {
         if let Some(shape) = &mut self.space.shape {
             shape.count_node(child);
         }
@@ -147,9 +160,19 @@ impl<'a, I: Isa> Worker<'a, I> {
 
     /// Records `position` on the path, before a move or a pass.
     #[inline(always)]
-    pub fn leave(&mut self, position: &Position, landing: Landing, ply: usize) {
+    pub fn leave(&mut self, position: &Position, piece_to: PieceTo, ply: usize) {
+        self.note_on_path(position, ply);
+        self.frames[ply].piece_to = piece_to;
+    }
+
+    #[inline(always)]
+    pub fn note_on_path(&mut self, position: &Position, ply: usize) {
         self.keys[self.job.earlier_keys.len() + ply] = position.key();
-        self.frames[ply].landing = landing;
+    }
+
+    #[inline(always)]
+    pub fn branches(&mut self) -> &mut Vec<Branch> {
+        &mut self.space.branches
     }
 
     #[cold]
@@ -182,7 +205,7 @@ impl<'a, I: Isa> Worker<'a, I> {
     /// One recurrence inside the tree is a draw, since whoever chose it can choose it again.
     /// A position from before the root must have occurred twice.
     #[inline(always)]
-    fn is_repetition(&self, position: &Position, ply: usize) -> bool {
+    pub fn is_repetition(&self, position: &Position, ply: usize) -> bool {
         let earlier = &self.keys[..self.job.earlier_keys.len() + ply];
         let (mut plies_ago, mut seen) = (4, false);
         while plies_ago <= position.halfmove_clock().min(earlier.len()) {
@@ -195,6 +218,19 @@ impl<'a, I: Isa> Worker<'a, I> {
             plies_ago += 2;
         }
         false
+    }
+
+    /// The table's entry. Its key omits the game's past, so a mate counts only if neither the
+    /// fifty-move rule nor a third repetition can come first.
+    #[inline(always)]
+    pub fn probe(&self, position: &Position, ply: usize) -> Option<Entry> {
+        let entry = self.table.probe(position.key(), ply)?;
+        let clock = position.halfmove_clock();
+        let may_be_drawn = entry.score.mate_in_plies().is_some_and(|mate_ply| {
+            clock + mate_ply > 100 + ply || clock >= ply && !self.job.repeated_keys.is_empty()
+        });
+        let move_only = Entry { score: Score::INFINITE, bound: Bound::Upper, ..entry };
+        Some(if may_be_drawn { move_only } else { entry })
     }
 
     /// The network's score, corrected by what searches found, and fading as a fifty-move draw nears.
@@ -228,12 +264,12 @@ impl<'a, I: Isa> Worker<'a, I> {
 
     #[inline(always)]
     pub fn quiet_context(&self, position: &Position, ply: usize) -> QuietContext {
-        let landing =
-            |ago| ply.checked_sub(ago).map_or(Landing::NONE, |at| self.frames[at].landing);
+        let piece_to =
+            |ago| ply.checked_sub(ago).map_or(PieceTo::NONE, |at| self.frames[at].piece_to);
         QuietContext {
             threats: position.threats(),
             killer: self.frames[ply].killer,
-            recent: [landing(1), landing(2)],
+            recent: [piece_to(1), piece_to(2)],
         }
     }
 
@@ -268,12 +304,16 @@ impl<'a, I: Isa> Worker<'a, I> {
         self.space.lines[ply].clear();
     }
 
+    pub fn set_line(&mut self, ply: usize, moves: &[Move]) {
+        moves.clone_into(&mut self.space.lines[ply]);
+    }
+
     /// Makes the line from `ply` be `first`, then the line from the next ply.
     pub fn extend_line(&mut self, ply: usize, first: Move) {
         if let [line, rest, ..] = &mut self.space.lines[ply..] {
             line.clear();
             line.push(first);
-            line.extend(rest.iter().copied());
+            line.extend_from_slice(rest);
         }
     }
 }
