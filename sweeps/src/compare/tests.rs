@@ -109,17 +109,17 @@ impl Engines for Simulation {
 #[test]
 fn stopping_early_keeps_the_intervals_coverage() {
     let runs: Vec<Summary> =
-        (0..300).map(|seed| Simulation::new(seed, &[1.0, 0.98]).compare(0.01, None)).collect();
+        (0..1000).map(|seed| Simulation::new(seed, &[1.0, 0.98]).compare(0.01, None)).collect();
     let count = |holds: fn(&Summary) -> bool| runs.iter().filter(|run| holds(run)).count();
-    assert_eq!(count(|run| run.seconds < 30.0 && run.margin().unwrap() <= 0.01), 300);
+    assert_eq!(count(|run| run.seconds < 30.0 && run.margin().unwrap() <= 0.01), 1000);
     let covered = count(|run| {
         let interval = run.engines[1].ratio.unwrap().interval.unwrap();
         (interval.low..=interval.high).contains(&0.98)
     });
-    // 95% of 300 is 285, with a standard deviation of 3.8.
-    assert!((278..=298).contains(&covered), "{covered} of 300");
+    // 95% of 1000 is 950, with a standard deviation of 7.
+    assert!((935..=980).contains(&covered), "{covered} of 1000");
     let found = count(|run| run.finding.verdict == Verdict::Differs);
-    assert!(found >= 290, "{found} of 300");
+    assert!(found >= 970, "{found} of 1000");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod finding;
 mod mean;
 mod paired;
+mod response;
 
 pub(crate) use finding::{Contrast, Contrasts, percent, relative};
 pub use finding::{Difference, Finding, Verdict};

@@ -4,16 +4,13 @@
 //! slow changes of the host. What is left is regressed on the speed probe, which follows the fast
 //! ones. And the positions are fixed, so they are blocks: their differences are no noise.
 
+use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use statrs::statistics::Statistics;
 
+use super::response::{Bends, Change, PIECES, Response};
 use super::{Mean, UsualVariance};
-
-/// A slope from fewer spare pairs would add more noise than it removes.
-const FREEDOM_TO_FIT_PROBE: f64 = 12.0;
-/// No engine slows down this much more than the probe does, so a steeper fit is an accident.
-const STEEPEST_SLOPE: f64 = 2.0;
 
 /// One search's speed.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +25,18 @@ pub(crate) struct Timing {
     pub probe_rate: Option<f64>,
 }
 
+impl Timing {
+    fn sound_probe_rate(&self) -> Option<f64> {
+        self.probe_rate.filter(|rate| rate.ln().is_finite())
+    }
+}
+
 /// A search over the baseline's, as logarithms.
 #[derive(Clone, Copy)]
 struct Pair {
     sitting: u32,
     speed: f64,
-    probe: f64,
+    probe: Change,
 }
 
 /// One rival's pairs, by position.
@@ -41,10 +44,14 @@ struct Blocks(Vec<Vec<Pair>>);
 
 /// The logarithm of each rival's speed over the baseline's; `None` if they share no round.
 pub(crate) fn log_ratios(baseline: &[Timing], rivals: &[Vec<Timing>]) -> Vec<Option<Mean>> {
-    let mut rivals: Vec<Blocks> = rivals.iter().map(|it| Blocks::pair(it, baseline)).collect();
-    let slope = probe_slope(&rivals);
+    let rates = rivals.iter().flatten().chain(baseline).filter_map(Timing::sound_probe_rate);
+    let bends = Bends::among(rates.collect());
+    let mut rivals: Vec<_> = rivals.iter().map(|it| Blocks::pair(it, baseline, &bends)).collect();
+    let changes: Vec<_> =
+        rivals.iter().flat_map(Blocks::deviations).map(|pair| (pair.probe, pair.speed)).collect();
+    let response = Response::fit(&changes, rivals.iter().map(Blocks::freedom).sum());
     for pair in rivals.iter_mut().flat_map(|blocks| &mut blocks.0).flatten() {
-        pair.speed -= slope * pair.probe;
+        pair.speed -= response.to(&pair.probe);
     }
     let (inflation, sitting_freedom) = sitting_effect(&rivals);
     let usual = UsualVariance::of(rivals.iter().filter_map(Blocks::variance));
@@ -59,16 +66,6 @@ pub(crate) fn log_ratios(baseline: &[Timing], rivals: &[Vec<Timing>]) -> Vec<Opt
         None => Mean::of(&blocks.0.iter().flatten().map(|pair| pair.speed).collect::<Vec<_>>()),
     };
     rivals.iter().map(ratio).collect()
-}
-
-/// How the engines' speed follows the probe's, by least squares within the blocks of all rivals.
-/// It is fitted, because an engine that waits for something else does not follow at all.
-fn probe_slope(rivals: &[Blocks]) -> f64 {
-    let deviations = || rivals.iter().flat_map(Blocks::deviations);
-    let slope = deviations().map(|pair| pair.speed * pair.probe).sum::<f64>()
-        / deviations().map(|pair| pair.probe.powi(2)).sum::<f64>();
-    let is_sound = rivals.iter().map(Blocks::freedom).sum::<f64>() >= FREEDOM_TO_FIT_PROBE;
-    if is_sound && slope.is_finite() { slope.clamp(0.0, STEEPEST_SLOPE) } else { 0.0 }
 }
 
 /// How many times the variance of a mean exceeds that of independent pairs, because a process has
@@ -90,17 +87,17 @@ fn sitting_effect(rivals: &[Blocks]) -> (f64, f64) {
 }
 
 impl Blocks {
-    fn pair(rival: &[Timing], baseline: &[Timing]) -> Self {
+    fn pair(rival: &[Timing], baseline: &[Timing], bends: &Bends) -> Self {
         let key = |timing: &Timing| (timing.sitting, timing.round, timing.position);
         let baseline: BTreeMap<_, &Timing> = baseline.iter().map(|it| (key(it), it)).collect();
         let mut blocks = BTreeMap::<u32, Vec<Pair>>::new();
         for timing in rival {
             let Some(base) = baseline.get(&key(timing)) else { continue };
-            let probe = timing.probe_rate.zip(base.probe_rate).map(|(own, base)| (own / base).ln());
+            let rates = base.sound_probe_rate().zip(timing.sound_probe_rate());
             let pair = Pair {
                 sitting: timing.sitting,
                 speed: (timing.nps / base.nps).ln(),
-                probe: probe.filter(|probe| probe.is_finite()).unwrap_or(0.0),
+                probe: rates.map_or([0.0; PIECES], |(base, own)| bends.change(base, own)),
             };
             if pair.speed.is_finite() {
                 blocks.entry(timing.position).or_default().push(pair);
@@ -117,10 +114,10 @@ impl Blocks {
     fn deviations(&self) -> impl Iterator<Item = Pair> {
         self.0.iter().flat_map(|block| {
             let speed = block.iter().map(|pair| pair.speed).mean();
-            let probe = block.iter().map(|pair| pair.probe).mean();
+            let probe: Change = from_fn(|piece| block.iter().map(|it| it.probe[piece]).mean());
             block.iter().map(move |it| Pair {
                 speed: it.speed - speed,
-                probe: it.probe - probe,
+                probe: from_fn(|piece| it.probe[piece] - probe[piece]),
                 ..*it
             })
         })
@@ -184,6 +181,26 @@ mod tests {
             let mean = ratio(arm(0.0), arm(0.02));
             assert!((mean.value - 0.02).abs() < 1e-9 && mean.error < 1e-9, "{mean:?}");
         }
+    }
+
+    #[test]
+    fn a_bent_response_narrows_the_interval_and_it_still_holds() {
+        let run = |seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut arm = || {
+                timings(|_, _| {
+                    let host = 0.15 * normal(&mut random);
+                    (2.0 * host.max(0.0) + 0.02 * normal(&mut random), host)
+                })
+            };
+            log_ratios(&arm(), &[arm(), arm(), arm(), arm()])[0].unwrap()
+        };
+        let means: Vec<Mean> = (0..400).map(run).collect();
+        let covered = means.iter().filter(|it| it.value.abs() < it.margin(0.025).unwrap()).count();
+        assert!((370..=398).contains(&covered), "{covered} of 400");
+        // The best straight line leaves an error of 0.02.
+        let error = means.iter().map(|it| it.error).mean();
+        assert!(error < 0.009, "{error}");
     }
 
     #[test]
