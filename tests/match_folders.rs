@@ -257,3 +257,19 @@ fn a_match_that_the_first_release_began_resumes_with_its_book() {
         ["rn1qkbnr/ppp1pp1p/3p4/6p1/8/1PN2P2/P1PPPP1P/R1BQKB1R w KQkq - 0 5"; 2]
     );
 }
+
+#[test]
+fn a_match_resumes_with_the_positions_that_the_first_release_read_from_its_book() {
+    let (kept, dropped) = ("4k3/8/8/8/8/8/P7/4K3 w - - 0 1", "4k3/8/8/8/8/8/1P6/4K3 w KQ - 0 1");
+    for book in [
+        format!("{kept} moves a2a3\n{dropped}\n"),
+        format!("[FEN \"{kept}\"]\n*\n\n[FEN \"{dropped}\"]\n*\n"),
+    ] {
+        let (lab, engine) = (Lab::new(), "--engine 'cmd=sh uci.sh crash'");
+        lab.write("book.epd", kept);
+        lab.play(&format!("{engine} {engine} --games 2 --nodes 1"), 0);
+        lab.write("book.epd", book);
+        lab.play(&format!("{engine} {engine} --games 4 --nodes 1"), 0);
+        assert_eq!(lab.tags("out", "FEN"), [kept; 4]);
+    }
+}

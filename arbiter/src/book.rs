@@ -1,7 +1,7 @@
 //! Lists of positions.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::hash_map::Entry::Vacant;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -9,10 +9,14 @@ use shakmaty::Chess;
 
 use crate::audit::replay;
 use crate::pgn::{RawGame, Reader};
+use crate::position::read_exact_fen;
 use crate::rules::repetition_key;
-use crate::{Opening, StartPosition, open_text};
+use crate::{Opening, ParsePositionError, StartPosition, open_text};
 
 const FILE_LIMIT_MIB: u64 = 256;
+
+/// A line number, and the opening there or why there is none.
+type Entry = (u64, Result<Opening, String>);
 
 /// Why a file gave no positions.
 #[derive(Debug, thiserror::Error)]
@@ -44,21 +48,21 @@ pub struct Book {
     pub dropped: Vec<String>,
     /// How each position was reached, by its repetition key.
     routes: HashMap<u64, Opening>,
-    is_embedded: bool,
+    source: Source,
+}
+
+#[derive(Clone, Debug, Default)]
+enum Source {
+    #[default]
+    Text,
+    Embedded,
+    File(PathBuf),
 }
 
 impl Book {
     /// Reads a file, and refuses one with no usable position.
     pub fn load(path: &Path) -> Result<Self, BookError> {
-        let limit_bytes = FILE_LIMIT_MIB << 20;
-        let mut bytes = Vec::new();
-        open_text(path)
-            .and_then(|file| file.take(limit_bytes + 1).read_to_end(&mut bytes))
-            .map_err(store::Error::io("read", path))?;
-        if bytes.len() as u64 > limit_bytes {
-            return Err(BookError::TooLarge(path.to_owned()));
-        }
-        let book = Self::parse(&String::from_utf8_lossy(&bytes));
+        let book = Self { source: Source::File(path.to_owned()), ..Self::parse(&read(path)?) };
         if book.positions.is_empty() {
             let first_cause = book.dropped.into_iter().next().unwrap_or("it is empty".to_owned());
             return Err(BookError::Empty { path: path.to_owned(), first_cause });
@@ -68,21 +72,32 @@ impl Book {
 
     /// The book that a match uses unless it is given another.
     pub fn embedded() -> Self {
-        Self { is_embedded: true, ..Self::parse(include_str!("../data/balanced.pgn")) }
+        Self { source: Source::Embedded, ..Self::parse(include_str!("../data/balanced.pgn")) }
     }
 
-    /// The embedded book of the first release, with which its matches resume.
-    pub(crate) fn formerly_embedded() -> Self {
-        Self::parse(include_str!("../data/book.epd"))
+    /// What the first release had in its place, with which that release's matches resume. It embedded
+    /// another book, ignored a line's moves, and dropped a position with impossible castling rights.
+    pub(crate) fn in_first_release(&self) -> Option<Self> {
+        let text = match &self.source {
+            Source::Embedded => return Some(Self::parse(include_str!("../data/book.epd"))),
+            // A pipe has nothing more to give.
+            Source::File(path) if path.is_file() => read(path).ok()?,
+            _ => return None,
+        };
+        let bare = |line: &str| read_exact_fen(line).map(|start| Opening { start, moves: vec![] });
+        let game = |game: io::Result<RawGame>| {
+            let start = game.as_ref().ok().and_then(|game| game.tag("FEN")).map(bare);
+            match start {
+                Some(Err(cause)) => (0, Err(cause.to_string())),
+                _ => main_line(game),
+            }
+        };
+        Some(Self::parse_with(&text, game, bare))
     }
 
     /// Whether any of its positions is not reached by moves from the start position.
     pub(crate) fn has_fens(&self) -> bool {
         self.openings().any(|opening| opening.start != Chess::default())
-    }
-
-    pub(crate) fn is_embedded(&self) -> bool {
-        self.is_embedded
     }
 
     /// The start position alone, as contests play.
@@ -103,18 +118,26 @@ impl Book {
 
     /// Reads one FEN or EPD a line, or else PGN, of which each game gives its last position.
     pub fn parse(text: &str) -> Self {
+        Self::parse_with(text, main_line, str::parse)
+    }
+
+    fn parse_with(
+        text: &str,
+        read_game: impl Fn(io::Result<RawGame>) -> Entry,
+        read_line: impl Fn(&str) -> Result<Opening, ParsePositionError>,
+    ) -> Self {
         let is_pgn = |line: &str| line.starts_with('[') || line.starts_with("1.");
         if lines(text).filter_map(content).any(is_pgn) {
-            return Self::from_entries(Reader::new(text.as_bytes()).map(main_line));
+            return Self::from_entries(Reader::new(text.as_bytes()).map(read_game));
         }
         let entries = lines(text).zip(1..).filter_map(|(line, number)| {
             let line = content(line)?;
-            Some((number, line.parse::<Opening>().map_err(|cause| cause.to_string())))
+            Some((number, read_line(line).map_err(|cause| cause.to_string())))
         });
         Self::from_entries(entries)
     }
 
-    fn from_entries(entries: impl Iterator<Item = (u64, Result<Opening, String>)>) -> Self {
+    fn from_entries(entries: impl Iterator<Item = Entry>) -> Self {
         let mut book = Self::default();
         for (line, entry) in entries {
             if let Err(cause) = entry.and_then(|opening| book.add(opening)) {
@@ -129,7 +152,7 @@ impl Book {
         if game.ending().is_some() {
             return Err("the game is already over".to_owned());
         }
-        let Entry::Vacant(route) = self.routes.entry(repetition_key(&game.position)) else {
+        let Vacant(route) = self.routes.entry(repetition_key(&game.position)) else {
             return Err("repeats an earlier position".to_owned());
         };
         route.insert(opening);
@@ -138,7 +161,19 @@ impl Book {
     }
 }
 
-fn main_line(game: io::Result<RawGame>) -> (u64, Result<Opening, String>) {
+fn read(path: &Path) -> Result<String, BookError> {
+    let limit_bytes = FILE_LIMIT_MIB << 20;
+    let mut bytes = Vec::new();
+    open_text(path)
+        .and_then(|file| file.take(limit_bytes + 1).read_to_end(&mut bytes))
+        .map_err(store::Error::io("read", path))?;
+    if bytes.len() as u64 > limit_bytes {
+        return Err(BookError::TooLarge(path.to_owned()));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn main_line(game: io::Result<RawGame>) -> Entry {
     match game.map(|game| (game.line, replay(&game))) {
         Ok((line, replay)) => match replay.findings.first() {
             None => (line, Ok(replay.played)),

@@ -35,7 +35,24 @@ pub(crate) fn words_of(line: &str) -> Vec<&str> {
 
 /// Castling rights and an en passant square that the pieces rule out are dropped.
 pub(crate) fn read_fen(words: &[&str]) -> Result<Chess, ParsePositionError> {
-    let invalid = |cause: &dyn fmt::Display| ParsePositionError(cause.to_string());
+    read_fields(words)?
+        .into_position(CastlingMode::Standard)
+        .or_else(PositionError::ignore_invalid_ep_square)
+        .or_else(PositionError::ignore_invalid_castling_rights)
+        .map_err(|cause| invalid(&cause))
+}
+
+/// Castling rights that the pieces rule out are refused, and any moves are ignored.
+pub(crate) fn read_exact_fen(line: &str) -> Result<Chess, ParsePositionError> {
+    let position = read_fields(&words_of(line))?.into_position(CastlingMode::Standard);
+    position.or_else(PositionError::ignore_invalid_ep_square).map_err(|cause| invalid(&cause))
+}
+
+fn invalid(cause: &dyn fmt::Display) -> ParsePositionError {
+    ParsePositionError(cause.to_string())
+}
+
+fn read_fields(words: &[&str]) -> Result<Fen, ParsePositionError> {
     let Some((fields, rest)) = words.split_at_checked(4) else {
         return Err(invalid(&"a position needs board, side, castling and en passant fields"));
     };
@@ -45,11 +62,7 @@ pub(crate) fn read_fen(words: &[&str]) -> Result<Chess, ParsePositionError> {
     let halfmoves = counters.next().or(operand("hmvc")).unwrap_or(&"0");
     let fullmoves = counters.next().or(operand("fmvn")).unwrap_or(&"1");
     let fen = format!("{} {halfmoves} {fullmoves}", fields.join(" "));
-    let fen: Fen = fen.parse().map_err(|cause| invalid(&cause))?;
-    fen.into_position(CastlingMode::Standard)
-        .or_else(PositionError::ignore_invalid_ep_square)
-        .or_else(PositionError::ignore_invalid_castling_rights)
-        .map_err(|cause| invalid(&cause))
+    fen.parse().map_err(|cause| invalid(&cause))
 }
 
 impl fmt::Display for StartPosition {

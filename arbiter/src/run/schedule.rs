@@ -76,10 +76,9 @@ impl<'a> Schedule<'a> {
         Self { settings: self.settings, book, openings, pairings: self.pairings.clone() }
     }
 
-    /// The default book of an earlier release, if a match was `begun` with it and is now given the
-    /// present default.
+    /// The book as the first release had it, if a match was `begun` with that.
     pub fn former_book(&self, begun: &BookSummary) -> Option<Book> {
-        let former = self.book.is_embedded().then(Book::formerly_embedded)?;
+        let former = (self.book_summary() != *begun).then(|| self.book.in_first_release())??;
         let is_same = self.with_book(&former).book_summary() == *begun;
         is_same.then_some(former)
     }
@@ -128,8 +127,8 @@ impl<'a> Schedule<'a> {
     }
 }
 
-/// SplitMix64. A library's shuffle may change between releases, and a saved match must resume.
-fn mix(value: u64) -> u64 {
+/// SplitMix64. A library's shuffle may change between releases, and a saved run must resume.
+pub fn mix(value: u64) -> u64 {
     let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
