@@ -40,7 +40,7 @@ pub use limit::Limit;
 pub use opening::Opening;
 pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
-pub use run::{Match, MatchError, Venue, merge};
+pub use run::{Coach, Match, MatchError, Venue, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use stats::{Elo, EloModel, Lead, Sprt};
 pub use summary::{
@@ -53,8 +53,9 @@ pub use tournament::{
 pub use usage::{Resource, UsageTotals, Violation};
 pub use words::ParseSettingError;
 
-/// The rules, for tests that hold an engine's claims to them. They may change in any release.
+/// For this workspace's other crates and tests. It may change in any release.
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::rules::{Game, legal_moves, read_uci_move};
+    pub use crate::run::schedule::{mix, pair_of};
 }

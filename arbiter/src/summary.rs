@@ -209,6 +209,12 @@ impl Summary {
     pub fn games(&self) -> u32 {
         self.wins.saturating_add(self.draws).saturating_add(self.losses)
     }
+
+    /// Whether an engine broke the rules of the game, or a limit.
+    pub fn has_violation(&self) -> bool {
+        self.incidents.iter().any(|incident| incident.ending.is_violation())
+            || self.engines.iter().any(|engine| !engine.usage.violations.is_empty())
+    }
 }
 
 /// Reads the summary in `folder`, if it is of this `kind` of run.

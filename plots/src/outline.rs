@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::charts::{affinity, comparison, elo, evaluation, sweep};
+use crate::charts::{affinity, comparison, elo, evaluation, sweep, values};
 use crate::draw::Figure;
 use crate::runs::{Record, Run};
 use crate::{Error, Runs, text};
@@ -94,6 +94,10 @@ impl Runs {
                     Some(namer.chart(prefix, &evaluation::stem(review), figure))
                 }));
             }
+            if let Record::Spsa(tuning) = &run.record {
+                let figures = values::figures(tuning).into_iter();
+                charts.extend(figures.map(|(stem, figure)| namer.chart(prefix, &stem, figure)));
+            }
             parts.push(Part { subject: Subject::Run(run), charts });
         }
         parts
@@ -123,14 +127,14 @@ impl Runs {
             }
             Record::Tournament(all) => vec![("ratings", Some(elo::standings::figure(all)))],
             Record::Watch(timeline) => vec![("affinity", Some(affinity::figure(timeline)))],
-            // Its charts are named by their games.
-            Record::Analysis(_) => Vec::new(),
+            // Their charts are numbered.
+            Record::Analysis(_) | Record::Spsa(_) => Vec::new(),
         }
     }
 }
 
 /// As few pieces as `most` allows, of about equal size.
-fn evenly<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
+pub fn evenly<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
     let pieces = items.len().div_ceil(most);
     (0..pieces).map(move |n| &items[n * items.len() / pieces..(n + 1) * items.len() / pieces])
 }

@@ -17,6 +17,7 @@ const LARGEST_SUMMARY_MIB: u64 = 64;
 pub enum Record {
     Sweep(Box<sweeps::Summary>),
     Comparison(Box<sweeps::compare::Summary>),
+    Spsa(Box<sweeps::spsa::Summary>),
     Match(Box<arbiter::Summary>),
     Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
@@ -87,6 +88,7 @@ impl Runs {
 enum Kind {
     Sweep,
     Comparison,
+    Spsa,
     Match,
     Tournament,
     Monitor,
@@ -162,6 +164,7 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
             Record::Comparison(Box::new(sweeps::compare::Summary::rebuild(folder)?))
         }
         Kind::Comparison => Record::Comparison(Box::new(sweeps::compare::Summary::load(folder)?)),
+        Kind::Spsa => Record::Spsa(Box::new(sweeps::spsa::Summary::load(folder)?)),
         // A match saves its summary before the first game, and as it goes.
         Kind::Match => Record::Match(Box::new(arbiter::Summary::load(folder)?)),
         Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),

@@ -18,6 +18,7 @@ mod profile;
 mod progress;
 mod report;
 mod scorer;
+mod spsa;
 mod sweep;
 mod table;
 mod tournament;
@@ -31,6 +32,7 @@ use crate::Outcome;
 pub enum Command {
     Tune(tune::Args),
     Sweep(sweep::Args),
+    Spsa(spsa::Args),
     Compare(compare::Args),
     Latency(latency::Args),
     Monitor(monitor::Args),
@@ -54,6 +56,7 @@ impl Command {
         match self {
             Self::Tune(args) => tune::run(args),
             Self::Sweep(args) => sweep::run(args),
+            Self::Spsa(args) => spsa::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Latency(args) => latency::run(args),
             Self::Monitor(args) => monitor::run(args),

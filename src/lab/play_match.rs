@@ -66,10 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if is_unproven {
         _ = writeln!(stderr(), "Not every game was measured, so the memory limit is not proven.");
     }
-    let has_violation = summary.incidents.iter().any(|incident| incident.ending.is_violation())
-        || usage.iter().any(|used| !used.violations.is_empty());
-    let is_undecided = summary.sprt.is_some_and(|test| test.verdict == SprtVerdict::Undecided);
-    Ok(if has_violation {
+    let is_undecided =
+        summary.sprt.as_ref().is_some_and(|test| test.verdict == SprtVerdict::Undecided);
+    Ok(if summary.has_violation() {
         Outcome::Violation
     } else if !summary.finished || is_undecided || is_unproven {
         Outcome::Inconclusive

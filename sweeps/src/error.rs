@@ -46,6 +46,9 @@ pub enum Error {
         /// What went wrong, and the way out.
         cause: String,
     },
+    /// The games of a tuning run could not be played.
+    #[error(transparent)]
+    Games(#[from] arbiter::MatchError),
     /// The engine was rebuilt during the run. What was measured before is saved.
     #[error(transparent)]
     Rebuilt(arbiter::EngineError),

@@ -1,4 +1,4 @@
-//! Measuring engines' speed: thread-count sweeps, and comparisons of builds and options.
+//! Measuring engines: thread-count sweeps, comparisons of speed, and tuning of options by games.
 //!
 //! A [`Plan`] becomes a [`Sweep`], which fills a folder with a [`Run`] and its [`Sample`]s.
 //! The [`Summary`] is a pure function of those two. [`compare`] has the same shape.
@@ -12,6 +12,7 @@ mod live;
 mod plan;
 mod record;
 mod schedule;
+pub mod spsa;
 mod stats;
 mod sweep;
 

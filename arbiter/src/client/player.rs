@@ -24,6 +24,11 @@ pub trait Player: Send {
 
     fn name(&self) -> Option<&str>;
 
+    /// Changes an option between games.
+    fn set_option(&mut self, _name: &str, _value: &str) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported("cannot change an option between games".to_owned()))
+    }
+
     fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError>;
 
     /// Puts the engine on move, and says when its clock started.

@@ -70,6 +70,10 @@ impl Player for UciPlayer {
         self.engine.name()
     }
 
+    fn set_option(&mut self, name: &str, value: &str) -> Result<(), EngineError> {
+        self.engine.set_option(name, value)
+    }
+
     fn new_game(&mut self, _: &Game, _: TimeControl) -> Result<(), EngineError> {
         self.engine.new_game()
     }

@@ -40,6 +40,25 @@ impl Seat {
         self.player.as_deref_mut().expect("started by `start` or `new_game`")
     }
 
+    /// They hold from the next game on, for a restarted process too.
+    pub fn change_options(&mut self, options: &[(String, String)]) -> Result<(), EngineError> {
+        for (name, value) in options {
+            let is_it = |(known, _): &(String, String)| known.eq_ignore_ascii_case(name);
+            if self.spec.options.iter().rfind(|it| is_it(it)).is_some_and(|it| it.1 == *value) {
+                continue;
+            }
+            self.spec.options.retain(|it| !is_it(it));
+            self.spec.options.push((name.clone(), value.clone()));
+            match self.player.as_mut().map(|player| player.set_option(name, value)) {
+                Some(Err(error @ (EngineError::Crashed(_) | EngineError::Hung { .. }))) => {
+                    self.dismiss(&error);
+                }
+                outcome => outcome.unwrap_or(Ok(()))?,
+            }
+        }
+        Ok(())
+    }
+
     /// Fails only if a fresh process cannot get ready: that is an error, not a result.
     pub fn new_game(&mut self, game: &Game) -> Result<(), EngineError> {
         let control = self.control;

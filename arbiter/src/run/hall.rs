@@ -11,7 +11,7 @@ use processes::Build;
 use super::placement::Placement;
 use super::schedule::Schedule;
 use super::table::{Finished, Table};
-use super::{MatchError, Venue};
+use super::{Coach, MatchError, Venue};
 use crate::client::Transcript;
 use crate::play::Seat;
 use crate::{Ending, EngineError, EngineSpec, Launch, Protocol, Settings, TimeControl};
@@ -89,6 +89,7 @@ pub struct Hall<'a> {
     pub folder: &'a Path,
     /// Whether an engine that cannot get ready forfeits the game. Otherwise it ends the run.
     pub absence_forfeits: bool,
+    pub coach: Option<&'a dyn Coach>,
 }
 
 impl Hall<'_> {

@@ -1,5 +1,6 @@
 //! A whole match: its schedule, its cores, its folder and its score.
 
+mod coach;
 mod error;
 pub(crate) mod folder;
 pub(crate) mod hall;
@@ -18,6 +19,7 @@ use std::time::Duration;
 use cores::CoreChoice;
 use store::RunFolder;
 
+pub use coach::Coach;
 pub use error::MatchError;
 pub use merge::merge;
 pub(crate) use tally::add_warning;
@@ -81,9 +83,25 @@ impl Match {
     ///
     /// `observe` sees the standing before the first game and after each one. A finished match is
     /// returned as it is; one with other settings is refused.
-    pub fn run(
+    pub fn run(&self, folder: &Path, observe: impl FnMut(&Summary)) -> Result<Summary, MatchError> {
+        self.run_with(folder, None, observe)
+    }
+
+    /// As [`Self::run`], with a `coach` who sets options of the engines before every game. They
+    /// must speak UCI.
+    pub fn run_coached(
         &self,
         folder: &Path,
+        coach: &dyn Coach,
+        observe: impl FnMut(&Summary),
+    ) -> Result<Summary, MatchError> {
+        self.run_with(folder, Some(coach), observe)
+    }
+
+    fn run_with(
+        &self,
+        folder: &Path,
+        coach: Option<&dyn Coach>,
         mut observe: impl FnMut(&Summary),
     ) -> Result<Summary, MatchError> {
         let venue = self.venue();
@@ -107,6 +125,7 @@ impl Match {
             summary.take_over(earlier);
         }
         let mut tally = Tally::new(summary, saved.records());
+        saved.records().for_each(|game| coach::tell(coach, game));
         if tally.summary().finished {
             observe(tally.summary());
             folder::save_if_changed(folder, tally.summary())?;
@@ -123,6 +142,7 @@ impl Match {
             venue: &venue,
             folder,
             absence_forfeits: false,
+            coach,
         };
         play(&hall, &saved, &mut tally, &mut observe)?;
         Ok(tally.into_summary())
@@ -170,6 +190,7 @@ fn play(
             tally.warn(warning);
         }
         tally.add(&finished.played.record);
+        coach::tell(hall.coach, &finished.played.record);
         tally.set_builds(hall);
         if output.is_summary_due() {
             folder::save(hall.folder, tally.summary())?;

@@ -109,8 +109,13 @@ impl Table {
         let game = hall.schedule.opening(number);
         let contestants = hall.schedule.pairing(number).map(|engine| &hall.contestants[engine]);
         let mut absences = contestants.map(|contestant| contestant.absence.clone());
+        let options = hall.coach.map(|coach| coach.options(number)).unwrap_or_default();
         for place in (0..2).filter(|_| contestants.iter().all(|it| it.absence.is_none())) {
-            match self.seat(hall, number, place).and_then(|seat| seat.new_game(&game)) {
+            let ready = self.seat(hall, number, place).and_then(|seat| {
+                seat.change_options(&options[place])?;
+                seat.new_game(&game)
+            });
+            match ready {
                 Ok(()) => {}
                 Err(EngineError::Interrupted) => return Ok(None),
                 Err(cause) if hall.absence_forfeits && cause.is_engines_fault() => {

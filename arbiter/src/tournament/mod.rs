@@ -94,8 +94,15 @@ impl Tournament {
                 return Err(MatchError::Settings("no entrant finished the handshake".to_owned()));
             }
             let (schedule, placement, venue) = (&schedule, &placement, &self.venue);
-            let hall =
-                Hall { contestants, schedule, placement, venue, folder, absence_forfeits: true };
+            let hall = Hall {
+                contestants,
+                schedule,
+                placement,
+                venue,
+                folder,
+                absence_forfeits: true,
+                coach: None,
+            };
             played = play(&hall, &saved, &mut tally, &mut observe);
         }
         let summary = tally.summary();

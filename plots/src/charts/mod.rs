@@ -6,3 +6,4 @@ pub mod elo;
 pub mod evaluation;
 pub mod loss;
 pub mod sweep;
+pub mod values;

@@ -7,6 +7,7 @@ mod entrants;
 mod html;
 mod markdown;
 mod matches;
+mod spsa;
 mod sweep;
 mod tournament;
 
@@ -92,6 +93,10 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
         Record::Comparison(compared) => {
             let finding = compared.finding.headline.clone() + ".";
             ("Comparison", compared.finished, finding, comparison::details(compared))
+        }
+        Record::Spsa(tuning) => {
+            let finding = tuning.finding.headline.clone() + ".";
+            ("Tuning", tuning.finished, finding, spsa::details(tuning))
         }
         Record::Match(game) => {
             ("Match", game.finished, charts::elo::rows::finding(game) + ".", matches::details(game))

@@ -1,0 +1,125 @@
+//! `slopfish spsa`: tune an engine's options by games.
+
+use std::io::{Write, stderr};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use console::style;
+use sweeps::spsa::{Plan, Request, Stage, Summary};
+
+use super::games::{Engines, Flags};
+use super::progress::Progress;
+use super::{interrupt, table};
+use crate::Outcome;
+use crate::output::Stdout;
+
+const ENGINE_HELP: &str = "The UCI engine, as words
+
+cmd=COMMAND          the program, with any arguments (quote the word)
+name=NAME            in place of the engine's own
+dir=FOLDER           its working folder
+root-filter=true     pass it the captures that are due as searchmoves
+option.Name=Value    set in the order given; a tuned option starts from this value";
+
+/// Tune any spin options of a UCI engine by games, and check that they gained
+#[derive(clap::Args)]
+#[command(mut_arg("engine", |engine| engine.required(true).help(ENGINE_HELP)))]
+#[command(mut_arg("shard", |shard| shard.hide(true)), after_help = "\
+Examples:
+  slopfish spsa --engine cmd=./engine --tune Margin Reduction=200..900 --games 4000 \\
+      --nodes 5000 --concurrency 2 --out runs/margins
+
+The same command resumes an interrupted run.
+Exit code: 0 done, 1 the engine broke the rules or a limit, 2 could not run, 3 unfinished.")]
+pub struct Args {
+    #[command(flatten)]
+    engines: Engines,
+    /// The options to tune [default range: the engine's own]
+    #[arg(long, value_name = "NAME[=LOW..HIGH]", num_args = 1.., required = true)]
+    tune: Vec<Request>,
+    /// Games to tune with, in pairs with colours swapped; real gains take thousands
+    #[arg(long, value_name = "N")]
+    games: u32,
+    /// Games of the tuned values against the starting ones, or 0 [default: a quarter of --games]
+    #[arg(long, value_name = "GAMES")]
+    confirm: Option<u32>,
+    #[command(flatten)]
+    flags: Flags,
+    /// The folder for the games, the summary and the chart
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let folder = &args.out;
+    let Some(summary) = interrupt::cut_short(play(&plan(&args)?, folder))? else {
+        return Ok(Outcome::Inconclusive);
+    };
+    write!(Stdout, "{}", render(&summary))?;
+    let again = || format!("the run is saved; `slopfish plot {}` draws it", folder.display());
+    plots::write_value_charts(&summary, folder).with_context(again)?;
+    let chart = folder.join("values.svg");
+    writeln!(Stdout, "\nChart: {}, beside values.png and the games.", chart.display())?;
+    if !summary.finished {
+        _ = writeln!(stderr(), "Interrupted. The same command resumes.");
+    }
+    Ok(match summary.finished {
+        _ if summary.has_violation() => Outcome::Violation,
+        true => Outcome::Done,
+        false => Outcome::Inconclusive,
+    })
+}
+
+fn plan(args: &Args) -> anyhow::Result<Plan> {
+    let flags = &args.flags;
+    let [mut engine] = <[_; 1]>::try_from(args.engines.specs(&flags.each)?)
+        .map_err(|all| anyhow!("spsa tunes one --engine, not {}", all.len()))?;
+    engine.ponder |= flags.ponder;
+    let mut plan = Plan::new(engine, args.tune.clone(), flags.settings(args.games)?);
+    plan.confirming_games = args.confirm.unwrap_or(plan.confirming_games);
+    (plan.book, plan.venue) = (flags.book()?, flags.venue()?);
+    Ok(plan)
+}
+
+fn play(plan: &Plan, folder: &Path) -> Result<Summary, sweeps::Error> {
+    let mut shown: Option<(Stage, Progress)> = None;
+    plan.run(folder, |stage, games| {
+        let (played, forfeits) = (games.games(), games.incidents.len());
+        let mut line = if stage == Stage::Tuning { "tuning" } else { "confirming" }.to_owned();
+        shown.take_if(|(earlier, _)| *earlier != stage);
+        let (_, progress) = shown.get_or_insert_with(|| {
+            let progress = Progress::new(games.settings.games.into(), played.into());
+            if played > 0 {
+                progress.note(&format!("{played} {line} games are already played."));
+            }
+            (stage, progress)
+        });
+        line += " games";
+        if forfeits > 0 {
+            line += &format!(", {forfeits} forfeited");
+        }
+        progress.update(played.into(), &line);
+    })
+}
+
+fn render(summary: &Summary) -> String {
+    let printable = |text: &str| text.replace(char::is_control, " ");
+    let mut lines = vec![style(summary.finding.headline.clone() + ".").bold().to_string()];
+    let warning = style("warning:").yellow();
+    lines.extend(summary.finding.warnings.iter().map(|it| format!("{warning} {}", printable(it))));
+    let rows = summary.tuned().map(|(it, value)| {
+        let (range, step) = (format!("{}..{}", it.low, it.high), format!("{:.1}", it.step));
+        vec![it.name.clone(), it.start.to_string(), value.to_string(), range, step]
+    });
+    let headings = ["Option", "Start", "Tuned", "Range", "Step"];
+    lines.push(format!("\n{}\n", table::render(&headings, &[0], rows.collect())));
+    let tuned = || summary.tuned().map(|(option, value)| (printable(&option.name), value));
+    let word = |(name, value)| match shlex::try_quote(&format!("option.{name}")) {
+        Ok(key) => format!("{key}={value}"),
+        Err(_) => unreachable!("a printable name has no NUL"),
+    };
+    lines.push(format!("As engine words:\n{}\n", tuned().map(word).collect::<Vec<_>>().join(" ")));
+    lines.push("As UCI commands:".to_owned());
+    lines.extend(tuned().map(|(name, value)| format!("setoption name {name} value {value}")));
+    lines.join("\n") + "\n"
+}
