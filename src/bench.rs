@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use engine::Backend;
+use engine::InstructionSet;
 
 use crate::Outcome;
 use crate::output::Stdout;
@@ -15,16 +15,16 @@ use crate::play::Pinning;
 pub struct Args {
     #[command(flatten)]
     pinning: Pinning,
-    /// Use the portable code, although the processor has AVX2
+    /// Use the portable code, although the processor has faster instructions
     #[arg(long)]
     portable: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     args.pinning.apply()?;
-    let backend = if args.portable { Backend::Portable } else { Backend::fastest() };
-    let (nodes, elapsed) = engine::bench::run(&mut engine::bench::searcher(backend)?);
-    let (code, nps) = (backend.name(), nodes as f64 / elapsed.as_secs_f64());
-    writeln!(Stdout, "{code} code, {} ms\n{nodes} nodes {nps:.0} nps", elapsed.as_millis())?;
+    let code = if args.portable { InstructionSet::Portable } else { InstructionSet::fastest() };
+    let (nodes, elapsed) = engine::bench::run(&mut engine::bench::searcher(code)?);
+    let (name, nps) = (code.name(), nodes as f64 / elapsed.as_secs_f64());
+    writeln!(Stdout, "{name} code, {} ms\n{nodes} nodes {nps:.0} nps", elapsed.as_millis())?;
     Ok(Outcome::Done)
 }

@@ -7,7 +7,7 @@ use std::hint::black_box;
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use slopfish_engine::nnue::{Accumulators, Network};
 use slopfish_engine::unstable::{Bound, Entry, Table};
-use slopfish_engine::{Backend, Game, Move, Position, Score, bench};
+use slopfish_engine::{InstructionSet, Game, Move, Position, Score, bench};
 
 /// Short random lines from the bench positions: too many for the branch predictor to learn.
 fn sample() -> Vec<(Position, Move)> {
@@ -36,11 +36,6 @@ fn each<T, R>(
     });
 }
 
-fn backends() -> impl Iterator<Item = Backend> {
-    let fastest = Some(Backend::fastest()).filter(|fastest| !matches!(fastest, Backend::Portable));
-    fastest.into_iter().chain([Backend::Portable])
-}
-
 fn board(criterion: &mut Criterion) {
     let mut sample = sample();
     each(criterion, "board", "move generation", &sample, |(position, _)| {
@@ -63,23 +58,23 @@ fn network(criterion: &mut Criterion) {
     let root = &bench::positions()[3];
     let children: Vec<_> =
         root.legal_moves().into_iter().map(|played| (played, root.play(played))).collect();
-    for backend in backends() {
-        each(criterion, "nnue refresh and evaluate", backend.name(), &sample, |(position, _)| {
+    for code in InstructionSet::available() {
+        each(criterion, "nnue refresh and evaluate", code.name(), &sample, |(position, _)| {
             stack.reset();
-            stack.evaluate(backend, &network, position)
+            stack.evaluate(code, &network, position)
         });
         stack.reset();
-        each(criterion, "nnue evaluate", backend.name(), &[root], |root| {
-            stack.evaluate(backend, &network, root)
+        each(criterion, "nnue evaluate", code.name(), &[root], |root| {
+            stack.evaluate(code, &network, root)
         });
         each(
             criterion,
             "nnue update and evaluate",
-            backend.name(),
+            code.name(),
             &children,
             |(played, child)| {
                 stack.push_move(root, *played);
-                let score = stack.evaluate(backend, &network, child);
+                let score = stack.evaluate(code, &network, child);
                 stack.pop();
                 score
             },
@@ -99,10 +94,10 @@ fn table(criterion: &mut Criterion) {
 fn search(criterion: &mut Criterion) {
     let game = Game::new(bench::positions().swap_remove(3));
     let mut group = criterion.benchmark_group("search");
-    for backend in backends() {
-        let new_searcher = || bench::searcher(backend).expect("memory");
+    for code in InstructionSet::available() {
+        let new_searcher = || bench::searcher(code).expect("memory");
         group.throughput(Throughput::Elements(new_searcher().search_depth(&game, 9).nodes));
-        group.bench_function(backend.name(), |bencher| {
+        group.bench_function(code.name(), |bencher| {
             bencher.iter_batched_ref(
                 new_searcher,
                 |searcher| searcher.search_depth(&game, 9),

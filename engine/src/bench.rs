@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::board::{Game, Position};
 use crate::nnue::Network;
 use crate::search::{OutOfMemory, Searcher};
-use crate::simd::Backend;
+use crate::simd::InstructionSet;
 
 const DEPTH: i32 = 12;
 const HASH_MEBIBYTES: usize = 16;
@@ -17,8 +17,8 @@ pub fn positions() -> Vec<Position> {
 }
 
 /// A searcher for [`run`]. It reads no saved tuning.
-pub fn searcher(backend: Backend) -> Result<Searcher, OutOfMemory> {
-    Searcher::new(backend, Network::embedded(), HASH_MEBIBYTES)
+pub fn searcher(code: impl Into<InstructionSet>) -> Result<Searcher, OutOfMemory> {
+    Searcher::new(code, Network::embedded(), HASH_MEBIBYTES)
 }
 
 /// Searches every position with a new `searcher`. Returns the nodes and the time that they took.

@@ -13,7 +13,7 @@ use crate::search::{
     Event, Job, Limits, Line, Listener, Memory, OutOfMemory, Pool, Report, Resources, ThreadCount,
     tunables,
 };
-use crate::simd::Backend;
+use crate::simd::InstructionSet;
 
 /// The fuzzer starts an engine for every input.
 const DEFAULT_HASH_MEBIBYTES: usize = if cfg!(fuzzing) { 1 } else { 64 };
@@ -270,7 +270,7 @@ impl Engine {
     /// The network's score for the side to move; `None` if memory is short.
     pub fn evaluate(&self, position: &Position) -> Option<Score> {
         let network = &self.network;
-        Some(Accumulators::new(network)?.evaluate(Backend::fastest(), network, position))
+        Some(Accumulators::new(network)?.evaluate(InstructionSet::fastest(), network, position))
     }
 }
 

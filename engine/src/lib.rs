@@ -22,7 +22,7 @@ pub use pinning::pin_process;
 pub use protocol::{Startup, serve, serve_with};
 pub use score::Score;
 pub use search::{Choice, OutOfMemory, Searcher, ThreadCount, TreeShape};
-pub use simd::Backend;
+pub use simd::{Backend, InstructionSet};
 
 /// Internals that the benchmarks need. They may change in any release.
 #[doc(hidden)]

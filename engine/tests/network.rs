@@ -1,7 +1,7 @@
 //! The network file, and the incremental evaluation.
 
 use slopfish_engine::nnue::{Accumulators, Network, NetworkError, Shape};
-use slopfish_engine::{Backend, Position};
+use slopfish_engine::{Backend, Game, InstructionSet, Position, bench};
 
 fn random_network(width: usize, tactics: bool) -> Network {
     let (shape, mut random) = (Shape::new(width, 3, tactics).unwrap(), fastrand::Rng::with_seed(9));
@@ -11,8 +11,9 @@ fn random_network(width: usize, tactics: bool) -> Network {
 }
 
 #[test]
-fn lazy_updates_on_the_fastest_backend_equal_a_fresh_portable_evaluation() {
+fn lazy_updates_on_every_instruction_set_equal_a_fresh_portable_evaluation() {
     let mut random = fastrand::Rng::with_seed(4);
+    let codes: Vec<_> = InstructionSet::available().collect();
     let castling: Position = "r3k2r/p6p/8/8/8/8/P6P/R3K2R w KQkq -".parse().unwrap();
     for network in [&random_network(64, false), &random_network(192, true), &*Network::embedded()] {
         let [mut lazy, mut fresh] = [(); 2].map(|()| Accumulators::new(network).unwrap());
@@ -24,11 +25,9 @@ fn lazy_updates_on_the_fastest_backend_equal_a_fresh_portable_evaluation() {
                 if random.u8(..3) == 0 {
                     fresh.reset();
                     let expected = fresh.evaluate(Backend::Portable, network, position);
-                    assert_eq!(
-                        lazy.evaluate(Backend::fastest(), network, position),
-                        expected,
-                        "{position}"
-                    );
+                    let code = random.choice(&codes).unwrap();
+                    let score = lazy.evaluate(*code, network, position);
+                    assert_eq!(score, expected, "{code:?} {position}");
                 }
                 if path.len() > 1 && random.u8(..5) == 0 {
                     lazy.pop();
@@ -40,6 +39,20 @@ fn lazy_updates_on_the_fastest_backend_equal_a_fresh_portable_evaluation() {
             }
         }
     }
+}
+
+#[test]
+fn every_instruction_set_searches_the_same_tree() {
+    let search = |code: InstructionSet| {
+        let mut searcher = bench::searcher(code).unwrap();
+        let games = bench::positions().into_iter().map(Game::new);
+        games.map(|game| searcher.search_depth(&game, 6)).collect::<Vec<_>>()
+    };
+    let expected = search(InstructionSet::Portable);
+    for code in InstructionSet::available() {
+        assert_eq!(search(code), expected, "{code:?}");
+    }
+    assert_eq!(InstructionSet::fastest().name() == "NEON", cfg!(target_arch = "aarch64"));
 }
 
 #[test]

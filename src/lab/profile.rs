@@ -4,7 +4,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::Context;
-use engine::{Backend, bench};
+use engine::{InstructionSet, bench};
 
 use super::table;
 use crate::Outcome;
@@ -20,8 +20,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     args.pinning.apply()?;
-    let (backend, mut out) = (Backend::fastest(), Stdout);
-    let (mut timed, mut result) = (bench::searcher(backend)?, (0, Duration::ZERO));
+    let (code, mut out) = (InstructionSet::fastest(), Stdout);
+    let (mut timed, mut result) = (bench::searcher(code)?, (0, Duration::ZERO));
     let events = sweeps::count_events(|| result = bench::run(&mut timed));
     let (nodes, elapsed) = result;
     let per_node = |count: u64| count as f64 / nodes as f64;
@@ -37,11 +37,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         };
         rows.push(vec![name.replace('_', " "), cost]);
     }
-    writeln!(out, "{nodes} nodes with the {} code\n", backend.name())?;
+    writeln!(out, "{nodes} nodes with the {} code\n", code.name())?;
     writeln!(out, "{}", table::render(&["Cost per node", ""], &[0, 1], rows))?;
 
     // Counting slows the search, so the same tree is searched a second time for it.
-    let mut counted = bench::searcher(backend)?;
+    let mut counted = bench::searcher(code)?;
     counted.count_shape();
     bench::run(&mut counted);
     let shape = counted.shape().context("the search kept no counts")?;

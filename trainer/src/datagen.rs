@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use engine::nnue::Network;
-use engine::{Backend, Searcher};
+use engine::{InstructionSet, Searcher};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use store::{AppendLog, Layout, RunFolder};
@@ -189,7 +189,7 @@ impl Datagen {
     ) -> Result<(), Error> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         let searcher = |_| {
-            Searcher::new(Backend::fastest(), Arc::clone(&self.network), HASH_MEBIBYTES)
+            Searcher::new(InstructionSet::fastest(), Arc::clone(&self.network), HASH_MEBIBYTES)
                 .map(Mutex::new)
         };
         let searchers =

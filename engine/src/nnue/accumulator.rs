@@ -10,7 +10,7 @@ use super::tactics::{TACTIC_WIDTH, for_each_tactic_with};
 use super::{ACTIVATION_ONE, Network, OUTPUT_ONE, SCORE_SCALE};
 use crate::board::{Change, Color, Move, Position};
 use crate::score::{MAX_PLY, Score};
-use crate::simd::{BLOCK_LANES, Backend, Block, Isa, dispatch};
+use crate::simd::{BLOCK_LANES, InstructionSet, Block, Isa, dispatch};
 
 #[derive(Clone, Copy, Default)]
 struct Level {
@@ -61,8 +61,13 @@ impl Accumulators {
     }
 
     /// The worth to the mover of `position`, to which the moves on the stack lead.
-    pub fn evaluate(&mut self, backend: Backend, network: &Network, position: &Position) -> Score {
-        dispatch!(backend, |isa| self.evaluate_with(isa, network, position))
+    pub fn evaluate(&mut self, code: impl Into<InstructionSet>, network: &Network, position: &Position) -> Score {
+        self.evaluate_on(code.into(), network, position)
+    }
+
+    /// It is not generic, so it is compiled here with the engine's settings, whoever calls it.
+    fn evaluate_on(&mut self, code: InstructionSet, network: &Network, position: &Position) -> Score {
+        dispatch!(code, |isa| self.evaluate_with(isa, network, position))
     }
 
     #[inline(always)]

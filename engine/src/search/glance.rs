@@ -3,7 +3,7 @@
 use crate::board::{Move, Position};
 use crate::nnue::{Accumulators, Network};
 use crate::score::Score;
-use crate::simd::Backend;
+use crate::simd::InstructionSet;
 
 /// The network's score of `first`, for its player. The network cannot judge a position with a
 /// capture due, so the best-looking captures are played out first.
@@ -18,6 +18,6 @@ pub fn glance(root: &Position, first: Move, network: &Network) -> Score {
         position = position.play(capture);
     }
     let score = Accumulators::new(network)
-        .map_or(Score::DRAW, |mut layers| layers.evaluate(Backend::fastest(), network, &position));
+        .map_or(Score::DRAW, |mut layers| layers.evaluate(InstructionSet::fastest(), network, &position));
     if position.turn() == root.turn() { score } else { -score }
 }

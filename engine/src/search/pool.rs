@@ -8,7 +8,7 @@ use super::Job;
 use super::turns::Turns;
 use super::worker::Workspace;
 use crate::nnue::Network;
-use crate::simd::Backend;
+use crate::simd::InstructionSet;
 
 /// Ample for the deepest line, and too small for the kernel to back with a huge page.
 const STACK_BYTES: usize = 1920 << 10;
@@ -127,11 +127,11 @@ impl Pool {
 }
 
 fn follow(mut link: Arc<Link>, mut space: Workspace, index: usize) {
-    let backend = Backend::fastest();
+    let code = InstructionSet::fastest();
     while let Some(assignment) = link.0.wait() {
         let turns = assignment.turns.as_ref();
         turns.inspect(|turns| turns.wait(index, &assignment.job));
-        space.run(backend, &assignment.job, index, turns);
+        space.run(code, &assignment.job, index, turns);
         turns.inspect(|turns| turns.pass(index));
         // The job is let go first, so that its memory is free once every thread has reported.
         let left = assignment.left.clone();

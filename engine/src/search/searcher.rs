@@ -8,7 +8,7 @@ use super::{Job, Limits, Memory, OutOfMemory, Resources, TreeShape};
 use crate::board::{Game, Move};
 use crate::nnue::Network;
 use crate::score::Score;
-use crate::simd::Backend;
+use crate::simd::InstructionSet;
 
 /// The result of a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Choice {
 
 /// Searches on the calling thread. The same calls always give the same results.
 pub struct Searcher {
-    backend: Backend,
+    code: InstructionSet,
     resources: Resources,
     space: Workspace,
 }
@@ -32,14 +32,14 @@ pub struct Searcher {
 impl Searcher {
     /// A searcher with an empty table.
     pub fn new(
-        backend: Backend,
+        code: impl Into<InstructionSet>,
         network: Arc<Network>,
         hash_mebibytes: usize,
     ) -> Result<Self, OutOfMemory> {
         let (space, memory) = (Workspace::new(&network)?, Arc::new(Memory::new(hash_mebibytes)?));
         let resources =
             Resources { memory, network, lines_wanted: 1, move_overhead: Duration::ZERO };
-        Ok(Self { backend, resources, space })
+        Ok(Self { code: code.into(), resources, space })
     }
 
     /// Forgets all earlier searches.
@@ -73,7 +73,7 @@ impl Searcher {
 
     fn search(&mut self, game: &Game, limits: Limits) -> Choice {
         let job = Job::new(game, limits, self.resources.clone(), 1, Box::new(|_| {}));
-        self.space.run(self.backend, &job, 0, None);
+        self.space.run(self.code, &job, 0, None);
         let report = job.report();
         let line = &report.lines[0];
         Choice { best: line.moves.first().copied(), score: line.score, nodes: report.nodes }

@@ -12,7 +12,7 @@ use super::{Bound, Entry, Job, OutOfMemory, Table, TreeShape, tunables};
 use crate::board::{Move, Position};
 use crate::nnue::{Accumulators, Network};
 use crate::score::{MAX_PLY, Score};
-use crate::simd::{Backend, Isa, dispatch};
+use crate::simd::{InstructionSet, Isa, dispatch};
 
 /// About half a millisecond.
 const NODES_BETWEEN_CHECKS: u64 = 1024;
@@ -60,12 +60,12 @@ impl Workspace {
     }
 
     /// Does thread `index`'s part of `job`.
-    pub fn run(&mut self, backend: Backend, job: &Job, index: usize, turns: Option<&Turns>) {
+    pub fn run(&mut self, code: InstructionSet, job: &Job, index: usize, turns: Option<&Turns>) {
         if job.is_halted() {
             return;
         }
         self.accumulators.reset();
-        dispatch!(backend, |isa| Worker::new(isa, job, self, index, turns).deepen());
+        dispatch!(code, |isa| Worker::new(isa, job, self, index, turns).deepen());
     }
 }
 

@@ -2,12 +2,22 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod backend;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
 
 use bytemuck::{Pod, Zeroable};
 
 #[cfg(target_arch = "x86_64")]
 pub use avx2::Avx2;
+#[cfg(target_arch = "x86_64")]
+pub use avx512::Avx512;
+pub use backend::Backend;
+#[cfg(target_arch = "aarch64")]
+pub use neon::Neon;
 pub use portable::Portable;
 
 /// Layer widths are multiples of this.
@@ -36,55 +46,77 @@ pub trait Isa: Copy {
 
 /// Which code runs the search. All give identical results.
 #[derive(Clone, Copy, Debug)]
-pub enum Backend {
+#[non_exhaustive]
+pub enum InstructionSet {
     /// Plain Rust, for any processor.
     Portable,
     /// AVX2 with BMI and POPCNT.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    /// AVX-512 F, BW, DQ and VL, beside all that AVX2 needs.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+    /// NEON.
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
 }
 
-impl Backend {
+impl InstructionSet {
+    /// Those that this processor supports, with the fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let detected = [
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            Neon::detect().map(Self::Neon),
+            Some(Self::Portable),
+        ];
+        detected.into_iter().flatten()
+    }
+
     /// The fastest that this processor supports.
     pub fn fastest() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = Avx2::detect() {
-            return Self::Avx2(avx2);
-        }
-        Self::Portable
+        Self::available().next().unwrap_or(Self::Portable)
     }
 
-    /// Calls `body`. If it is marked `#[inline(always)]`, it is compiled for this backend.
-    #[inline(always)]
-    pub fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        dispatch!(self, |_isa| body())
-    }
-
-    /// "portable" or "AVX2".
+    /// "portable", "AVX2", "AVX-512" or "NEON".
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "NEON",
         }
     }
 }
 
-/// Evaluates `$body`, compiled for the backend, with `$isa` bound to its [`Isa`].
+/// Evaluates `$body`, compiled for an [`InstructionSet`], with `$isa` bound to its [`Isa`].
 macro_rules! dispatch {
-    ($backend:expr, |$isa:ident| $body:expr) => {
-        match $backend {
-            $crate::simd::Backend::Portable => {
+    ($set:expr, |$isa:ident| $body:expr) => {
+        match $set {
+            $crate::simd::InstructionSet::Portable => {
                 let $isa = $crate::simd::Portable;
                 $body
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx2($isa) => $crate::simd::Isa::enter(
-                $isa,
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::simd::InstructionSet::Avx2($isa) => dispatch!(@enter $isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::InstructionSet::Avx512($isa) => dispatch!(@enter $isa, $body),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::InstructionSet::Neon($isa) => dispatch!(@enter $isa, $body),
         }
+    };
+    (@enter $isa:ident, $body:expr) => {
+        $crate::simd::Isa::enter(
+            $isa,
+            #[inline(always)]
+            || $body,
+        )
     };
 }
 pub(crate) use dispatch;
