@@ -7,7 +7,7 @@ use std::hint::black_box;
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use slopfish_engine::nnue::{Accumulators, Network};
 use slopfish_engine::unstable::{Bound, Entry, Table};
-use slopfish_engine::{InstructionSet, Game, Move, Position, Score, bench};
+use slopfish_engine::{Game, InstructionSet, Move, Position, Score, bench};
 
 /// Short random lines from the bench positions: too many for the branch predictor to learn.
 fn sample() -> Vec<(Position, Move)> {
@@ -67,18 +67,12 @@ fn network(criterion: &mut Criterion) {
         each(criterion, "nnue evaluate", code.name(), &[root], |root| {
             stack.evaluate(code, &network, root)
         });
-        each(
-            criterion,
-            "nnue update and evaluate",
-            code.name(),
-            &children,
-            |(played, child)| {
-                stack.push_move(root, *played);
-                let score = stack.evaluate(code, &network, child);
-                stack.pop();
-                score
-            },
-        );
+        each(criterion, "nnue update and evaluate", code.name(), &children, |(played, child)| {
+            stack.push_move(root, *played);
+            let score = stack.evaluate(code, &network, child);
+            stack.pop();
+            score
+        });
     }
 }
 

@@ -6,6 +6,7 @@ pub mod bench;
 mod board;
 mod engine;
 pub mod nnue;
+mod pages;
 mod pinning;
 mod protocol;
 mod score;

@@ -3,6 +3,20 @@
 use super::castling::Castle;
 use super::{Bitboard, Color, Move, MoveList, Position, Role, Square, attacks};
 
+/// By role: the squares from which the mover's pieces would attack the other king.
+#[derive(Clone, Copy)]
+pub struct CheckSquares([Bitboard; 6]);
+
+impl CheckSquares {
+    pub const NONE: Self = Self([Bitboard::EMPTY; 6]);
+
+    /// Whether the piece that `quiet` moves lands on one of its own.
+    #[inline(always)]
+    pub fn are_reached_by(&self, position: &Position, quiet: Move) -> bool {
+        self.0[position.role_on(quiet.from()) as usize].contains(quiet.to())
+    }
+}
+
 impl Position {
     /// Every move that ordinary chess allows.
     pub(super) fn chess_moves(&self) -> MoveList {
@@ -14,18 +28,56 @@ impl Position {
 
     #[inline(always)]
     pub(crate) fn for_each_capture(&self, mut emit: impl FnMut(Move)) {
-        let (us, king) = (self.turn, self.king(self.turn));
+        let us = self.turn;
         let targets = self.side(!us) & self.check_answers();
         let ahead = self.pieces(us, Role::Pawn).advanced(us);
         self.pawn_moves(ahead.east() & targets, us.forward() + 1, Move::CAPTURE, &mut emit);
         self.pawn_moves(ahead.west() & targets, us.forward() - 1, Move::CAPTURE, &mut emit);
+        self.en_passant_captures(&mut emit);
+        self.piece_moves(targets, Move::CAPTURE, &mut emit);
+        self.king_captures(&mut emit);
+    }
+
+    /// The moves of [`Position::for_each_capture`] in another order. It is faster, as there are
+    /// usually far fewer victims than pieces.
+    #[inline(always)]
+    pub(crate) fn for_each_capture_by_victim(&self, mut emit: impl FnMut(Move)) {
+        let (us, occupied) = (self.turn, self.occupied());
+        let is_last_rank = |to| Bitboard::BACK_RANKS.contains(to);
+        let mut victims = self.prey;
+        for from in self.pinned {
+            victims |= self.freedom(from) & self.side(!us) & self.check_answers();
+        }
+        for to in victims {
+            for from in self.attackers(to, occupied) & self.side(us) & !self.all(Role::King) {
+                let capture = Move::new(from, to, Move::CAPTURE);
+                if !self.freedom(from).contains(to) {
+                    continue;
+                }
+                if is_last_rank(to) & self.all(Role::Pawn).contains(from) {
+                    promotions(capture, &mut emit);
+                } else {
+                    emit(capture);
+                }
+            }
+        }
+        self.en_passant_captures(&mut emit);
+        self.king_captures(&mut emit);
+    }
+
+    #[inline(always)]
+    fn en_passant_captures(&self, emit: &mut impl FnMut(Move)) {
         if let Some(target) = self.en_passant {
             for from in self.en_passant_capturers(target) {
                 emit(Move::new(from, target, Move::EN_PASSANT));
             }
         }
-        self.piece_moves(targets, Move::CAPTURE, &mut emit);
-        for to in self.safe_for_king(attacks::king(king) & self.side(!us)) {
+    }
+
+    #[inline(always)]
+    fn king_captures(&self, emit: &mut impl FnMut(Move)) {
+        let king = self.king(self.turn);
+        for to in self.safe_for_king(attacks::king(king) & self.side(!self.turn)) {
             emit(Move::new(king, to, Move::CAPTURE));
         }
     }
@@ -78,11 +130,13 @@ impl Position {
         well_formed && (reach & self.check_answers() & self.freedom(from)).contains(to)
     }
 
-    /// Whether the piece that `quiet` moves attacks the other king from its new square.
     #[inline(always)]
-    pub(crate) fn checks_directly(&self, quiet: Move) -> bool {
-        let (role, king) = (self.role_on(quiet.from()), self.king(!self.turn));
-        attacks::of(!self.turn, role, king, self.occupied()).contains(quiet.to())
+    pub(crate) fn check_squares(&self) -> CheckSquares {
+        let (mut squares, them) = (CheckSquares::NONE, !self.turn);
+        for role in Role::ALL {
+            squares.0[role as usize] = attacks::of(them, role, self.king(them), self.occupied());
+        }
+        squares
     }
 
     /// Whether the mover, who is not in check, is down to a king and pawns that cannot move.
@@ -162,9 +216,7 @@ impl Position {
             }
             let pawn_move = Move::new(from, to, flags);
             if Bitboard::BACK_RANKS.contains(to) {
-                for role in [Role::Queen, Role::Rook, Role::Bishop, Role::Knight] {
-                    emit(pawn_move.promoting_to(role));
-                }
+                promotions(pawn_move, emit);
             } else {
                 emit(pawn_move);
             }
@@ -202,15 +254,42 @@ impl Position {
     }
 }
 
+#[inline(always)]
+fn promotions(pawn_move: Move, emit: &mut impl FnMut(Move)) {
+    for role in [Role::Queen, Role::Rook, Role::Bishop, Role::Knight] {
+        emit(pawn_move.promoting_to(role));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn perft_positions() -> impl Iterator<Item = Position> {
+        let listed = include_str!("../../tests/data/perft.epd").lines();
+        let listed = listed.filter(|line| line.contains(';') && !line.starts_with('#'));
+        listed.map(|line| line.split(';').next().unwrap().parse().unwrap())
+    }
+
+    #[test]
+    fn listing_by_victim_gives_the_same_captures() {
+        fn check(position: &Position, depth: u32) {
+            let (mut by_piece, mut by_victim) = (vec![], vec![]);
+            position.for_each_capture(|capture| by_piece.push(capture.bits()));
+            position.for_each_capture_by_victim(|capture| by_victim.push(capture.bits()));
+            by_piece.sort_unstable();
+            by_victim.sort_unstable();
+            assert_eq!(by_victim, by_piece, "{position}");
+            if depth > 0 {
+                position.chess_moves().iter().for_each(|&it| check(&position.play(it), depth - 1));
+            }
+        }
+        perft_positions().for_each(|position| check(&position, 3));
+    }
+
     #[test]
     fn no_bit_pattern_passes_for_a_quiet_move_unless_it_is_one() {
-        let listed = include_str!("../../tests/data/perft.epd").lines();
-        for line in listed.filter(|line| line.contains(';') && !line.starts_with('#')) {
-            let position: Position = line.split(';').next().unwrap().parse().unwrap();
+        for position in perft_positions() {
             let quiets: Vec<_> =
                 position.chess_moves().into_iter().filter(|m| !m.is_capture()).collect();
             for candidate in (0..=u16::MAX).map(Move::from_bits) {

@@ -150,6 +150,7 @@ impl Position {
         }
         self.checkers = checkers;
         self.pinned = pinned & !enemies;
-        self.must_capture = self.capture_test().found();
+        self.prey = self.find_prey();
+        self.must_capture = self.capture_test_with(self.prey).found();
     }
 }

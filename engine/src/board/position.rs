@@ -14,6 +14,8 @@ pub struct Position {
     pub(super) checkers: Bitboard,
     /// The side to move's pieces that shield their king.
     pub(super) pinned: Bitboard,
+    /// The men that the side to move can take with a piece other than its king that is not pinned.
+    pub(super) prey: Bitboard,
     pub(super) fullmove_number: u16,
     pub(super) halfmove_clock: u8,
     pub(super) castling_rights: u8,
@@ -57,6 +59,7 @@ impl Position {
             pawn_key: 0,
             checkers: Bitboard::EMPTY,
             pinned: Bitboard::EMPTY,
+            prey: Bitboard::EMPTY,
             fullmove_number: 1,
             halfmove_clock: 0,
             castling_rights: 0,

@@ -58,10 +58,13 @@ impl Position {
     /// Looks for a legal capture without listing moves, cheapest step first.
     #[inline(always)]
     pub fn capture_test(&self) -> CaptureTest {
-        let (us, occupied) = (self.turn, self.occupied());
-        let targets = self.side(!us) & self.check_answers();
-        let unpinned = self.side(us) & !self.pinned;
+        self.capture_test_with(self.find_prey())
+    }
 
+    #[inline(always)]
+    pub(super) fn find_prey(&self) -> Bitboard {
+        let (us, occupied) = (self.turn, self.occupied());
+        let unpinned = self.side(us) & !self.pinned;
         let mut attacked = attacks::pawns(us, unpinned & self.all(Role::Pawn));
         for from in unpinned & self.all(Role::Knight) {
             attacked |= attacks::knight(from);
@@ -72,7 +75,13 @@ impl Position {
         for from in unpinned & self.straight_sliders() {
             attacked |= attacks::rook(from, occupied);
         }
-        if (attacked & targets).is_occupied() {
+        attacked & self.side(!us) & self.check_answers()
+    }
+
+    #[inline(always)]
+    pub(super) fn capture_test_with(&self, prey: Bitboard) -> CaptureTest {
+        let (us, occupied) = (self.turn, self.occupied());
+        if prey.is_occupied() {
             return CaptureTest::UnpinnedCapture;
         }
         if self.en_passant.is_some() {
@@ -94,7 +103,7 @@ impl Position {
             along_pins |=
                 attacks::of(us, self.role_on(from), from, occupied) & attacks::pin_ray(king, from);
         }
-        CaptureTest::PinWalk((along_pins & targets).is_occupied())
+        CaptureTest::PinWalk((along_pins & self.side(!us) & self.check_answers()).is_occupied())
     }
 
     /// The number of legal lines of `depth` moves.

@@ -2,6 +2,7 @@
 //!
 //! Forced nodes are never evaluated, so many moves cost the network nothing.
 
+use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
@@ -10,7 +11,7 @@ use super::tactics::{TACTIC_WIDTH, for_each_tactic_with};
 use super::{ACTIVATION_ONE, Network, OUTPUT_ONE, SCORE_SCALE};
 use crate::board::{Change, Color, Move, Position};
 use crate::score::{MAX_PLY, Score};
-use crate::simd::{BLOCK_LANES, InstructionSet, Block, Isa, dispatch};
+use crate::simd::{BLOCK_LANES, Block, InstructionSet, Isa, dispatch};
 
 #[derive(Clone, Copy, Default)]
 struct Level {
@@ -61,12 +62,22 @@ impl Accumulators {
     }
 
     /// The worth to the mover of `position`, to which the moves on the stack lead.
-    pub fn evaluate(&mut self, code: impl Into<InstructionSet>, network: &Network, position: &Position) -> Score {
+    pub fn evaluate(
+        &mut self,
+        code: impl Into<InstructionSet>,
+        network: &Network,
+        position: &Position,
+    ) -> Score {
         self.evaluate_on(code.into(), network, position)
     }
 
     /// It is not generic, so it is compiled here with the engine's settings, whoever calls it.
-    fn evaluate_on(&mut self, code: InstructionSet, network: &Network, position: &Position) -> Score {
+    fn evaluate_on(
+        &mut self,
+        code: InstructionSet,
+        network: &Network,
+        position: &Position,
+    ) -> Score {
         dispatch!(code, |isa| self.evaluate_with(isa, network, position))
     }
 
@@ -132,17 +143,7 @@ impl Accumulators {
                 }
             }
             None => {
-                let layer = &mut values[start(self.top)..][..blocks];
-                layer.copy_from_slice(&network.biases);
-                view.for_each_piece(
-                    position,
-                    #[inline(always)]
-                    |input| {
-                        for (block, weights) in layer.iter_mut().zip(network.row(input)) {
-                            add(block, weights);
-                        }
-                    },
-                );
+                refresh(network, view, position, &mut values[start(self.top)..][..blocks]);
                 self.levels[self.top].computed[side as usize] = Some(view);
             }
         }
@@ -159,7 +160,7 @@ fn dot_with_tactics<const BLOCKS: usize>(
     output_weights: &[Block],
 ) -> i32 {
     let mut front: [Block; BLOCKS] = std::array::from_fn(|block| layer[block]);
-    let rows = network.tactic_weights.as_chunks::<BLOCKS>().0;
+    let rows = network.tactic_weights().as_chunks::<BLOCKS>().0;
     for_each_tactic_with(
         isa,
         position,
@@ -171,6 +172,24 @@ fn dot_with_tactics<const BLOCKS: usize>(
         },
     );
     isa.squared_clipped_dot(&front, &output_weights[..BLOCKS], ACTIVATION_ONE)
+}
+
+/// Works `layer` out from nothing. Each block stays in registers while all pieces are added.
+#[inline(always)]
+fn refresh(network: &Network, view: View, position: &Position, layer: &mut [Block]) {
+    let mut rows = ArrayVec::<&[Block], 32>::new();
+    view.for_each_piece(
+        position,
+        #[inline(always)]
+        |input| rows.push(network.row(input)),
+    );
+    for (index, (block, &biases)) in layer.iter_mut().zip(&network.biases).enumerate() {
+        let mut sum = biases;
+        for row in &rows {
+            add(&mut sum, &row[index]);
+        }
+        *block = sum;
+    }
 }
 
 #[inline(always)]

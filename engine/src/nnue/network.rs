@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::inputs::{PIECE_INPUTS, TACTIC_INPUTS, TACTIC_WIDTH};
+use crate::pages::Pages;
 use crate::simd::{BLOCK_LANES, Block};
 
 /// The quantised value of 1.0 in the first layer, where activations are clipped.
@@ -121,8 +122,8 @@ impl std::fmt::Display for Shape {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Network {
     shape: Shape,
-    pub(super) piece_weights: Vec<Block>,
-    pub(super) tactic_weights: Vec<Block>,
+    /// The rows of the piece inputs, then those of the tactic inputs.
+    input_weights: Pages<Block>,
     pub(super) biases: Vec<Block>,
     pub(super) output_weights: Vec<Block>,
     /// In units of 1 / ([`OUTPUT_ONE`] × [`ACTIVATION_ONE`]).
@@ -150,10 +151,12 @@ impl Network {
         if outputs.iter().any(|weight| !(-MAX_OUTPUT_WEIGHT..=MAX_OUTPUT_WEIGHT).contains(weight)) {
             return Err(NetworkError::WeightRange);
         }
+        let inputs = &weights[..pieces.len() + tactics.len()];
+        let mut input_weights = Pages::rounded_up(inputs.len() / BLOCK_LANES)?;
+        bytemuck::cast_slice_mut::<Block, i16>(&mut input_weights).copy_from_slice(inputs);
         Ok(Self {
             shape,
-            piece_weights: bytemuck::pod_collect_to_vec(pieces),
-            tactic_weights: bytemuck::pod_collect_to_vec(tactics),
+            input_weights,
             biases: bytemuck::pod_collect_to_vec(biases),
             output_weights: bytemuck::pod_collect_to_vec(outputs),
             output_biases: output_biases.to_vec(),
@@ -197,8 +200,7 @@ impl Network {
 
     /// All the weights, in the order of [`Shape::sections`].
     pub fn weights(&self) -> impl Iterator<Item = i16> {
-        let layers =
-            [&self.piece_weights, &self.tactic_weights, &self.biases, &self.output_weights];
+        let layers = [&self.input_weights[..], &self.biases, &self.output_weights];
         layers.into_iter().flatten().flat_map(|block| &block.0).chain(&self.output_biases).copied()
     }
 
@@ -229,6 +231,12 @@ impl Network {
     /// The weights of one piece input.
     #[inline(always)]
     pub(super) fn row(&self, input: usize) -> &[Block] {
-        &self.piece_weights[input * self.biases.len()..][..self.biases.len()]
+        &self.input_weights[input * self.biases.len()..][..self.biases.len()]
+    }
+
+    /// The weights of all tactic inputs.
+    #[inline(always)]
+    pub(super) fn tactic_weights(&self) -> &[Block] {
+        &self.input_weights[PIECE_INPUTS * self.biases.len()..]
     }
 }

@@ -3,7 +3,7 @@
 use crate::ThreadCount;
 
 /// The program, the network and the histories.
-const FIXED_KIBIBYTES: usize = 10 << 10;
+const FIXED_KIBIBYTES: usize = 12 << 10;
 /// A thread's stack and first layers, in a deep search.
 const THREAD_KIBIBYTES: usize = 384;
 
@@ -26,9 +26,9 @@ mod tests {
             let (threads, table) = share_out(total, ThreadCount::new(wanted).unwrap());
             (threads.get(), table)
         };
-        assert_eq!(shares(68, 1), (1, 57));
-        assert_eq!(shares(68, 22), (22, 49));
-        assert_eq!(shares(16, 128), (12, 1));
+        assert_eq!(shares(68, 1), (1, 55));
+        assert_eq!(shares(68, 22), (22, 47));
+        assert_eq!(shares(16, 128), (8, 1));
         assert_eq!(shares(0, 8), (1, 1));
     }
 }

@@ -2,18 +2,17 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use bytemuck::Zeroable;
+
 use crate::score::Score;
 
 const SLOTS: usize = 1 << 16;
 
 /// Shared by all threads. A slot holds the key's high 48 bits above the score.
-pub struct Evaluations(Box<[AtomicU64]>);
+#[derive(Zeroable)]
+pub struct Evaluations([AtomicU64; SLOTS]);
 
 impl Evaluations {
-    pub fn new() -> Self {
-        Self((0..SLOTS).map(|_| AtomicU64::new(0)).collect())
-    }
-
     pub fn clear(&self) {
         self.0.iter().for_each(|slot| slot.store(0, Relaxed));
     }

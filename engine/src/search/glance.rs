@@ -17,7 +17,8 @@ pub fn glance(root: &Position, first: Move, network: &Network) -> Score {
     {
         position = position.play(capture);
     }
-    let score = Accumulators::new(network)
-        .map_or(Score::DRAW, |mut layers| layers.evaluate(InstructionSet::fastest(), network, &position));
+    let score = Accumulators::new(network).map_or(Score::DRAW, |mut layers| {
+        layers.evaluate(InstructionSet::fastest(), network, &position)
+    });
     if position.turn() == root.turn() { score } else { -score }
 }

@@ -5,6 +5,8 @@
 
 use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 
+use bytemuck::Zeroable;
+
 use crate::board::{Bitboard, Color, Move, Piece, Position, Role};
 
 const MOVE_LIMIT: i32 = 16_384;
@@ -13,7 +15,7 @@ const CORRECTION_SLOTS: usize = 8192;
 /// The number of [`PieceTo`]s, and one more for "no move".
 const PIECE_TOS: usize = Piece::COUNT * 64 + 1;
 
-#[derive(Default)]
+#[derive(Zeroable)]
 pub struct Counter(AtomicI16);
 
 impl Counter {
@@ -56,26 +58,17 @@ impl PieceTo {
     }
 }
 
+#[derive(Zeroable)]
 pub struct History {
-    quiet: Box<[Counter]>,
-    capture: Box<[Counter]>,
-    continuation: Box<[Counter]>,
-    correction: Box<[Counter]>,
+    quiet: [Counter; 2 * 4 * 4096],
+    capture: [Counter; PIECE_TOS * 6],
+    continuation: [Counter; PIECE_TOS * PIECE_TOS],
+    correction: [Counter; 3 * 2 * CORRECTION_SLOTS],
 }
 
 impl History {
-    pub fn new() -> Self {
-        let counters = |count| (0..count).map(|_| Counter::default()).collect();
-        Self {
-            quiet: counters(2 * 4 * 4096),
-            capture: counters(PIECE_TOS * 6),
-            continuation: counters(PIECE_TOS * PIECE_TOS),
-            correction: counters(3 * 2 * CORRECTION_SLOTS),
-        }
-    }
-
     pub fn clear(&self) {
-        for table in [&self.quiet, &self.capture, &self.continuation, &self.correction] {
+        for table in [&self.quiet[..], &self.capture, &self.continuation, &self.correction] {
             table.iter().for_each(|counter| counter.0.store(0, Relaxed));
         }
     }

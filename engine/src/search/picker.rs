@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::history::{History, PieceTo};
 use super::tunables;
-use crate::board::{Bitboard, MOVE_CAPACITY, Move, Position, Role};
+use crate::board::{Bitboard, CheckSquares, MOVE_CAPACITY, Move, Position, Role};
 
 const FIRST: i32 = 1 << 21;
 const QUEEN_PROMOTION: i32 = 1 << 17;
@@ -29,6 +29,7 @@ pub fn exchange(position: &Position, played: Move) -> i32 {
 #[derive(Clone, Copy)]
 pub struct QuietContext {
     pub threats: Bitboard,
+    pub checks: CheckSquares,
     pub killer: Move,
     /// The moves one and two plies ago.
     pub recent: [PieceTo; 2],
@@ -36,8 +37,12 @@ pub struct QuietContext {
 
 impl QuietContext {
     /// For a node with no quiet moves.
-    pub const UNUSED: Self =
-        Self { threats: Bitboard::EMPTY, killer: Move::NONE, recent: [PieceTo::NONE; 2] };
+    pub const UNUSED: Self = Self {
+        threats: Bitboard::EMPTY,
+        checks: CheckSquares::NONE,
+        killer: Move::NONE,
+        recent: [PieceTo::NONE; 2],
+    };
 
     /// Whether `quiet` puts a piece where the opponent must take it.
     #[inline(always)]
@@ -102,7 +107,7 @@ impl Picker {
     #[inline(always)]
     pub fn list_captures(&mut self, position: &Position) {
         if position.must_capture() {
-            position.for_each_capture(
+            position.for_each_capture_by_victim(
                 #[inline(always)]
                 |capture| self.list.push(Ranked::new(0, capture)),
             );
@@ -216,7 +221,7 @@ impl Picker {
             priority += QUEEN_PROMOTION * i32::from(quiet.promotion() == Some(Role::Queen));
             if context.is_offer(quiet) {
                 priority += exchange(position, quiet) * tunables::offer_ordering();
-            } else if position.checks_directly(quiet) {
+            } else if context.checks.are_reached_by(position, quiet) {
                 priority += tunables::check_ordering();
             }
             *slot = Ranked::new(priority, quiet);

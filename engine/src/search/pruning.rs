@@ -247,7 +247,7 @@ pub fn is_dangerous(
     // While one of its men is attacked, nearly any move is a sacrifice.
     let is_attacked = || (context.threats & position.side(position.turn())).is_occupied();
     is_desperate(alpha) && (context.is_offer(quiet) || is_attacked())
-        || position.checks_directly(quiet)
+        || context.checks.are_reached_by(position, quiet)
 }
 
 /// In 1024ths of a ply, for the move that follows `searched` others.

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use memmap2::MmapMut;
+use crate::pages::Pages;
 
 /// The system has no room for what was asked.
 #[derive(Debug, thiserror::Error)]
 #[error("not enough memory for {0}")]
 pub struct OutOfMemory(pub(crate) String);
 
-pub struct Words(MmapMut);
+pub struct Words(Pages<AtomicU64>);
 
 impl Words {
     /// Zeroed words. All their pages are touched, so that no search pays for them.
@@ -19,20 +19,14 @@ impl Words {
         if available_mebibytes().is_some_and(|available| bytes >> 20 > available) {
             return Err(refused());
         }
-        let memory = MmapMut::map_anon(bytes).map_err(|_| refused())?;
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        let words = Self(memory);
+        let words = Self(Pages::new(bytes / size_of::<AtomicU64>()).map_err(|_| refused())?);
         words.clear();
         Ok(words)
     }
 
     #[inline(always)]
     pub fn all(&self) -> &[AtomicU64] {
-        let count = self.0.len() / size_of::<AtomicU64>();
-        // SAFETY: the mapping is writable, page-aligned and lives as long as `self`; any bits are a
-        // valid `AtomicU64`; and it is never accessed except through these atomics.
-        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), count) }
+        &self.0
     }
 
     /// The run of `N` words that the high bits of `key` choose.

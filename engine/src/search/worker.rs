@@ -103,8 +103,8 @@ impl<'a, I: Isa> Worker<'a, I> {
             job,
             table: &job.memory.table,
             proofs: &job.memory.proofs,
-            history: &job.memory.history,
-            evaluations: &job.memory.evaluations,
+            history: job.memory.history(),
+            evaluations: job.memory.evaluations(),
             index,
             nodes: 0,
             selective_depth: 0,
@@ -268,6 +268,7 @@ impl<'a, I: Isa> Worker<'a, I> {
             |ago| ply.checked_sub(ago).map_or(PieceTo::NONE, |at| self.frames[at].piece_to);
         QuietContext {
             threats: position.threats(),
+            checks: position.check_squares(),
             killer: self.frames[ply].killer,
             recent: [piece_to(1), piece_to(2)],
         }

@@ -163,6 +163,8 @@ impl<I: Isa> Worker<'_, I> {
                 tunables::mate_defence_patience()
             };
             let limit = tally.limit_for(&branch, limit, patience as u32).flipped();
+            let key = self.likely_proof_key::<ATTACKS>(position, branch.played, ply, quest);
+            self.isa.prefetch(self.proofs.bucket(key));
             let child = position.play(branch.played);
             self.count_node(&child);
             let reply = match (self.is_drawn_in_proof(&child, ply + 1, quest), ATTACKS) {
@@ -187,10 +189,7 @@ impl<I: Isa> Worker<'_, I> {
     ) {
         for index in first..self.branches().len() {
             let played = self.branches()[index].played;
-            let resets = played.is_capture() || position.role_on(played.from()) == Role::Pawn;
-            let clock = if resets { 0 } else { position.halfmove_clock() + 1 };
-            let key = position.likely_key_after(&position.change(played));
-            let key = self.proof_key(key, clock, ply + 1, quest) ^ role_salt(!ATTACKS);
+            let key = self.likely_proof_key::<ATTACKS>(position, played, ply, quest);
             if let Some(known) = self.proofs.probe(key) {
                 let numbers = known.numbers.flipped();
                 // The key is only likely, so a result that matters counts once the move is made.
@@ -212,6 +211,21 @@ impl<I: Isa> Worker<'_, I> {
             || position.fifty_moves_passed()
             || self.job.repeated_keys.contains(&position.key())
             || !quest.is_exhaustive && self.is_repetition(position, ply)
+    }
+
+    /// Nearly always the table's key for the position after `played`.
+    #[inline(always)]
+    fn likely_proof_key<const ATTACKS: bool>(
+        &self,
+        position: &Position,
+        played: Move,
+        ply: usize,
+        quest: &Quest,
+    ) -> u64 {
+        let resets = played.is_capture() || position.role_on(played.from()) == Role::Pawn;
+        let clock = if resets { 0 } else { position.halfmove_clock() + 1 };
+        let key = position.likely_key_after(&position.change(played));
+        self.proof_key(key, clock, ply + 1, quest) ^ role_salt(!ATTACKS)
     }
 
     /// A position's key, mixed with whatever else a proof from there can depend on: the fifty-move

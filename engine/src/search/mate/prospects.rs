@@ -59,11 +59,12 @@ pub fn list_attacks(position: &Position, all: bool, branches: &mut Vec<Branch>) 
     }
     let exposed = position.side(us) & threats & !position.all(Role::King);
     let (discoverers, king) = (position.discoverers(), position.king(!us));
+    let check_squares = position.check_squares();
     position.for_each_quiet(
         threats,
         #[inline(always)]
         |quiet| {
-            let checks = position.checks_directly(quiet)
+            let checks = check_squares.are_reached_by(position, quiet)
                 || discoverers.contains(quiet.from())
                 || quiet.promotion().is_some();
             let offer = Offer::of(position, quiet, threats, exposed);
