@@ -14,6 +14,8 @@ use crate::{Estimate, Finding, Machine};
 
 /// Other programs may take this share of an engine's time without a warning.
 pub(super) const BUSY_SHARE: f64 = 0.10;
+/// A search is left out of the ratios if the core stood still for more than this share of it.
+const STANDSTILL_SHARE: f64 = 0.10;
 
 /// What a comparison found. It follows from the folder's `run.json` and `samples.csv` alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,8 +123,14 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
             probe_rate: sample.probe_rate.filter(|_| !is_raw),
         }
     };
+    // Such a search is mostly noise. But where they are common, an engine may be their cause.
+    let stood_still = |it: &&Sample| it.standstill_ms > Some(STANDSTILL_SHARE * it.elapsed_ms);
+    let are_few =
+        |own: &Vec<&Sample>| own.iter().copied().filter(stood_still).count() * 4 <= own.len();
+    let skips_standstills = repays_stalls && by_engine.iter().all(are_few);
+    let counts = |sample: &&&Sample| !(skips_standstills && stood_still(sample));
     let timings: Vec<Vec<Timing>> =
-        by_engine.iter().map(|own| own.iter().map(timing).collect()).collect();
+        by_engine.iter().map(|own| own.iter().filter(counts).map(timing).collect()).collect();
     let level = Mean::of(&timings[0].iter().map(|timing| timing.nps).collect::<Vec<_>>());
     let mut ratios = log_ratios(&timings[0], &timings[1..]);
     ratios.insert(0, level.map(|_| Mean::EXACTLY_ZERO));

@@ -149,6 +149,7 @@ impl Engines for LiveEngines {
             run_queue_wait_ms: timed.spent.used.run_queue_wait.map(milliseconds),
             steal_ms: timed.spent.stolen.map(milliseconds),
             probe_rate: timed.probe_rate,
+            standstill_ms: timed.standstill.map(milliseconds),
             ..Sample::default()
         })
     }

@@ -86,6 +86,9 @@ pub(super) struct Sample {
     /// What the hypervisor took from the cores, to the kernel's tick.
     pub steal_ms: Option<f64>,
     pub probe_rate: Option<f64>,
+    /// How long neither the engine nor the probe got on.
+    #[serde(default)]
+    pub standstill_ms: Option<f64>,
 }
 
 impl Row for Sample {

@@ -153,6 +153,25 @@ fn sleep_counts_against_an_engine_and_another_programs_turn_does_not() {
 }
 
 #[test]
+fn searches_in_which_the_core_stood_still_are_left_out_unless_they_are_common() {
+    fn stand_still(sample: &mut Sample, is_hit: bool) {
+        sample.standstill_ms = Some(if is_hit { sample.elapsed_ms / 2.0 } else { 0.0 });
+        if is_hit {
+            (sample.nodes, sample.cpu_ms) = (sample.nodes / 2, sample.cpu_ms / 2.0);
+        }
+    }
+    let rare: fn(usize, &mut Sample) =
+        |engine, sample| stand_still(sample, engine == 1 && sample.nodes % 10 == 0);
+    let common: fn(usize, &mut Sample) =
+        |engine, sample| stand_still(sample, engine == 1 && sample.nodes % 2 == 0);
+    for (shape, expected) in [(rare, 1.0), (common, 0.5_f64.sqrt())] {
+        let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, None);
+        let ratio = summary.engines[1].ratio.unwrap().mean;
+        assert!((ratio / expected - 1.0).abs() < 0.04, "{ratio}");
+    }
+}
+
+#[test]
 fn rare_long_pauses_are_named() {
     let shape: fn(usize, &mut Sample) = |engine, sample| {
         if engine == 1 && sample.nodes % 50 == 0 {

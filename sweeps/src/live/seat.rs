@@ -25,6 +25,8 @@ pub(crate) struct Timed {
     pub report: SearchReport,
     pub spent: Spent,
     pub probe_rate: Option<f64>,
+    /// The time in which neither the engine nor the probe got on: the host had taken the core.
+    pub standstill: Option<Duration>,
 }
 
 impl Seat {
@@ -63,14 +65,17 @@ impl Seat {
         probe.map(Probe::take);
         let limit = Limit::MoveTime(Duration::from_millis(movetime_ms.into()));
         let report = self.engine.search(position, limit)?;
-        let probe_rate = probe.and_then(Probe::take);
+        let probed = probe.map(Probe::take);
         // The kernel books a thread's time as it leaves the core.
         self.rest();
         let spent = Usage::new(self.known.again(), &self.cores).since(&before);
+        let standstill = probed.as_ref().and_then(|it| it.standstill);
+        let standstill = standstill.map(|time| time.min(spent.rest_within(report.elapsed)));
         // A core that idles slows down, which the probe must not excuse.
-        let probe_rate = probe_rate.filter(|_| spent.was_busy_for(report.elapsed));
+        let probe_rate =
+            probed.and_then(|it| it.rate).filter(|_| spent.was_busy_for(report.elapsed));
         let probe_rate = probe_rate.map(|rate| (rate * 100.0).round() / 100.0);
-        Ok((Timed { report, spent, probe_rate }, begun))
+        Ok((Timed { report, spent, probe_rate, standstill }, begun))
     }
 
     /// Waits until the engine has left the cores to the next one. Only one that never does is
