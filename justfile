@@ -36,12 +36,23 @@ contest folder="contest":
     @test -d "$("${RUSTC:-rustc}" --print target-libdir --target {{ static_target }})" || { \
         echo "error: a static engine needs Rust's library for musl; run: rustup target add {{ static_target }}" >&2; \
         exit 2; }
-    cargo build --release --no-default-features --target {{ static_target }} --target-dir target/lean
+    CARGO_PROFILE_RELEASE_STRIP=debuginfo \
+        cargo build --release --no-default-features --target {{ static_target }} --target-dir target/lean
     scripts/contest.sh target/lean/{{ static_target }}/release/slopfish "$1"
 
-# Draw target/flame/flame.svg from `bench`; needs Debian's linux-perf
-flame:
-    scripts/flame.sh
+# Draw target/flame/flame.svg; the arguments go to `slopfish profile`
+flame *arguments:
+    cargo build --release
+    scripts/flame.sh "$@"
+
+# Test NEON under emulation, and check the engine for macOS and Windows; needs Debian's qemu-user and gcc-aarch64-linux-gnu
+cross:
+    rustup target add aarch64-unknown-linux-gnu aarch64-apple-darwin x86_64-pc-windows-gnu
+    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
+        cargo test -p slopfish-engine --test network --target aarch64-unknown-linux-gnu
+    cargo clippy --workspace --target aarch64-unknown-linux-gnu -- -D warnings
+    cargo clippy --no-default-features --target aarch64-apple-darwin --target x86_64-pc-windows-gnu -- -D warnings
 
 # Measure what each piece of chess reasoning costs under the rule
 ablation games="400" nodes="5000":

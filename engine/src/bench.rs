@@ -23,6 +23,11 @@ pub fn searcher(code: impl Into<InstructionSet>) -> Result<Searcher, OutOfMemory
 
 /// Searches every position with a new `searcher`. Returns the nodes and the time that they took.
 pub fn run(searcher: &mut Searcher) -> (u64, Duration) {
-    let (games, started) = (positions().into_iter().map(Game::new), Instant::now());
+    run_on(searcher, &positions())
+}
+
+/// The same with other positions.
+pub fn run_on(searcher: &mut Searcher, positions: &[Position]) -> (u64, Duration) {
+    let (games, started) = (positions.iter().cloned().map(Game::new), Instant::now());
     (games.map(|game| searcher.search_depth(&game, DEPTH).nodes).sum(), started.elapsed())
 }

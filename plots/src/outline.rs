@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::charts::{affinity, comparison, elo, evaluation, sweep, values};
+use crate::charts::{affinity, comparison, elo, evaluation, profile, sweep, values};
 use crate::draw::Figure;
 use crate::runs::{Record, Run};
 use crate::{Error, Runs, text};
@@ -21,6 +21,7 @@ pub struct Chart {
 
 pub enum Subject<'a> {
     Sweeps,
+    Profiles,
     /// The group's name and its matches.
     Matches(&'a str, Vec<(&'a str, &'a arbiter::Summary)>),
     Run(&'a Run),
@@ -66,6 +67,16 @@ impl Runs {
             let figures = evenly(&sweeps, sweep::overlay::MOST_SWEEPS).map(sweep::overlay::figure);
             let charts = figures.map(|figure| namer.chart("", "nps-compared", figure)).collect();
             parts.push(Part { subject: Subject::Sweeps, charts });
+        }
+        let profiles = self.runs.iter().filter_map(|run| match &run.record {
+            Record::Profile(summary) => Some((run.name.as_str(), &**summary)),
+            _ => None,
+        });
+        let profiles: Vec<_> = profiles.collect();
+        if profiles.len() > 1 {
+            let figures = evenly(&profiles, profile::MOST_PROFILES).map(profile::figure);
+            let charts = figures.map(|figure| namer.chart("", "time-compared", figure)).collect();
+            parts.push(Part { subject: Subject::Profiles, charts });
         }
         let mut groups = BTreeSet::new();
         for group in self.runs.iter().map(|run| &run.group).filter(|&group| groups.insert(group)) {
@@ -120,6 +131,7 @@ impl Runs {
                 ("elo-by-threads", elo::by_threads::from_sweep(summary)),
             ],
             Record::Comparison(summary) => vec![("ratio", Some(comparison::figure(summary)))],
+            Record::Profile(summary) => vec![("time", Some(profile::figure(&[("", summary)])))],
             Record::Match(game) => {
                 let alone = Some(self.matches_in(&run.group)).filter(|matches| matches.len() == 1);
                 let elo = alone.map(|only| elo::rows::figure(&only, 1));

@@ -18,6 +18,7 @@ pub enum Record {
     Sweep(Box<sweeps::Summary>),
     Comparison(Box<sweeps::compare::Summary>),
     Spsa(Box<sweeps::spsa::Summary>),
+    Profile(Box<sweeps::profile::Summary>),
     Match(Box<arbiter::Summary>),
     Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
@@ -89,6 +90,7 @@ enum Kind {
     Sweep,
     Comparison,
     Spsa,
+    Profile,
     Match,
     Tournament,
     Monitor,
@@ -165,6 +167,7 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
         }
         Kind::Comparison => Record::Comparison(Box::new(sweeps::compare::Summary::load(folder)?)),
         Kind::Spsa => Record::Spsa(Box::new(sweeps::spsa::Summary::load(folder)?)),
+        Kind::Profile => Record::Profile(Box::new(sweeps::profile::Summary::load(folder)?)),
         // A match saves its summary before the first game, and as it goes.
         Kind::Match => Record::Match(Box::new(arbiter::Summary::load(folder)?)),
         Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),

@@ -1,29 +1,103 @@
 //! `slopfish profile`
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use engine::{InstructionSet, bench};
+use console::style;
+use engine::{InstructionSet, Position, Searcher, bench};
+use sweeps::profile::{Profile, STACKS_FILE, Stage, Summary};
 
+use super::sweep::flags;
 use super::table;
 use crate::Outcome;
 use crate::output::Stdout;
 use crate::play::Pinning;
 
-/// Run the bench positions under the kernel's counters, and print the cost per node and the tree's shape
+/// Show where this engine's search spends its time, its cost per node and its tree's shape
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  slopfish profile
+  slopfish profile --positions endgames.epd --out runs/endgames
+  slopfish plot runs/endgames runs/middlegames      two saved profiles side by side")]
 pub struct Args {
     #[command(flatten)]
     pinning: Pinning,
+    /// A FEN or EPD list to search [default: the positions of `bench`]
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// Save the samples and a chart in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
+const MOST_POSITIONS: usize = 1000;
+
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let positions = args.positions.as_deref().map_or_else(|| Ok(bench::positions()), read)?;
+    let folder = args.out.as_deref().map(sweeps::profile::claim).transpose()?;
     args.pinning.apply()?;
-    let (code, mut out) = (InstructionSet::fastest(), Stdout);
-    let (mut timed, mut result) = (bench::searcher(code)?, (0, Duration::ZERO));
-    let events = sweeps::count_events(|| result = bench::run(&mut timed));
-    let (nodes, elapsed) = result;
+    let code = InstructionSet::fastest();
+    let (mut searcher, mut result) = (bench::searcher(code)?, (0, Duration::ZERO));
+    let events = sweeps::count_events(|| result = bench::run_on(&mut searcher, &positions));
+    let subject = format!("{} nodes with the {} code", result.0, code.name());
+
+    // Sampling and counting each slow the search, so the same tree is searched again for them.
+    let search = |searcher: &mut Searcher| _ = bench::run_on(searcher, &positions);
+    let sampled = Profile::take(&mut searcher, Searcher::clear, search);
+    let sampled = sampled.map(|profile| (profile.summary(subject.clone()), profile));
+    match &sampled {
+        Ok((summary, _)) => print_time(summary)?,
+        Err(reason) => writeln!(Stdout, "The shares of time are unavailable: {reason}.\n")?,
+    }
+    writeln!(Stdout, "{subject}\n")?;
+    print_costs(result, events)?;
+    searcher.clear();
+    searcher.count_shape();
+    search(&mut searcher);
+    print_shape(&searcher)?;
+
+    let Some(folder) = folder else { return Ok(Outcome::Done) };
+    let (summary, profile) = sampled.ok().context("there are no samples to save")?;
+    profile.save(&summary, &folder)?;
+    plots::write_profile_chart(&summary, folder.path())?;
+    let chart = folder.path().join("time.svg");
+    writeln!(
+        Stdout,
+        "\nChart: {}, beside time.png and the samples in {STACKS_FILE}.",
+        chart.display()
+    )?;
+    Ok(Outcome::Done)
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<Position>> {
+    let listed = flags::positions(path)?;
+    anyhow::ensure!(
+        listed.len() <= MOST_POSITIONS,
+        "{} has {} positions, and a profile takes at most {MOST_POSITIONS}",
+        path.display(),
+        listed.len()
+    );
+    let parse = |fen: String| fen.parse().with_context(|| format!("cannot search {fen}"));
+    listed.iter().map(ToString::to_string).map(parse).collect()
+}
+
+fn print_time(summary: &Summary) -> std::io::Result<()> {
+    let row = |Stage { name, percent, .. }: &Stage| {
+        let interval = percent.interval.map(|to| format!("{:.1} to {:.1}", to.low, to.high));
+        vec![name.clone(), format!("{:.1} %", percent.mean), interval.unwrap_or_default()]
+    };
+    let rows = summary.stages.iter().map(row).collect();
+    let stages = table::render(&["Share of time", "", "95% interval"], &[0], rows);
+    writeln!(Stdout, "{}\n\n{stages}\n", style(summary.headline() + ".").bold())
+}
+
+fn print_costs(
+    (nodes, elapsed): (u64, Duration),
+    events: Vec<(&str, Result<u64, String>)>,
+) -> std::io::Result<()> {
     let per_node = |count: u64| count as f64 / nodes as f64;
 
     let timed = |nanoseconds: u64| format!("{:.1} ns", per_node(nanoseconds));
@@ -37,13 +111,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         };
         rows.push(vec![name.replace('_', " "), cost]);
     }
-    writeln!(out, "{nodes} nodes with the {} code\n", code.name())?;
-    writeln!(out, "{}", table::render(&["Cost per node", ""], &[0, 1], rows))?;
+    writeln!(Stdout, "{}", table::render(&["Cost per node", ""], &[0, 1], rows))
+}
 
-    // Counting slows the search, so the same tree is searched a second time for it.
-    let mut counted = bench::searcher(code)?;
-    counted.count_shape();
-    bench::run(&mut counted);
+fn print_shape(counted: &Searcher) -> anyhow::Result<()> {
     let shape = counted.shape().context("the search kept no counts")?;
     let tree = [
         ("forced", shape.forced_nodes),
@@ -64,7 +135,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let row = |&(label, count): &(&str, u64)| {
             vec![label.to_owned(), format!("{:.2} %", 100.0 * count as f64 / shape.nodes as f64)]
         };
-        writeln!(out, "\n{}", table::render(&[title, ""], &[0], rows.iter().map(row).collect()))?;
+        writeln!(
+            Stdout,
+            "\n{}",
+            table::render(&[title, ""], &[0], rows.iter().map(row).collect())
+        )?;
     }
-    Ok(Outcome::Done)
+    Ok(())
 }

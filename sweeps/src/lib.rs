@@ -1,4 +1,4 @@
-//! Measuring engines: thread-count sweeps, comparisons of speed, and tuning of options by games.
+//! Measuring engines: thread-count sweeps, comparisons of speed, profiles, and tuning of options by games.
 //!
 //! A [`Plan`] becomes a [`Sweep`], which fills a folder with a [`Run`] and its [`Sample`]s.
 //! The [`Summary`] is a pure function of those two. [`compare`] has the same shape.
@@ -10,6 +10,7 @@ mod host;
 mod latency;
 mod live;
 mod plan;
+pub mod profile;
 mod record;
 mod schedule;
 pub mod spsa;

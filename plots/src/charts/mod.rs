@@ -5,5 +5,6 @@ pub mod comparison;
 pub mod elo;
 pub mod evaluation;
 pub mod loss;
+pub mod profile;
 pub mod sweep;
 pub mod values;

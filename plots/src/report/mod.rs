@@ -7,6 +7,7 @@ mod entrants;
 mod html;
 mod markdown;
 mod matches;
+mod profile;
 mod spsa;
 mod sweep;
 mod tournament;
@@ -66,6 +67,7 @@ fn is_marked(path: &Path) -> bool {
 fn section(Part { subject, charts }: Part) -> Vec<Block> {
     let (mut blocks, details) = match subject {
         Subject::Sweeps => (vec![Block::Section("Sweeps compared".to_owned())], Vec::new()),
+        Subject::Profiles => (vec![Block::Section("Profiles compared".to_owned())], Vec::new()),
         Subject::Matches(group, games) => {
             let heading = if group.is_empty() {
                 "Matches compared".to_owned()
@@ -97,6 +99,9 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
         Record::Spsa(tuning) => {
             let finding = tuning.finding.headline.clone() + ".";
             ("Tuning", tuning.finished, finding, spsa::details(tuning))
+        }
+        Record::Profile(taken) => {
+            ("Profile", true, taken.headline() + ".", profile::details(taken))
         }
         Record::Match(game) => {
             ("Match", game.finished, charts::elo::rows::finding(game) + ".", matches::details(game))

@@ -9,7 +9,7 @@ mod usage;
 
 pub(crate) use counters::Counters;
 pub use counters::count_events;
-pub(crate) use machine::available_memory_mib;
+pub(crate) use machine::{available_memory_mib, describe};
 pub(crate) use placement::{Aside, Place};
 pub(crate) use probe::Probe;
 pub(crate) use stopwatch::Stopwatch;
