@@ -50,7 +50,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|refusal| {
+        // Setting the help out takes time that an engine's start should not spend.
+        #[cfg(feature = "lab")]
+        lab::help::grouped(<Cli as clap::CommandFactory>::command()).get_matches();
+        refusal.exit()
+    });
     let outcome = match cli.command {
         None => play::run(cli.play),
         Some(Command::Bench(args)) => bench::run(args),

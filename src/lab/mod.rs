@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod datagen;
 mod games;
+pub mod help;
 mod input;
 mod interrupt;
 mod latency;

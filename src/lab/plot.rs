@@ -7,7 +7,7 @@ use plots::Runs;
 
 use crate::Outcome;
 
-/// Draw charts of saved sweeps, matches and monitor logs, as SVG and PNG
+/// Draw charts of saved runs, as SVG and PNG
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
