@@ -43,6 +43,31 @@ fn the_curve_is_redrawn_the_same_from_the_samples_alone() {
 }
 
 #[test]
+fn a_chart_and_its_numbers_come_in_the_format_size_and_theme_that_were_asked_for() {
+    let lab = swept();
+    let all = "--format svg,PNG,pdf,csv,md,tex --title 'My <title>' --theme dark";
+    lab.run(&format!("plot runs {all} --size 640x900 --out all"), 0);
+    let svg = lab.read("all/nps.svg");
+    assert!(svg.contains(r#"width="320" height="450""#) && svg.contains("My &lt;title&gt;"));
+    assert!(!svg.contains("#FFFFFF"));
+    let png = fs::read(lab.path("all/nps.png")).unwrap();
+    assert_eq!(png[16..24], [640_u32, 900].map(u32::to_be_bytes).concat());
+    assert_eq!(lab.read("all/nps.csv").lines().count(), 3);
+    assert_has(&lab.read("all/nps.md"), "| Threads | nps |");
+    assert_has(&lab.read("all/nps.tex"), r"\bottomrule");
+
+    lab.run("plot runs --format pdf --size 127x254mm --out paper", 0);
+    let pdf = String::from_utf8_lossy(&fs::read(lab.path("paper/nps.pdf")).unwrap()).into_owned();
+    assert!(pdf.contains("/MediaBox [0 0 360 720]") && pdf.contains("/FontFile2"));
+    assert!(!lab.path("paper/nps.svg").exists());
+
+    for (flag, cause) in [("--size 90000x9", "each side"), ("--format gif", "the formats are")] {
+        assert_has(&lab.run(&format!("plot runs {flag} --out never"), 2).stderr, cause);
+        assert!(!lab.path("never").exists());
+    }
+}
+
+#[test]
 fn a_report_covers_what_it_can_read_and_fails_for_the_rest() {
     let lab = swept();
     assert_eq!(lab.run("report runs --title Mine", 0).stdout, "runs/report.html\nruns/report.md\n");

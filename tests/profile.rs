@@ -44,7 +44,10 @@ fn every_stage_gets_time_and_saved_profiles_are_drawn_side_by_side() {
     assert!(own().count() == 10 && own().all(|stage| stage.percent.mean > 0.0), "{text}");
     let stacks = fs::read_to_string(path("new/stacks.txt")).unwrap();
     let mut outputs = stacks.lines().filter(|line| line.contains("squared_clipped_dot")).peekable();
-    assert!(outputs.peek().is_some() && outputs.all(|it| it.starts_with("evaluation;")), "{stacks}");
+    assert!(
+        outputs.peek().is_some() && outputs.all(|it| it.starts_with("evaluation;")),
+        "{stacks}"
+    );
     let count = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
     assert_eq!(stacks.lines().map(count).sum::<u64>(), summary.samples);
 

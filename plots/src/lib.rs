@@ -1,10 +1,11 @@
 //! Charts and reports drawn from saved records. Nothing here measures.
 //!
 //! [`Runs`] reads folders; `outline` chooses their charts; `charts` turns records into figures;
-//! `draw` renders a figure; `report` sets figures and tables in a document.
+//! `draw` renders a figure; `numbers` gives its data as a table; `report` sets figures and tables in a document.
 
 mod charts;
 mod draw;
+mod numbers;
 mod outline;
 mod report;
 mod runs;
@@ -18,6 +19,7 @@ pub use charts::loss::{EpochLoss, write_loss_chart};
 pub use charts::profile::write_profile_chart;
 pub use charts::sweep::nps::write_nps_chart;
 pub use charts::values::write_value_charts;
+pub use draw::{Format, Size, Style, Theme};
 pub use runs::Runs;
 
 /// Why a chart or report could not be made.

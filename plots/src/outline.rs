@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::charts::{affinity, comparison, elo, evaluation, profile, sweep, values};
-use crate::draw::Figure;
+use crate::draw::{Figure, Style};
+use crate::numbers::Numbers;
 use crate::runs::{Record, Run};
 use crate::{Error, Runs, text};
 
@@ -42,13 +43,44 @@ impl Runs {
         out: Option<&Path>,
         mut written: impl FnMut(&[PathBuf; 2], &str),
     ) -> Result<(), Error> {
+        self.write_charts_as(&Style::default(), out, |files, title| {
+            written(files.try_into().expect("the default style has two formats"), title);
+        })
+    }
+
+    /// The same in another style. `written` is given the files of each chart, and of each table.
+    pub fn write_charts_as(
+        &self,
+        style: &Style,
+        out: Option<&Path>,
+        mut written: impl FnMut(&[PathBuf], &str),
+    ) -> Result<(), Error> {
+        let mut tell = |files: Vec<PathBuf>, title: &str| {
+            if !files.is_empty() {
+                written(&files, &text::clean(title));
+            }
+        };
         for Part { subject, charts } in self.outline() {
-            for chart in charts {
-                let files = match (&subject, out) {
-                    (Subject::Run(run), None) => chart.figure.save(&run.folder, &chart.stem),
-                    _ => chart.figure.save(out.unwrap_or(&self.home), &chart.unique_stem),
-                };
-                written(&files?, &text::clean(&chart.figure.title));
+            let place = |chart: &Chart| match (&subject, out) {
+                (Subject::Run(run), None) => (&*run.folder, chart.stem.clone()),
+                _ => (out.unwrap_or(&self.home), chart.unique_stem.clone()),
+            };
+            for chart in &charts {
+                let (folder, stem) = place(chart);
+                tell(chart.figure.save_as(style, folder, &stem)?, &chart.figure.title);
+            }
+            // One table serves all of a subject's charts, and is named after the first.
+            if let Some(first) = charts.first()
+                && let Some(numbers) = Numbers::of(&subject, &self.runs, &first.figure.title)
+            {
+                let (folder, mut stem) = place(first);
+                if let Subject::Run(Run { record: Record::Analysis(_), .. }) = subject {
+                    stem = stem.replace(&first.stem, "moves");
+                }
+                tell(
+                    style.save(folder, &stem, |format| numbers.render(format))?,
+                    &numbers.remarks[0],
+                );
             }
         }
         Ok(())

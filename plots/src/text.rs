@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-const LONGEST_NAME: usize = 40;
+const LONGEST_NAME: usize = 60;
 
 /// One line of visible text: XML forbids most control characters, and direction overrides would
 /// reorder the words around a name.

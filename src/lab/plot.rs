@@ -1,19 +1,22 @@
 //! `slopfish plot`: charts from saved runs.
 
+use std::collections::BTreeSet;
 use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
-use plots::Runs;
+use plots::{Format, Runs, Size, Style, Theme};
 
 use crate::Outcome;
 
-/// Draw charts of saved runs, as SVG and PNG
+/// Draw charts of saved runs as SVG, PNG or PDF, and give their numbers as tables
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   slopfish plot runs/laptop                            every chart of one run, into its folder
   slopfish plot runs/laptop runs/server --out charts   also the two curves overlaid
-  slopfish plot results                                every run below results/")]
+  slopfish plot results                                every run below results/
+  slopfish plot runs/laptop --format pdf,tex --size 85mm --title '' --out paper
+  slopfish plot runs/laptop --format png --size 1920x1080 --theme dark --out slides")]
 pub struct Args {
     /// A run's folder, or a folder with runs below it
     #[arg(required = true, value_name = "DIR")]
@@ -23,12 +26,34 @@ pub struct Args {
     /// current folder if there are several DIRs]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// Any of svg, png and pdf for charts, and csv, md and tex for their numbers
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "svg,png")]
+    format: Vec<Format>,
+
+    /// Every chart's title, in place of its finding; '' leaves the title out
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
+
+    /// The PNG's pixels, as 1600x900, or millimetres, as 85x100mm; a width alone leaves the height
+    /// to the content [default: 1800]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+
+    /// light or dark
+    #[arg(long, default_value = "light")]
+    theme: Theme,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let runs = Runs::find(&args.folders)?;
-    runs.write_charts(args.out.as_deref(), |[svg, _], title| {
-        _ = writeln!(stdout(), "{} and .png: {title}", printable(svg.display()));
+    let mut style = Style::default();
+    style.formats = BTreeSet::from_iter(args.format).into_iter().collect();
+    (style.title, style.size, style.theme) = (args.title, args.size, args.theme);
+    runs.write_charts_as(&style, args.out.as_deref(), |files, finding| {
+        let extensions = files[1..].iter().filter_map(|file| file.extension());
+        let others: String = extensions.map(|it| format!(" and .{}", it.display())).collect();
+        _ = writeln!(stdout(), "{}{others}: {finding}", printable(files[0].display()));
     })?;
     require_all_read(&runs)
 }

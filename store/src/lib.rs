@@ -111,6 +111,11 @@ pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, Err
     serde_json::from_str(json).map_err(damaged)
 }
 
+/// `text` for a cell of a CSV file. A spreadsheet would run one that begins like a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}
+
 /// A file that only grows, by whole records.
 #[derive(Debug)]
 pub struct AppendLog {

@@ -45,7 +45,8 @@ fn standings_csv(standings: &[Standing]) -> csv::Result<Vec<u8>> {
         let Standing { place, points, games, wins, draws, losses, .. } = *standing;
         let elo = standing.rating.map_or([None; 3], |elo| [elo.estimate, elo.low, elo.high]);
         let figures = elo.into_iter().chain([standing.peak_memory_mib]);
-        let mut row = vec![place.to_string(), as_text(&standing.name), points.to_string()];
+        let mut row =
+            vec![place.to_string(), store::spreadsheet_text(&standing.name), points.to_string()];
         row.extend([games, wins, draws, losses].map(|count| count.to_string()));
         row.extend(figures.map(|figure| figure.map(|it| format!("{it:.1}")).unwrap_or_default()));
         row.push(standing.violations.len().to_string());
@@ -55,11 +56,6 @@ fn standings_csv(standings: &[Standing]) -> csv::Result<Vec<u8>> {
         table.write_record(row)?;
     }
     table.into_inner().map_err(|cause| cause.into_error().into())
-}
-
-/// A spreadsheet would run a cell that begins like a formula.
-fn as_text(name: &str) -> String {
-    if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.to_owned() }
 }
 
 pub fn merge(shards: &[PathBuf], out: &Path) -> Result<TournamentSummary, MatchError> {

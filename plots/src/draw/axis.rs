@@ -87,6 +87,29 @@ impl Axis {
         Self { title: title.to_owned(), ticks, has_grid: false, start, end: -0.5, is_log2: false }
     }
 
+    /// Thins the ticks until their labels fit along `length`.
+    pub fn drop_crowded_ticks(&mut self, length: i32, width: impl Fn(&str) -> i32) {
+        let axis = self.clone();
+        let touch = |a: &(f64, String), b: &(f64, String)| {
+            let distance = (axis.map(&a.0, (0, length)) - axis.map(&b.0, (0, length))).abs();
+            2 * distance < width(&a.1) + width(&b.1)
+        };
+        if self.is_log2 {
+            // The ticks that matter most come first, and the end of the range matters most of all.
+            let last = self.ticks.iter().max_by(|a, b| a.0.total_cmp(&b.0)).cloned();
+            let mut kept = Vec::from_iter(last);
+            self.ticks.retain(|tick| {
+                let is_free = kept.iter().all(|other| other == tick || !touch(tick, other));
+                kept.extend(is_free.then(|| tick.clone()));
+                is_free
+            });
+        }
+        while !self.is_log2 && self.ticks.windows(2).any(|pair| touch(&pair[0], &pair[1])) {
+            let zero = self.ticks.iter().position(|tick| tick.0 == 0.0).unwrap_or(0);
+            self.ticks = self.ticks.iter().skip(zero % 2).step_by(2).cloned().collect();
+        }
+    }
+
     /// The value that lies `share` of the way along.
     pub fn at(&self, share: f64) -> f64 {
         let place = self.start + share * (self.end - self.start);
@@ -184,6 +207,16 @@ mod tests {
         assert_eq!(labels(&Axis::linear("", [0.0, 2.1e6])), ["0", "0.5M", "1.0M", "1.5M", "2.0M"]);
         assert_eq!(labels(&Axis::linear("", [-210.0, 190.0])), ["−200", "−100", "0", "100", "200"]);
         assert_eq!(labels(&Axis::counting("", 2.0)), ["0", "1", "2"]);
+    }
+
+    #[test]
+    fn a_short_axis_keeps_zero_and_its_largest_count() {
+        let mut linear = Axis::linear("", [-110.0, 310.0]);
+        let mut log2 = Axis::log2("", [1.0, 256.0, 512.0, 1024.0]);
+        for axis in [&mut linear, &mut log2] {
+            axis.drop_crowded_ticks(400, |_| 90);
+        }
+        assert_eq!([labels(&linear), labels(&log2)], [["0", "200"], ["1", "1024"]]);
     }
 
     #[test]

@@ -14,8 +14,8 @@ pub const FAMILY: &str = "Slopfish Roboto,Roboto,Helvetica,Arial,sans-serif";
 /// plotters gives a font's size as this many times its em.
 pub const SIZE_PER_EM: f64 = 1.24;
 
-const REGULAR_TTF: &[u8] = include_bytes!("../../fonts/roboto-regular.ttf");
-const BOLD_TTF: &[u8] = include_bytes!("../../fonts/roboto-bold.ttf");
+pub const REGULAR_TTF: &[u8] = include_bytes!("../../fonts/roboto-regular.ttf");
+pub const BOLD_TTF: &[u8] = include_bytes!("../../fonts/roboto-bold.ttf");
 const REGULAR_BASIC: &[u8] = include_bytes!("../../fonts/roboto-regular-basic.woff2");
 const BOLD_BASIC: &[u8] = include_bytes!("../../fonts/roboto-bold-basic.woff2");
 /// What the basic fonts cover beyond ASCII.
@@ -33,6 +33,7 @@ pub struct Font {
 
 impl Font {
     pub const TITLE: Self = Self { em: 40, is_bold: true };
+    pub const NARROW_TITLE: Self = Self { em: 32, is_bold: true };
     pub const BODY: Self = Self { em: 26, is_bold: false };
     pub const STRONG: Self = Self { em: 26, is_bold: true };
     pub const CAPTION: Self = Self { em: 23, is_bold: false };
@@ -72,7 +73,7 @@ impl Font {
 
     pub fn advance(self, character: char) -> f32 {
         match self.face().glyph_id(character) {
-            // An SVG viewer borrows the missing glyph from another font, where it may be wide.
+            // A missing glyph is borrowed from another font, where it may be wide.
             ab_glyph::GlyphId(0) => self.em as f32,
             glyph => self.face().h_advance_unscaled(glyph) * self.pixels_per_unit(),
         }
@@ -115,6 +116,11 @@ impl Font {
         lines.extend((!rest.is_empty()).then(|| self.fit(rest, width)));
         lines
     }
+}
+
+/// Whether the embedded font has every letter of `content`.
+pub fn covers(content: &str) -> bool {
+    content.chars().all(|letter| letter.is_ascii() || FACES[0].glyph_id(letter).0 != 0)
 }
 
 /// CSS that embeds the smallest fonts that cover `content`.

@@ -5,43 +5,82 @@ use plotters::prelude::*;
 use super::font::Font;
 use super::panel::{self, Frame};
 use super::pen::{Pen, Pixel};
-use super::{Figure, Panel, Symbol, palette};
+use super::style::USUAL_PAGE;
+use super::{Axis, Figure, Panel, Size, Style, Symbol, palette};
 use crate::Error;
 
-const WIDTH: i32 = 1800;
 const MARGIN: i32 = 48;
-const TEXT_WIDTH: i32 = WIDTH - 2 * MARGIN;
-const WIDEST_ROW_LABEL: i32 = 600;
-const WIDEST_SIDE_NOTE: i32 = 560;
+/// The most of the page's width that the labels beside a panel take, and the notes likewise.
+const SIDE_PERCENT: i32 = 30;
+const SIDE_LINE_HEIGHT: i32 = 30;
+const MOST_SIDE_LINES: usize = 10;
 const GAP: i32 = 24;
 const LEGEND_SYMBOL_WIDTH: i32 = 58;
+const LOWEST_PANEL: i32 = 110;
+/// Below this width, a title of the usual size would take too many lines.
+const NARROW_PAGE: i32 = 1200;
 
-pub struct Page<'a> {
-    figure: &'a Figure,
+pub struct Page {
+    /// The size at which it is shown, whatever its own.
+    pub shown: Size,
+    width: i32,
     height: i32,
+    x: Axis,
     lines: Vec<(String, Pixel, Font, RGBColor)>,
     symbols: Vec<(Pixel, Symbol)>,
     panels: Vec<(Panel, Frame)>,
 }
 
-impl<'a> Page<'a> {
-    pub fn lay_out(figure: &'a Figure) -> Self {
+impl Page {
+    /// Where the words leave the panels too little room, the page grows, and so is shown smaller.
+    pub fn lay_out(figure: &Figure, style: &Style) -> Self {
+        let shown = style.size.unwrap_or(Size::USUAL);
+        let title = style.title.as_ref().unwrap_or(&figure.title);
+        let usual: Vec<i32> = figure.panels.iter().map(|panel| panel.height).collect();
+        let usual_sum = usual.iter().sum::<i32>().max(1);
+        let mut width = shown.page_width();
+        loop {
+            let with = |heights: &[i32]| Self::with_panels(figure, title, shown, width, heights);
+            let wanted = shown.page_height(width);
+            let room = match wanted {
+                Some(wanted) => usual_sum + wanted - with(&usual).height,
+                None => usual_sum * (USUAL_PAGE + width) / (2 * USUAL_PAGE),
+            };
+            let share =
+                |panel: &Panel| i64::from(panel.height) * i64::from(room) / i64::from(usual_sum);
+            let has_room = |panel: &Panel| share(panel) >= least_height(panel, width).into();
+            if wanted.is_none() || figure.panels.iter().all(has_room) {
+                let height = |panel| (share(panel) as i32).max(least_height(panel, width));
+                let mut page = with(&figure.panels.iter().map(height).collect::<Vec<_>>());
+                page.height = wanted.unwrap_or(page.height + page.height % 2);
+                return page;
+            }
+            width += width / 25;
+        }
+    }
+
+    fn with_panels(figure: &Figure, title: &str, shown: Size, width: i32, heights: &[i32]) -> Self {
+        let (x, height) = (figure.x.clone(), MARGIN - 12);
         let mut page =
-            Self { figure, height: MARGIN - 12, lines: vec![], symbols: vec![], panels: vec![] };
-        page.add_paragraph(&figure.title, Font::TITLE, palette::INK, 2);
+            Self { shown, width, height, x, lines: vec![], symbols: vec![], panels: vec![] };
+        let title_font = if width < NARROW_PAGE { Font::NARROW_TITLE } else { Font::TITLE };
+        page.add_paragraph(title, title_font, palette::INK, 3);
         page.add_paragraph(&figure.subtitle, Font::BODY, palette::MUTED, 3);
-        page.add_legend();
-        page.add_panels();
+        page.add_legend(&figure.legend);
+        page.add_panels(&figure.panels, heights);
         for paragraph in &figure.caption {
             page.add_paragraph(paragraph, Font::CAPTION, palette::MUTED, 4);
         }
         page.height += MARGIN - 12;
-        page.height += page.height % 2;
         page
     }
 
     pub fn size(&self) -> (u32, u32) {
-        (WIDTH as u32, self.height as u32)
+        (self.width as u32, self.height as u32)
+    }
+
+    fn text_width(&self) -> i32 {
+        self.width - 2 * MARGIN
     }
 
     fn add_line(&mut self, line: String, left: i32, font: Font, colour: RGBColor) {
@@ -49,51 +88,102 @@ impl<'a> Page<'a> {
         self.height += font.line_height();
     }
 
-    fn add_paragraph(&mut self, paragraph: &str, font: Font, colour: RGBColor, most_lines: usize) {
-        for line in font.wrap(paragraph, TEXT_WIDTH, most_lines) {
+    /// A narrower page allows more than `usual_lines`, so that it cuts nothing more.
+    fn wrap(&self, paragraph: &str, font: Font, usual_lines: usize) -> Vec<String> {
+        let narrowing = ((USUAL_PAGE - 1) / self.width + 1) as usize;
+        font.wrap(paragraph, self.text_width(), usual_lines * narrowing)
+    }
+
+    fn add_paragraph(&mut self, paragraph: &str, font: Font, colour: RGBColor, usual_lines: usize) {
+        for line in self.wrap(paragraph, font, usual_lines) {
             self.add_line(line, MARGIN, font, colour);
         }
     }
 
-    fn add_legend(&mut self) {
-        let mut left = WIDTH;
-        for (symbol, name) in &self.figure.legend {
-            let name = Font::BODY.fit(name, TEXT_WIDTH - LEGEND_SYMBOL_WIDTH);
-            let width = LEGEND_SYMBOL_WIDTH + Font::BODY.width(&name);
-            if left + width > WIDTH - MARGIN {
-                self.height += if left == WIDTH { 64 } else { 44 };
-                left = MARGIN;
+    fn add_legend(&mut self, legend: &[(Symbol, String)]) {
+        let mut left = None;
+        for (symbol, name) in legend {
+            let lines = Font::BODY.wrap(name, self.text_width() - LEGEND_SYMBOL_WIDTH, 3);
+            let widest = lines.iter().map(|line| Font::BODY.width(line)).max().unwrap_or(0);
+            let width = LEGEND_SYMBOL_WIDTH + widest;
+            let beside =
+                left.filter(|left| lines.len() == 1 && left + width <= self.width - MARGIN);
+            if beside.is_none() {
+                self.height += if left.is_none() { 64 } else { 44 };
             }
-            let middle = self.height - 18;
-            self.symbols.push(((left + 20, middle), *symbol));
-            self.lines.push((name, (left + LEGEND_SYMBOL_WIDTH, middle), Font::BODY, palette::INK));
-            left += width + 36;
+            let start = beside.unwrap_or(MARGIN);
+            self.symbols.push(((start + 20, self.height - 18), *symbol));
+            left = Some(if lines.len() > 1 { self.width } else { start + width + 36 });
+            for (index, line) in lines.into_iter().enumerate() {
+                self.height += i32::from(index > 0) * Font::BODY.line_height();
+                let at = (start + LEGEND_SYMBOL_WIDTH, self.height - 18);
+                self.lines.push((line, at, Font::BODY, palette::INK));
+            }
         }
     }
 
-    fn add_panels(&mut self) {
-        let mut panels = self.figure.panels.clone();
-        let labels = panels.iter_mut().flat_map(|panel| &mut panel.y.ticks);
-        let left = MARGIN + fit_column(labels, WIDEST_ROW_LABEL);
-        let notes = panels.iter_mut().flat_map(|panel| &mut panel.side_notes);
-        let right = WIDTH - MARGIN - fit_column(notes, WIDEST_SIDE_NOTE);
-        for panel in panels {
+    fn add_panels(&mut self, panels: &[Panel], heights: &[i32]) {
+        let widest = widest_side_text(self.width);
+        let room = |texts: &[(f64, String)]| {
+            let lines = texts.iter().flat_map(|(_, words)| side_lines(words, widest));
+            lines.map(|line| Font::BODY.width(&line) + GAP).max().unwrap_or(0)
+        };
+        let left = MARGIN + panels.iter().map(|it| room(&it.y.ticks)).max().unwrap_or(0);
+        let notes = panels.iter().map(|it| room(&it.side_notes)).max().unwrap_or(0);
+        let right = self.width - MARGIN - notes;
+        for (mut panel, height) in panels.iter().cloned().zip(heights) {
             self.height += GAP;
             self.add_paragraph(&panel.y.title, Font::STRONG, palette::INK, 1);
             let top = self.height + 14;
-            let frame = Frame { left, right, top, bottom: top + panel.height };
+            let frame = Frame { left, right, top, bottom: top + height };
             self.height = frame.bottom + panel::TICK_LABEL_HEIGHT;
+            self.add_side_texts(&mut panel, frame);
             self.panels.push((panel, frame));
         }
-        let title = Font::STRONG.fit(&self.figure.x.title, right - left);
-        let centred = (left + right - Font::STRONG.width(&title)) / 2;
-        self.add_line(title, centred, Font::STRONG, palette::INK);
+        self.x.drop_crowded_ticks(right - left, |label| Font::BODY.width(label) + 10);
+        for line in self.wrap(&self.x.title, Font::STRONG, 1) {
+            let width = Font::STRONG.width(&line);
+            let centred = ((left + right - width) / 2).min(self.width - MARGIN - width).max(MARGIN);
+            self.add_line(line, centred, Font::STRONG, palette::INK);
+        }
         self.height += GAP;
+    }
+
+    /// The notes, and those labels that need several lines. plotters draws the other labels.
+    fn add_side_texts(&mut self, panel: &mut Panel, frame: Frame) {
+        let (axis, widest) = (panel.y.clone(), widest_side_text(self.width));
+        let first_middle = |value: &f64, lines: &[String]| {
+            let middle = axis.map(value, (frame.bottom - 1, frame.top));
+            middle - (lines.len() as i32 - 1) * SIDE_LINE_HEIGHT / 2
+        };
+        for (value, label) in &mut panel.y.ticks {
+            let lines = side_lines(label, widest);
+            *label = if let [only] = &lines[..] { only.clone() } else { String::new() };
+            let middles = (first_middle(value, &lines)..).step_by(SIDE_LINE_HEIGHT as usize);
+            for (line, middle) in lines.into_iter().zip(middles).filter(|_| label.is_empty()) {
+                let at = (frame.left - 16 - Font::BODY.width(&line), middle);
+                self.lines.push((line, at, Font::BODY, palette::INK));
+            }
+        }
+        let mut least_middle = i32::MIN;
+        for (value, note) in &panel.side_notes {
+            let lines = side_lines(note, widest);
+            least_middle = first_middle(value, &lines).max(least_middle);
+            for line in lines {
+                self.lines.push((
+                    line,
+                    (frame.right + GAP, least_middle),
+                    Font::BODY,
+                    palette::INK,
+                ));
+                least_middle += SIDE_LINE_HEIGHT;
+            }
+        }
     }
 
     pub fn draw<B: DrawingBackend>(&self, backend: B) -> Result<(), Error> {
         let pen = Pen(backend.into_drawing_area());
-        pen.block([(0, 0), (WIDTH, self.height)], WHITE)?;
+        pen.block([(0, 0), (self.width, self.height)], WHITE)?;
         for (line, at, font, colour) in &self.lines {
             pen.text(line, *at, *font, *colour)?;
         }
@@ -101,17 +191,26 @@ impl<'a> Page<'a> {
             pen.symbol(at, symbol)?;
         }
         for (panel, frame) in &self.panels {
-            panel::draw(&pen, &self.figure.x, panel, *frame)?;
+            panel::draw(&pen, &self.x, panel, *frame)?;
         }
         pen.0.present().map_err(Error::drawing)
     }
 }
 
-/// Cuts each label to `widest`, and returns the room that the column needs beside a panel.
-fn fit_column<'a>(labels: impl Iterator<Item = &'a mut (f64, String)>, widest: i32) -> i32 {
-    let widths = labels.map(|(_, label)| {
-        *label = Font::BODY.fit(label, widest);
-        Font::BODY.width(label) + GAP
-    });
-    widths.max().unwrap_or(0)
+/// Any lower, and the texts beside it would touch.
+fn least_height(panel: &Panel, page_width: i32) -> i32 {
+    let widest = widest_side_text(page_width);
+    let needed = |texts: &Vec<(f64, String)>| {
+        let lines = texts.iter().map(|(_, words)| side_lines(words, widest).len() as i32).max();
+        texts.len() as i32 * (lines.unwrap_or(0) * (SIDE_LINE_HEIGHT + 4) + 2)
+    };
+    needed(&panel.y.ticks).max(needed(&panel.side_notes)).max(LOWEST_PANEL.min(panel.height))
+}
+
+fn widest_side_text(page_width: i32) -> i32 {
+    (page_width - 2 * MARGIN) * SIDE_PERCENT / 100
+}
+
+fn side_lines(words: &str, widest: i32) -> Vec<String> {
+    Font::BODY.wrap(words, widest, MOST_SIDE_LINES)
 }

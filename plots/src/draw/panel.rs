@@ -68,7 +68,7 @@ pub fn draw<B: DrawingBackend>(
         if let Mark::Callout(point, words) = mark
             && let [anchor] = place(&[*point])[..]
         {
-            let words = Font::STRONG.fit(words, (frame.right - frame.left) / 2);
+            let words = Font::STRONG.fit(words, frame.right - frame.left - 16);
             let at = clearest_place(anchor, Font::STRONG.width(&words), frame, &inked);
             let middle = (at.top + at.bottom) / 2;
             pen.block([(at.left - 4, at.top), (at.right + 4, at.bottom)], WHITE)?;
@@ -78,12 +78,7 @@ pub fn draw<B: DrawingBackend>(
             }
         }
     }
-    let mut least_y = i32::MIN;
-    panel.side_notes.iter().try_for_each(|(height, note)| {
-        let y = chart.backend_coord(&(x.at(1.0), *height)).1.max(least_y);
-        least_y = y + Font::BODY.line_height();
-        pen.text(note, (frame.right + 24, y), Font::BODY, palette::INK)
-    })
+    Ok(())
 }
 
 /// Returns points of what was drawn, for callouts to avoid.
@@ -103,6 +98,8 @@ fn draw_mark<B: DrawingBackend>(
             for (x, y) in [from, to] {
                 pen.line(&[(x - right, y - down), (x + right, y + down)], *colour, 3)?;
             }
+            // An interval whose end is hidden cannot be read.
+            return Ok([points_along(&path, 8.0), [from, to].repeat(8)].concat());
         }
         (Mark::Block(.., colour), &[a, b]) => {
             let (left, top) = (a.0.min(b.0), a.1.min(b.1));
@@ -129,7 +126,8 @@ fn is_longer_than_a_symbol(from: Pixel, to: Pixel) -> bool {
 fn clearest_place(anchor: Pixel, width: i32, frame: Frame, inked: &[Pixel]) -> Frame {
     let height = Font::STRONG.em + 4;
     let across = [-width / 2, -16, 16 - width, 24, -24 - width];
-    let above_or_below = [CALLOUT_DISTANCE, CALLOUT_DISTANCE + height]
+    let above_or_below = [0, 1, 2]
+        .map(|lines| CALLOUT_DISTANCE + lines * height)
         .into_iter()
         .flat_map(|distance| [-distance - height, distance])
         .flat_map(|down| across.map(|right| (right, down)));

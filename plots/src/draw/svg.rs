@@ -1,22 +1,25 @@
 //! SVG output that needs no system font.
 
 use plotters::prelude::SVGBackend;
+use plotters::style::{RGBColor, WHITE};
 
 use super::font::FAMILY;
 use super::lettering::Lettering;
 use super::page::Page;
+use super::{Theme, palette};
 use crate::{Error, text};
 
 #[derive(Clone, Copy)]
 pub enum Fonts {
     /// For a file: outlines, over invisible text that can be searched and copied.
     Outlined,
-    /// For a chart inside an HTML page that holds [`super::font_faces`].
+    /// Plain text, for a converter or for an HTML page that holds [`super::font_faces`].
     OfThePage,
 }
 
-pub fn render(page: &Page, title: &str, fonts: Fonts) -> Result<String, Error> {
+pub fn render(page: &Page, title: &str, fonts: Fonts, theme: Theme) -> Result<String, Error> {
     let (width, height) = page.size();
+    let [shown_width, shown_height] = page.shown.lengths(page.size());
     let mut drawn = String::new();
     page.draw(SVGBackend::with_string(&mut drawn, (width, height)))?;
     let (_root_tag, body) = drawn.split_once('\n').expect("plotters ends each tag with a newline");
@@ -28,15 +31,31 @@ pub fn render(page: &Page, title: &str, fonts: Fonts) -> Result<String, Error> {
         Fonts::Outlined => outlined(body, page)?,
         Fonts::OfThePage => body.to_owned(),
     };
+    let body = if theme == Theme::Dark { darkened(body) } else { body };
     Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
-         width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" role=\"img\" \
+         width=\"{shown_width}\" height=\"{shown_height}\" viewBox=\"0 0 {width} {height}\" role=\"img\" \
          font-family=\"{FAMILY}\" stroke-linejoin=\"round\" text-rendering=\"geometricPrecision\">\n\
          <title>{}</title>\n{body}</svg>\n",
-        width / 2,
-        height / 2,
         text::escape_markup(title),
     ))
+}
+
+/// The colours that change on a dark ground. The others can be read on both.
+const DARK: [(RGBColor, &str); 6] = [
+    (WHITE, "#14181D"),
+    (palette::INK, "#E8EDF2"),
+    (palette::MUTED, "#A3ADB8"),
+    (palette::FAINT, "#66707B"),
+    (palette::GRID, "#2B323A"),
+    (palette::BLUE, "#2F8FD8"),
+];
+
+/// Quotes in text are escaped, so only attributes match.
+fn darkened(body: String) -> String {
+    DARK.iter().fold(body, |body, (RGBColor(red, green, blue), dark)| {
+        body.replace(&format!("\"#{red:02X}{green:02X}{blue:02X}\""), &format!("\"{dark}\""))
+    })
 }
 
 /// A line in a script that the font lacks stays visible text, for the viewer's fonts to draw.

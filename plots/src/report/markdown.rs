@@ -5,6 +5,10 @@ use crate::text;
 
 /// Charts are linked as SVG files in `chart_folder`.
 pub fn render(title: &str, blocks: &[Block], chart_folder: &str) -> String {
+    format!("# {}\n{}", escape(title), self::blocks(blocks, chart_folder))
+}
+
+pub fn blocks(blocks: &[Block], chart_folder: &str) -> String {
     let parts = blocks.iter().map(|block| match block {
         Block::Section(heading) => format!("\n## {}\n", escape(heading)),
         Block::Subsection(heading) => format!("\n### {}\n", escape(heading)),
@@ -23,7 +27,7 @@ pub fn render(title: &str, blocks: &[Block], chart_folder: &str) -> String {
             )
         }
     });
-    format!("# {}\n{}", escape(title), parts.collect::<String>())
+    parts.collect()
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

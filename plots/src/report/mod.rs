@@ -5,7 +5,7 @@ mod comparison;
 mod document;
 mod entrants;
 mod html;
-mod markdown;
+pub mod markdown;
 mod matches;
 mod profile;
 mod spsa;
@@ -15,7 +15,8 @@ mod tournament;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use self::document::Block;
+pub use self::document::{Block, Table};
+pub use self::sweep::roles;
 use crate::charts;
 use crate::draw::Fonts;
 use crate::outline::{Part, Subject};

@@ -108,16 +108,19 @@ fn counts(sweep: &Summary) -> Block {
 }
 
 fn status(sweep: &Summary, point: &Point) -> String {
+    let vetoes = point.vetoes.iter().map(|veto| format!("vetoed: {}", veto.reason));
+    roles(sweep, point).chain(vetoes).collect::<Vec<_>>().join("; ")
+}
+
+/// Such as "pick".
+pub fn roles(sweep: &Summary, point: &Point) -> impl Iterator<Item = String> {
     let safe = sweep.safe_threads.filter(|&safe| Some(safe) != sweep.recommended_threads);
     let roles = [
         (sweep.recommended_threads, "pick"),
         (safe, "safe pick"),
         (sweep.peak_nps_threads, "nps peak"),
     ];
-    let roles =
-        roles.iter().filter(|role| role.0 == Some(point.threads)).map(|role| role.1.to_owned());
-    let vetoes = point.vetoes.iter().map(|veto| format!("vetoed: {}", veto.reason));
-    roles.chain(vetoes).collect::<Vec<_>>().join("; ")
+    roles.into_iter().filter(|role| role.0 == Some(point.threads)).map(|role| role.1.to_owned())
 }
 
 fn counters(sweep: &Summary) -> Vec<Block> {

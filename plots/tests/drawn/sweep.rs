@@ -203,12 +203,14 @@ fn the_png_shows_what_the_svg_does() {
     slopfish_plots::write_nps_chart(&summary, &scratch.path("new")).unwrap();
     let chart = Svg::read(&scratch.path("new/nps.svg"));
 
-    let mut decoder = png::Decoder::new(File::open(scratch.path("new/nps.png")).unwrap());
-    decoder.set_transformations(png::Transformations::EXPAND);
+    let decoder = png::Decoder::new(File::open(scratch.path("new/nps.png")).unwrap());
     let mut reader = decoder.read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size()];
     let width = reader.next_frame(&mut pixels).unwrap().width as usize;
-    let colour = |(x, y): (f32, f32)| pixels.as_chunks::<3>().0[y as usize * width + x as usize];
+    let colour = |(x, y): (f32, f32)| {
+        let [red, green, blue, _] = pixels.as_chunks().0[y as usize * width + x as usize];
+        [red, green, blue]
+    };
 
     assert_eq!(colour(chart.circles(BLUE)[1]), [0x00, 0x72, 0xB2]);
     let (x, y) = chart.circles(VERMILION)[0];
