@@ -171,16 +171,16 @@ fn watch_rows(timeline: &affinity::Timeline) -> Vec<Row> {
 fn move_rows(review: &arbiter::Review) -> impl Iterator<Item = Row> {
     review.moves.iter().map(|played| {
         let (lead, mate) = match played.advantage {
-            Some(Advantage::Centipawns(lead)) => (Some(lead), None),
-            Some(Advantage::WhiteMates(moves)) => (None, Some(f64::from(moves))),
-            Some(Advantage::BlackMates(moves)) => (None, Some(-f64::from(moves))),
-            None => (None, None),
+            Some(Advantage::Centipawns(lead)) => (Some(lead), String::new()),
+            Some(Advantage::WhiteMates(moves)) => (None, format!("White in {moves}")),
+            Some(Advantage::BlackMates(moves)) => (None, format!("Black in {moves}")),
+            None => (None, String::new()),
         };
         vec![
             ("Game", whole(review.number as f64)),
             ("Move", Cell::Text(played.to_string())),
             ("White’s lead", Cell::Number(lead.map(|it| f64::from(it) / 100.0), 2)),
-            ("White mates in", Cell::Number(mate, 0)),
+            ("Mate", Cell::Text(mate)),
         ]
     })
 }
