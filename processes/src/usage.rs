@@ -13,6 +13,9 @@ use crate::identity::{from_ticks, read_clock};
 use crate::table::{thread_ids, tree_of};
 use crate::{Identity, MemoryMeter};
 
+/// A thread is a helper if the busiest one ran more than this many times as long.
+const HELPER_DIVISOR: u64 = 10;
+
 /// The totals at one moment, over a process and its descendants.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
@@ -39,6 +42,9 @@ pub struct Used {
     pub cpu_time: Duration,
     /// Time spent waiting for a core, summed over the threads.
     pub run_queue_wait: Option<Duration>,
+    /// The same, without helpers that hardly ran. They wait behind the tree's own workers, so their
+    /// waiting is no sign that the work was held up.
+    pub workers_wait: Option<Duration>,
     /// How often a thread was put on a core.
     pub turns: Option<u64>,
 }
@@ -65,9 +71,7 @@ impl Usage {
 
     /// The processor time of each thread that still exists, since `before`.
     pub fn run_times_since(&self, before: &Self) -> Vec<Duration> {
-        let earlier = |tid| before.threads.get(tid).map_or(0, |thread| thread.run_ns);
-        let grown = self.threads.iter().map(|(tid, now)| now.run_ns.saturating_sub(earlier(tid)));
-        grown.map(Duration::from_nanos).collect()
+        self.growth_since(before).map(|thread| Duration::from_nanos(thread.run_ns)).collect()
     }
 
     fn of(members: Vec<Identity>) -> Self {
@@ -97,18 +101,32 @@ impl Usage {
 
     /// What was used since `before`.
     pub fn since(&self, before: &Self) -> Used {
-        let grown = |total: fn(&Scheduled) -> u64| {
-            let growth =
-                |(tid, now)| total(now).saturating_sub(before.threads.get(tid).map_or(0, total));
-            // A kernel that keeps no scheduler statistics shows none, or zeros.
-            let kept = self.threads.values().any(|thread| thread.turns > 0);
-            kept.then(|| self.threads.iter().map(growth).sum::<u64>())
+        let grown = self.growth_since(before);
+        let busiest_ns = grown.clone().map(|thread| thread.run_ns).max().unwrap_or(0);
+        // A kernel that keeps no scheduler statistics shows none, or zeros.
+        let kept = self.threads.values().any(|thread| thread.turns > 0);
+        let wait_of_those_that_ran = |least_ns: u64| {
+            let threads = grown.clone().filter(|thread| thread.run_ns >= least_ns);
+            kept.then(|| Duration::from_nanos(threads.map(|thread| thread.wait_ns).sum()))
         };
         Used {
             cpu_time: from_ticks(self.cpu_ticks.saturating_sub(before.cpu_ticks)),
-            run_queue_wait: grown(|thread| thread.wait_ns).map(Duration::from_nanos),
-            turns: grown(|thread| thread.turns),
+            run_queue_wait: wait_of_those_that_ran(0),
+            workers_wait: wait_of_those_that_ran(busiest_ns / HELPER_DIVISOR),
+            turns: kept.then(|| grown.clone().map(|thread| thread.turns).sum()),
         }
+    }
+
+    fn growth_since(&self, before: &Self) -> impl Iterator<Item = Scheduled> + Clone {
+        self.threads.iter().map(|(tid, now)| {
+            let then = before.threads.get(tid).copied().unwrap_or_default();
+            Scheduled {
+                pid: now.pid,
+                run_ns: now.run_ns.saturating_sub(then.run_ns),
+                wait_ns: now.wait_ns.saturating_sub(then.wait_ns),
+                turns: now.turns.saturating_sub(then.turns),
+            }
+        })
     }
 }
 
@@ -174,4 +192,25 @@ pub fn own_thread_cpu_time() -> Duration {
 /// The peak resident memory of this process.
 pub fn own_peak_memory_kib() -> Option<u64> {
     Process::myself().ok()?.status().ok()?.vmhwm
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_helper_that_queues_behind_the_workers_does_not_hold_them_up() {
+        let usage = |threads_ms: [(u64, u64); 3]| {
+            let thread = |(run, wait): (u64, u64)| Scheduled {
+                pid: 1,
+                run_ns: run * 1_000_000,
+                wait_ns: wait * 1_000_000,
+                turns: 1,
+            };
+            Usage { threads: (1..).zip(threads_ms.map(thread)).collect(), ..Usage::default() }
+        };
+        let used = usage([(100, 3), (50, 4), (902, 90)]).since(&usage([(0, 0), (0, 0), (900, 10)]));
+        assert_eq!(used.run_queue_wait, Some(Duration::from_millis(87)));
+        assert_eq!(used.workers_wait, Some(Duration::from_millis(7)));
+    }
 }

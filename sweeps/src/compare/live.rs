@@ -146,7 +146,7 @@ impl Engines for LiveEngines {
             nodes_ms: timed.nodes_ms(),
             elapsed_ms: timed.elapsed_ms(),
             cpu_ms: milliseconds(timed.spent.cpu_time()),
-            run_queue_wait_ms: timed.spent.used.run_queue_wait.map(milliseconds),
+            run_queue_wait_ms: timed.spent.used.workers_wait.map(milliseconds),
             steal_ms: timed.spent.stolen.map(milliseconds),
             probe_rate: timed.probe_rate,
             standstill_ms: timed.standstill.map(milliseconds),

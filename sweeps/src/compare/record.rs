@@ -82,6 +82,7 @@ pub(super) struct Sample {
     /// From `go` to `bestmove`.
     pub elapsed_ms: f64,
     pub cpu_ms: f64,
+    /// Of the threads that did the work.
     pub run_queue_wait_ms: Option<f64>,
     /// What the hypervisor took from the cores, to the kernel's tick.
     pub steal_ms: Option<f64>,

@@ -51,7 +51,7 @@ impl Spent {
 
     /// The part of `elapsed` in which the engine neither ran nor waited for a core.
     pub fn rest_within(&self, elapsed: Duration) -> Duration {
-        elapsed.saturating_sub(self.cpu_time() + self.used.run_queue_wait.unwrap_or_default())
+        elapsed.saturating_sub(self.cpu_time() + self.used.workers_wait.unwrap_or_default())
     }
 
     /// Whether the engine kept a core busy for `elapsed`, as far as it was let.
