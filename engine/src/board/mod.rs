@@ -19,7 +19,6 @@ pub use bitboard::Bitboard;
 pub use fen::FenError;
 pub use game::{Ending, Game, MoveError};
 pub(crate) use movegen::CheckSquares;
-pub(crate) use moves::MOVE_CAPACITY;
 pub use moves::{Move, MoveList};
 pub use piece::{Color, Piece, Role};
 pub(crate) use play::Change;

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::{Role, Square};
 
 /// More than any position with 16 men a side can have.
-pub const MOVE_CAPACITY: usize = 288;
+const MOVE_CAPACITY: usize = 288;
 
 /// The moves of one position.
 pub type MoveList = ArrayVec<Move, MOVE_CAPACITY>;

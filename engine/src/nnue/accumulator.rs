@@ -1,11 +1,10 @@
 //! The first layer along the search path, updated only when an evaluation needs it.
 //!
-//! Forced nodes are never evaluated, so many moves cost the network nothing.
+//! Forced nodes are never evaluated, so they get no layer: a whole exchange is applied at once.
 
-use arrayvec::ArrayVec;
-use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
+use super::edits::{Edits, add};
 use super::inputs::{View, output_bucket};
 use super::tactics::{TACTIC_WIDTH, for_each_tactic_with};
 use super::{ACTIVATION_ONE, Network, OUTPUT_ONE, SCORE_SCALE};
@@ -19,15 +18,17 @@ struct Level {
     change: Option<Change>,
     /// By side: the view for which the values are up to date.
     computed: [Option<View>; 2],
+    /// Where the values go. A level that is passed over leaves its place to the next.
+    slot: u8,
 }
 
 /// A stack of first layers, one for each move on the path from the root.
 pub struct Accumulators {
-    /// Blocks, by level and then side. They are mapped and not on the heap, so that a thread holds
-    /// only the levels that it has reached, and frees them when it ends.
+    /// Blocks, by slot and then side. They are mapped and not on the heap, so that a thread holds
+    /// only the slots that it has reached, and frees them when it ends.
     values: MmapMut,
+    /// Never empty.
     levels: Vec<Level>,
-    top: usize,
 }
 
 impl Accumulators {
@@ -35,12 +36,12 @@ impl Accumulators {
     pub fn new(network: &Network) -> Option<Self> {
         let values =
             MmapMut::map_anon((MAX_PLY + 1) * 2 * size_of_val(&network.biases[..])).ok()?;
-        Some(Self { values, levels: vec![Level::default(); MAX_PLY + 1], top: 0 })
+        Some(Self { values, levels: vec![Level::default()] })
     }
 
     /// Empties the stack: the next position evaluated is the root.
     pub fn reset(&mut self) {
-        self.top = 0;
+        self.levels.truncate(1);
         self.levels[0] = Level::default();
     }
 
@@ -51,14 +52,22 @@ impl Accumulators {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, change: Change) {
-        self.top += 1;
-        self.levels[self.top] = Level { change: Some(change), computed: [None; 2] };
+        let below = self.top();
+        let is_capture = change.also_lifted.is_some() && change.also_placed.is_none();
+        let keeps_values = !is_capture || below.computed != [None; 2];
+        let slot = below.slot + u8::from(keeps_values);
+        self.levels.push(Level { change: Some(change), computed: [None; 2], slot });
+    }
+
+    #[inline(always)]
+    fn top(&self) -> &Level {
+        &self.levels[self.levels.len() - 1]
     }
 
     /// Notes that the last move is taken back.
     #[inline(always)]
     pub fn pop(&mut self) {
-        self.top -= 1;
+        self.levels.pop();
     }
 
     /// The worth to the mover of `position`, to which the moves on the stack lead.
@@ -93,7 +102,8 @@ impl Accumulators {
         }
         let blocks = network.biases.len();
         let values: &[Block] = bytemuck::cast_slice(&self.values);
-        let half = |side: Color| &values[(self.top * 2 + side as usize) * blocks..][..blocks];
+        let slot = usize::from(self.top().slot);
+        let half = |side: Color| &values[(slot * 2 + side as usize) * blocks..][..blocks];
         let (ours, theirs) = (half(position.turn()), half(!position.turn()));
         let bucket = output_bucket(position, network.shape().buckets());
         let weights = &network.output_weights[bucket * 2 * blocks..][..2 * blocks];
@@ -121,30 +131,33 @@ impl Accumulators {
     #[inline(always)]
     fn catch_up(&mut self, network: &Network, position: &Position, side: Color) {
         let (view, blocks) = (View::of(position, side), network.biases.len());
-        let start = |level: usize| (level * 2 + side as usize) * blocks;
+        let start = |level: &Level| (usize::from(level.slot) * 2 + side as usize) * blocks;
         let values: &mut [Block] = bytemuck::cast_slice_mut(&mut self.values);
-        let nearest = self.levels[..=self.top]
-            .iter()
-            .rposition(|level| level.computed[side as usize].is_some());
-        match nearest.filter(|&level| self.levels[level].computed[side as usize] == Some(view)) {
-            Some(nearest) => {
-                for level in nearest + 1..=self.top {
-                    let (below, here) = values.split_at_mut(start(level));
-                    if let Some(change) = &self.levels[level].change {
-                        update(
-                            network,
-                            view,
-                            change,
-                            &below[start(level - 1)..],
-                            &mut here[..blocks],
-                        );
-                    }
-                    self.levels[level].computed[side as usize] = Some(view);
-                }
+        let levels = &mut self.levels[..];
+        let top = levels.len() - 1;
+        let mut edits = Edits::default();
+        let nearest = levels.iter().rposition(|level| level.computed[side as usize].is_some());
+        let Some(mut base) =
+            nearest.filter(|&level| levels[level].computed[side as usize] == Some(view))
+        else {
+            view.for_each_piece(
+                position,
+                #[inline(always)]
+                |input| edits.added.push(input as u16),
+            );
+            edits.apply(network, &network.biases, &mut values[start(&levels[top])..][..blocks]);
+            levels[top].computed[side as usize] = Some(view);
+            return;
+        };
+        for level in base + 1..=top {
+            if let Some(change) = &levels[level].change {
+                edits.note(view, change);
             }
-            None => {
-                refresh(network, view, position, &mut values[start(self.top)..][..blocks]);
-                self.levels[self.top].computed[side as usize] = Some(view);
+            if levels.get(level + 1).is_none_or(|next| next.slot != levels[level].slot) {
+                let (below, here) = values.split_at_mut(start(&levels[level]));
+                edits.apply(network, &below[start(&levels[base])..], &mut here[..blocks]);
+                levels[level].computed[side as usize] = Some(view);
+                base = level;
             }
         }
     }
@@ -172,63 +185,4 @@ fn dot_with_tactics<const BLOCKS: usize>(
         },
     );
     isa.squared_clipped_dot(&front, &output_weights[..BLOCKS], ACTIVATION_ONE)
-}
-
-/// Works `layer` out from nothing. Each block stays in registers while all pieces are added.
-#[inline(always)]
-fn refresh(network: &Network, view: View, position: &Position, layer: &mut [Block]) {
-    let mut rows = ArrayVec::<&[Block], 32>::new();
-    view.for_each_piece(
-        position,
-        #[inline(always)]
-        |input| rows.push(network.row(input)),
-    );
-    for (index, (block, &biases)) in layer.iter_mut().zip(&network.biases).enumerate() {
-        let mut sum = biases;
-        for row in &rows {
-            add(&mut sum, &row[index]);
-        }
-        *block = sum;
-    }
-}
-
-#[inline(always)]
-fn update(network: &Network, view: View, change: &Change, before: &[Block], after: &mut [Block]) {
-    let row = |piece_on_square| network.row(view.input(piece_on_square));
-    let (placed, lifted) = (row(change.placed), row(change.lifted));
-    match (change.also_placed, change.also_lifted) {
-        (_, None) => combine(after, before, [placed], [lifted]),
-        (None, Some(victim)) => combine(after, before, [placed], [lifted, row(victim)]),
-        (Some(to), Some(from)) => combine(after, before, [placed, row(to)], [lifted, row(from)]),
-    }
-}
-
-/// One pass over memory for the whole move.
-#[inline(always)]
-fn combine<const ADDED: usize, const REMOVED: usize>(
-    after: &mut [Block],
-    before: &[Block],
-    added: [&[Block]; ADDED],
-    removed: [&[Block]; REMOVED],
-) {
-    for (index, (after, before)) in after.iter_mut().zip(before).enumerate() {
-        let mut block = Block::zeroed();
-        add(&mut block, before);
-        for row in added {
-            add(&mut block, &row[index]);
-        }
-        for row in removed {
-            for lane in 0..BLOCK_LANES {
-                block.0[lane] = block.0[lane].wrapping_sub(row[index].0[lane]);
-            }
-        }
-        *after = block;
-    }
-}
-
-#[inline(always)]
-fn add(sum: &mut Block, weights: &Block) {
-    for lane in 0..BLOCK_LANES {
-        sum.0[lane] = sum.0[lane].wrapping_add(weights.0[lane]);
-    }
 }

@@ -4,6 +4,7 @@
 //! asked about those.
 
 mod accumulator;
+mod edits;
 pub mod inputs;
 mod network;
 mod tactics;

@@ -3,11 +3,37 @@
 use std::time::Duration;
 
 use super::{Limits, TimeLeft, tunables};
+use crate::score::Score;
 
 /// A few milliseconds.
 const LONE_MOVE_NODES: u64 = 10_000;
 /// However long the game has been, the overhead of this many more moves is kept in hand.
 const MOVES_TO_SURVIVE: u32 = 80;
+
+/// What a finished iteration says about the worth of another.
+#[derive(Clone, Copy)]
+pub struct Outlook {
+    pub score: Score,
+    /// That of the iteration before, if there was one.
+    pub earlier_score: Option<Score>,
+    /// The best move's share of the nodes.
+    pub best_move_effort: f64,
+}
+
+impl Outlook {
+    /// The multiple of an ordinary move's time that this move deserves.
+    fn difficulty(&self) -> f64 {
+        // A best move that took nearly all the effort has no close rival.
+        let rivalry = 2.0 - 1.5 * self.best_move_effort.clamp(0.0, 1.0);
+        let lead = f64::from(self.score.0.abs()) / f64::from(tunables::critical_score());
+        let stake = lead.min((3.0 - lead) / 2.0).max(0.0);
+        let (level, critical) = (tunables::level_time_percent(), tunables::critical_time_percent());
+        let for_stake = (f64::from(level) + stake * f64::from(critical - level)) / 100.0;
+        let fall = self.earlier_score.map_or(0, |earlier| (earlier.0 - self.score.0).clamp(0, 100));
+        let for_fall = 1.0 + f64::from(fall * tunables::falling_time_percent()) / 10_000.0;
+        rivalry * for_stake * for_fall
+    }
+}
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,11 +65,9 @@ impl Budget {
         }
     }
 
-    /// Whether another iteration is worth starting. A best move that took nearly all the effort has
-    /// no close rival.
-    pub fn wants_more(&self, elapsed: Duration, best_move_effort: f64) -> bool {
-        let factor = 2.0 - 1.5 * best_move_effort.clamp(0.0, 1.0);
-        self.target.is_none_or(|target| elapsed < target.mul_f64(factor))
+    /// Whether another iteration is worth starting.
+    pub fn wants_more(&self, elapsed: Duration, outlook: Outlook) -> bool {
+        self.target.is_none_or(|target| elapsed < target.mul_f64(outlook.difficulty()))
     }
 
     /// With one legal move there is nothing to decide, but a GUI may adjudicate by its score.
@@ -97,6 +121,20 @@ mod tests {
             remaining -= charged;
             assert!(number != 40 || (4..15).contains(&remaining.as_secs()), "{remaining:?}");
         }
+    }
+
+    #[test]
+    fn a_game_in_the_balance_and_a_falling_score_get_more_time() {
+        let difficulty = |earlier, score| {
+            let (score, earlier_score) = (Score(score), Some(Score(earlier)));
+            Outlook { score, earlier_score, best_move_effort: 0.5 }.difficulty()
+        };
+        let level = difficulty(0, 0);
+        assert!(difficulty(200, 200) > 1.5 * level);
+        assert_eq!(difficulty(-200, -200), difficulty(200, 200));
+        assert_eq!(difficulty(-60, 0), level);
+        assert_eq!(difficulty(900, 900), level);
+        assert!(difficulty(60, 0) > 1.3 * level);
     }
 
     #[test]

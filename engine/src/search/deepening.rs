@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::mate::{Finding, Quest};
 use super::node::{Effort, Window};
-use super::picker::Picker;
+use super::picker::{MoveStack, Picker};
 use super::pruning::{PLY, late_move_reduction};
 use super::worker::Worker;
 use super::{Bound, Entry, Line, Report, tunables};
@@ -125,9 +125,10 @@ impl<I: Isa> Worker<'_, I> {
 
     fn ordered_root_moves(&self) -> Vec<RootMove> {
         let root = &self.job.root;
-        let mut picker = Picker::new();
-        picker.list_captures(root);
+        let stack = &mut MoveStack::default();
+        let mut picker = Picker::with_captures(stack, root);
         picker.order(
+            stack,
             root,
             self.history,
             self.table.probe(root.key(), 0).map_or(Move::NONE, |entry| entry.best),
@@ -136,7 +137,7 @@ impl<I: Isa> Worker<'_, I> {
             picker.add_quiets();
         }
         let context = self.quiet_context(root, 0);
-        std::iter::from_fn(|| picker.next(root, self.history, &context))
+        std::iter::from_fn(|| picker.next(stack, root, self.history, &context))
             .filter(|legal| self.job.root_moves.contains(legal))
             .map(|played| RootMove {
                 played,
@@ -206,10 +207,9 @@ impl<I: Isa> Worker<'_, I> {
             let mut child = job.root.clone();
             self.make(&job.root, &mut child, root.played, 0, true);
             let plain = !root.played.is_capture() && !child.must_capture() && !child.in_check();
-            let reduction = (late_move_reduction(depth, searched) / PLY
-                - tunables::root_relief_plies()
-                + i32::from(plain))
-            .max(0);
+            let reduction = late_move_reduction(depth, searched) - tunables::root_relief()
+                + tunables::root_plain_reduction() * i32::from(plain);
+            let reduction = (reduction / PLY).max(0);
             let effort =
                 Effort { depth: depth - 1, reduction: (searched > 0).then_some(reduction) };
             let score = self.search_child::<true>(&child, window, effort, 1, false);

@@ -63,7 +63,7 @@ pub struct History {
     quiet: [Counter; 2 * 4 * 4096],
     capture: [Counter; PIECE_TOS * 6],
     continuation: [Counter; PIECE_TOS * PIECE_TOS],
-    correction: [Counter; 3 * 2 * CORRECTION_SLOTS],
+    correction: [Counter; 4 * 2 * CORRECTION_SLOTS],
 }
 
 impl History {
@@ -93,10 +93,10 @@ impl History {
         &self.continuation[usize::from(earlier.0) * PIECE_TOS + usize::from(next.0)]
     }
 
-    /// How far searches have lately ended from the evaluation: with these pawns, and with each
-    /// side's pieces on these squares.
+    /// How far searches have lately ended from the evaluation: with these pawns, with each side's
+    /// pieces on these squares, and after these `recent` moves.
     #[inline(always)]
-    pub fn corrections(&self, position: &Position) -> [&Counter; 3] {
+    pub fn corrections(&self, position: &Position, recent: [PieceTo; 2]) -> [&Counter; 4] {
         let pieces = |side| (position.side(side) & !position.all(Role::Pawn)).0;
         let hash = |squares: u64| squares.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 51;
         let counter = |table: usize, key: u64| {
@@ -107,6 +107,7 @@ impl History {
             counter(0, position.pawn_key()),
             counter(1, hash(pieces(Color::White))),
             counter(2, hash(pieces(Color::Black))),
+            counter(3, u64::from(recent[0].0) * PIECE_TOS as u64 + u64::from(recent[1].0)),
         ]
     }
 }

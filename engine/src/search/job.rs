@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::clock::Budget;
+use super::clock::{Budget, Outlook};
 use super::{Event, Limits, Line, Listener, Memory, Report};
 use crate::board::{Game, Move, Position};
 use crate::nnue::Network;
+use crate::score::Score;
 
 /// On a cache line of its own, since one thread writes it at every node.
 #[derive(Default)]
@@ -22,6 +23,8 @@ struct SharedState {
     report: Report,
     /// The depth of the best line, which may come from an iteration that is not complete.
     best_line_depth: i32,
+    /// The score of the deepest iteration that is complete.
+    completed_score: Option<Score>,
     /// Whether the answer has to wait for `stop` or a ponder hit.
     held: bool,
     /// Whether a limit was reached while the answer was held.
@@ -90,6 +93,7 @@ impl Job {
             state: Mutex::new(SharedState {
                 report: Report { lines: vec![Line::default()], ..Report::default() },
                 best_line_depth: 0,
+                completed_score: None,
                 held: limits.infinite || limits.ponder,
                 finished: false,
                 listener: Some(listener),
@@ -169,11 +173,13 @@ impl Job {
             || mate.zip(self.limits.mate_in_moves).is_some_and(|(found, wanted)| found <= wanted);
         let elapsed = self.started.elapsed();
         let time_used = !if self.root_moves.len() > 1 {
-            self.budget.wants_more(elapsed, best_move_effort)
+            let (score, earlier_score) = (iteration.lines[0].score, state.completed_score);
+            self.budget.wants_more(elapsed, Outlook { score, earlier_score, best_move_effort })
         } else {
             self.budget.wants_more_for_lone_move(elapsed, self.nodes())
         };
         state.best_line_depth = iteration.depth;
+        state.completed_score = Some(iteration.lines[0].score);
         state.report = iteration;
         state.finished |= time_used;
         if limit_reached || time_used && !state.held {

@@ -1,10 +1,8 @@
 //! Hands out a node's legal moves, most promising first, generating them only when needed.
 
-use arrayvec::ArrayVec;
-
 use super::history::{History, PieceTo};
 use super::tunables;
-use crate::board::{Bitboard, CheckSquares, MOVE_CAPACITY, Move, Position, Role};
+use crate::board::{Bitboard, CheckSquares, Move, Position, Role};
 
 const FIRST: i32 = 1 << 21;
 const QUEEN_PROMOTION: i32 = 1 << 17;
@@ -90,34 +88,49 @@ enum Stage {
     Listed,
 }
 
+/// The listed moves of every node on a thread's path, with the deepest node's last. They would
+/// take most of the thread's stack if each node kept room for the most moves that there can be.
+#[derive(Default)]
+pub struct MoveStack(Vec<Ranked>);
+
+impl MoveStack {
+    #[inline(always)]
+    pub fn height(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Drops what was listed since the stack had this `height`. Each node does so as it ends.
+    #[inline(always)]
+    pub fn unwind(&mut self, height: usize) {
+        self.0.truncate(height);
+    }
+}
+
+/// Its moves are the top of a [`MoveStack`].
 pub struct Picker {
     stage: Stage,
     hash_move: Move,
-    list: ArrayVec<Ranked, MOVE_CAPACITY>,
+    first: usize,
 }
 
 impl Picker {
-    /// A picker with nothing in it yet. It is large, so it is filled in place.
+    /// A picker with the legal captures, in no order yet.
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { stage: Stage::Listed, hash_move: Move::NONE, list: ArrayVec::new() }
-    }
-
-    /// Adds the legal captures, in no order yet.
-    #[inline(always)]
-    pub fn list_captures(&mut self, position: &Position) {
+    pub fn with_captures(stack: &mut MoveStack, position: &Position) -> Self {
+        let first = stack.height();
         if position.must_capture() {
             position.for_each_capture_by_victim(
                 #[inline(always)]
-                |capture| self.list.push(Ranked::new(0, capture)),
+                |capture| stack.0.push(Ranked::new(0, capture)),
             );
         }
+        Self { stage: Stage::Listed, hash_move: Move::NONE, first }
     }
 
     /// The only legal move, if the rule leaves just one of the listed captures.
     #[inline(always)]
-    pub fn single_reply(&self, position: &Position) -> Option<Move> {
-        match self.list[..] {
+    pub fn single_reply(&self, stack: &MoveStack, position: &Position) -> Option<Move> {
+        match stack.0[self.first..] {
             [only] if is_forced(position) => Some(only.played()),
             _ => None,
         }
@@ -125,12 +138,19 @@ impl Picker {
 
     /// Ranks the listed captures. The hash move will come first, but only if it is legal here.
     #[inline(always)]
-    pub fn order(&mut self, position: &Position, history: &History, hash_move: Move) {
+    pub fn order(
+        &mut self,
+        stack: &mut MoveStack,
+        position: &Position,
+        history: &History,
+        hash_move: Move,
+    ) {
         self.hash_move = hash_move;
-        if self.list.len() < 2 {
+        let list = &mut stack.0[self.first..];
+        if list.len() < 2 {
             return;
         }
-        for slot in &mut self.list {
+        for slot in list {
             let capture = slot.played();
             let priority = if capture == hash_move {
                 FIRST
@@ -151,29 +171,30 @@ impl Picker {
 
     /// Adds the promotions to a queen that win material.
     #[inline(always)]
-    pub fn add_safe_queenings(&mut self, position: &Position) {
+    pub fn add_safe_queenings(&self, stack: &mut MoveStack, position: &Position) {
         position.for_each_quiet(position.threats(), |quiet| {
             if quiet.promotion() == Some(Role::Queen) && exchange(position, quiet) > 0 {
-                self.list.push(Ranked::new(QUEEN_PROMOTION, quiet));
+                stack.0.push(Ranked::new(QUEEN_PROMOTION, quiet));
             }
         });
     }
 
     /// Drops the listed moves that `keep` refuses.
     #[inline(always)]
-    pub fn retain(&mut self, keep: impl Fn(Move) -> bool) {
-        let mut kept = 0;
-        for index in 0..self.list.len() {
-            let ranked = self.list[index];
-            self.list[kept] = ranked;
+    pub fn retain(&self, stack: &mut MoveStack, keep: impl Fn(Move) -> bool) {
+        let (list, mut kept) = (&mut stack.0[self.first..], 0);
+        for index in 0..list.len() {
+            let ranked = list[index];
+            list[kept] = ranked;
             kept += usize::from(keep(ranked.played()));
         }
-        self.list.truncate(kept);
+        stack.unwind(self.first + kept);
     }
 
     #[inline(always)]
     pub fn next(
         &mut self,
+        stack: &mut MoveStack,
         position: &Position,
         history: &History,
         context: &QuietContext,
@@ -186,35 +207,42 @@ impl Picker {
         }
         if self.stage == Stage::GenerateQuiets {
             self.stage = Stage::Listed;
-            self.generate_quiets(position, history, context);
+            self.generate_quiets(stack, position, history, context);
         }
-        self.next_listed()
+        self.next_listed(stack)
     }
 
     #[inline(always)]
-    pub fn next_listed(&mut self) -> Option<Move> {
-        let (mut best_index, mut best) = (0, *self.list.first()?);
-        for (index, &ranked) in self.list.iter().enumerate().skip(1) {
+    fn next_listed(&self, stack: &mut MoveStack) -> Option<Move> {
+        let list = &stack.0[self.first..];
+        let (mut best_index, mut best) = (0, *list.first()?);
+        for (index, &ranked) in list.iter().enumerate().skip(1) {
             (best_index, best) =
                 std::hint::select_unpredictable(ranked > best, (index, ranked), (best_index, best));
         }
-        self.list.swap_remove(best_index);
+        stack.0.swap_remove(self.first + best_index);
         Some(best.played())
     }
 
     #[inline(always)]
-    fn generate_quiets(&mut self, position: &Position, history: &History, context: &QuietContext) {
-        let first = self.list.len();
+    fn generate_quiets(
+        &self,
+        stack: &mut MoveStack,
+        position: &Position,
+        history: &History,
+        context: &QuietContext,
+    ) {
+        let first = stack.height();
         position.for_each_quiet(
             context.threats,
             #[inline(always)]
             |quiet| {
                 if quiet != self.hash_move {
-                    self.list.push(Ranked::new(0, quiet));
+                    stack.0.push(Ranked::new(0, quiet));
                 }
             },
         );
-        for slot in &mut self.list[first..] {
+        for slot in &mut stack.0[first..] {
             let quiet = slot.played();
             let mut priority = context.history(history, position, quiet);
             priority += tunables::killer_ordering() * i32::from(quiet == context.killer);

@@ -42,7 +42,7 @@ impl<I: Isa> Worker<'_, I> {
         let Some(evaluation) = node.evaluation else {
             let ablated = tunables::ablate_null_move() != 0 && !node.position.in_check();
             return if ablated {
-                let evaluation = self.evaluate(node.position);
+                let evaluation = self.evaluate(node.position, node.ply);
                 self.null_move(node, evaluation)
             } else {
                 None
@@ -101,13 +101,17 @@ impl<I: Isa> Worker<'_, I> {
     ) -> Prune {
         let plain = !candidate.is_capture() && candidate.promotion().is_none();
         let Some(evaluation) = node.evaluation.filter(|_| plain) else { return Prune::No };
-        if is_dangerous(node.position, context, alpha, candidate) {
-            return Prune::No;
-        }
         let depth = node.depth;
-        // The opponent has had no free move, so this offer may be the next of a string.
+        if is_dangerous(node.position, context, alpha, candidate) {
+            // A check that only gives a man away is left to the mate search.
+            let is_ruinous = !is_desperate(alpha)
+                && context.is_offer(candidate)
+                && evaluation + exchange(node.position, candidate)
+                    <= alpha - tunables::offered_check_margin() * depth;
+            return if is_ruinous { Prune::ThisMove } else { Prune::No };
+        }
         if context.is_offer(candidate)
-            && self.frames[node.ply - 1].evaluation.is_none()
+            && self.continues_string(node)
             && depth >= tunables::offer_string_min_depth()
             && searched < tunables::offer_string_moves()
         {
@@ -135,6 +139,12 @@ impl<I: Isa> Worker<'_, I> {
         } else {
             Prune::No
         }
+    }
+
+    /// Whether the opponent has just had no free move, so that an offer may be the next of a string.
+    #[inline(always)]
+    fn continues_string(&self, node: &Node) -> bool {
+        self.frames[node.ply - 1].evaluation.is_none()
     }
 
     #[inline(always)]
@@ -196,6 +206,8 @@ impl<I: Isa> Worker<'_, I> {
             reduction += tunables::worsening_reduction() * i32::from(!node.improving);
             if child.must_capture() {
                 reduction -= tunables::offer_relief();
+                reduction -=
+                    tunables::offer_string_relief() * i32::from(self.continues_string(node));
                 reduction -=
                     tunables::desperate_relief() * i32::from(is_desperate(node.window.alpha));
             }

@@ -41,7 +41,12 @@ impl<I: Isa> Worker<'_, I> {
     ) -> Score {
         self.isa.enter(
             #[inline(always)]
-            move || self.search_node::<PV>(position, window, depth, ply, cut),
+            move || {
+                let height = self.moves.height();
+                let score = self.search_node::<PV>(position, window, depth, ply, cut);
+                self.moves.unwind(height);
+                score
+            },
         )
     }
 
@@ -66,9 +71,8 @@ impl<I: Isa> Worker<'_, I> {
         }
 
         // The table's entry is still on its way from memory, so other work comes first.
-        let mut picker = Picker::new();
-        picker.list_captures(position);
-        if let Some(reply) = picker.single_reply(position) {
+        let mut picker = Picker::with_captures(&mut self.moves, position);
+        if let Some(reply) = picker.single_reply(&self.moves, position) {
             return self.follow_single_reply::<PV>(position, reply, window, depth, ply, cut);
         }
         // With a move left out this is another question, which the table must not answer or learn.
@@ -159,7 +163,7 @@ impl<I: Isa> Worker<'_, I> {
     #[inline(always)]
     pub fn begin_frame(&mut self, position: &Position, ply: usize) {
         let calm = !is_forced(position) && !position.in_check();
-        self.frames[ply].evaluation = if calm { Some(self.evaluate(position)) } else { None };
+        self.frames[ply].evaluation = if calm { Some(self.evaluate(position, ply)) } else { None };
         self.frames[ply + 1].killer = Move::NONE;
     }
 
@@ -172,7 +176,7 @@ impl<I: Isa> Worker<'_, I> {
     #[inline(always)]
     fn search_moves<const PV: bool>(&mut self, node: &Node, picker: &mut Picker) -> Best {
         let (position, ply, mut window) = (node.position, node.ply, node.window);
-        picker.order(position, self.history, node.hash_move());
+        picker.order(&mut self.moves, position, self.history, node.hash_move());
         let mut context = QuietContext::UNUSED;
         if !is_forced(position) {
             context = self.quiet_context(position, ply);
@@ -182,7 +186,7 @@ impl<I: Isa> Worker<'_, I> {
         let mut best = Best { score: -Score::INFINITE, played: Move::NONE };
         let mut failures = ArrayVec::<Move, 32>::new();
         let mut searched = 0;
-        while let Some(candidate) = picker.next(position, self.history, &context) {
+        while let Some(candidate) = picker.next(&mut self.moves, position, self.history, &context) {
             if candidate == node.excluded {
                 continue;
             }
@@ -192,6 +196,7 @@ impl<I: Isa> Worker<'_, I> {
                     Prune::ThisMove => continue,
                     Prune::AllButDangerous => {
                         picker.retain(
+                            &mut self.moves,
                             #[inline(always)]
                             |later| is_dangerous(position, &context, window.alpha, later),
                         );
@@ -223,6 +228,9 @@ impl<I: Isa> Worker<'_, I> {
                 self.learn(node, &context, candidate, &failures);
                 break;
             }
+        }
+        if best.played == Move::NONE {
+            self.reward_last_quiet(ply, tunables::unanswered_bonus_per_ply() * node.depth);
         }
         if searched == 0 {
             best.score = node.score_without_moves();
@@ -263,12 +271,23 @@ impl<I: Isa> Worker<'_, I> {
     /// Rewards the quiet move that led here by what it did to the evaluation.
     #[inline(always)]
     fn learn_from_evaluation(&mut self, ply: usize) {
-        if let [.., earlier, parent, here] = self.frames[..=ply]
+        if let [.., parent, here] = self.frames[..=ply]
             && let (Some(before), Some(now)) = (parent.evaluation, here.evaluation)
-            && parent.piece_to != PieceTo::NONE
         {
             let limit = tunables::evaluation_reward_limit();
             let bonus = ((-now.0 - before.0) * tunables::evaluation_reward()).clamp(-limit, limit);
+            self.reward_last_quiet(ply, bonus);
+        }
+    }
+
+    /// Rewards the move that led to `ply`, if it was a free and quiet one.
+    #[inline(always)]
+    fn reward_last_quiet(&self, ply: usize, bonus: i32) {
+        if let [.., earlier, parent] = self.frames[..ply]
+            && parent.evaluation.is_some()
+            && parent.piece_to != PieceTo::NONE
+        {
+            let bonus = bonus.min(tunables::history_bonus_limit());
             self.history.continuation(earlier.piece_to, parent.piece_to).reward(bonus);
         }
     }
@@ -279,8 +298,9 @@ impl<I: Isa> Worker<'_, I> {
         let bonus = (tunables::history_bonus_per_ply() * node.depth
             - tunables::history_bonus_offset())
         .min(tunables::history_bonus_limit());
+        let malus = bonus * tunables::history_malus_percent() / 100;
         for (played, bonus) in
-            failures.iter().map(|&failed| (failed, -bonus)).chain([(success, bonus)])
+            failures.iter().map(|&failed| (failed, -malus)).chain([(success, bonus)])
         {
             if played.is_capture() {
                 self.history.capture(node.position, played).reward(bonus);
@@ -301,7 +321,7 @@ impl<I: Isa> Worker<'_, I> {
             && entry.settles(evaluation)
             && !best.score.is_mate()
         {
-            for counter in self.history.corrections(node.position) {
+            for counter in self.history.corrections(node.position, self.recent(node.ply)) {
                 counter.correct(best.score.0 - evaluation.0, node.depth);
             }
         }

@@ -30,55 +30,72 @@ impl<I: Isa> Worker<'_, I> {
         self.isa.enter(
             #[inline(always)]
             move || {
-                if PV {
-                    self.clear_line(ply);
-                    self.selective_depth = self.selective_depth.max(ply);
-                }
-                if let Some(score) = self.trivial_score(position, ply) {
-                    return score;
-                }
-
-                // No stand-pat: the side to move cannot decline a capture, or ignore a check.
-                let may_stand = !position.in_check()
-                    && (!is_forced(position) || tunables::ablate_stand_pat() != 0);
-                if may_stand && position.is_bare_stalemate() {
-                    return Score::DRAW;
-                }
-                let standing =
-                    if may_stand { self.evaluate(position) } else { Score::mated_at(ply) };
-                let mut picker = Picker::new();
-                picker.list_captures(position);
-
-                // Deeper in, a trip to memory costs more than the search that it could save.
-                let uses_table = past_horizon == 0 && picker.single_reply(position).is_none();
-                let entry = if uses_table { self.probe(position, ply) } else { None };
-                if let Some(entry) = entry
-                    && !PV
-                    && entry.settles(window.beta)
-                {
-                    return entry.score;
-                }
-                let promotes = may_stand && !is_forced(position) && may_promote(position);
-                if standing >= window.beta || may_stand && !promotes && !position.must_capture() {
-                    return standing;
-                }
-
-                picker.order(position, self.history, entry.map_or(Move::NONE, |entry| entry.best));
-                let mut context = QuietContext::UNUSED;
-                if promotes {
-                    picker.add_safe_queenings(position);
-                } else if position.in_check() && !is_forced(position) {
-                    context = self.quiet_context(position, ply);
-                    picker.add_quiets();
-                }
-                let node = QuiescentNode { position, window, ply, past_horizon, standing };
-                let best = self.quiesce_moves::<PV>(node, &mut picker, &context);
-                if uses_table && !self.job.is_halted() {
-                    self.table.store(position.key(), ply, best.entry(window.beta, 0));
-                }
-                best.score
+                let height = self.moves.height();
+                let score = self.quiesce_node::<PV>(position, window, ply, past_horizon);
+                self.moves.unwind(height);
+                score
             },
         )
+    }
+
+    #[inline(always)]
+    fn quiesce_node<const PV: bool>(
+        &mut self,
+        position: &Position,
+        window: Window,
+        ply: usize,
+        past_horizon: i32,
+    ) -> Score {
+        if PV {
+            self.clear_line(ply);
+            self.selective_depth = self.selective_depth.max(ply);
+        }
+        if let Some(score) = self.trivial_score(position, ply) {
+            return score;
+        }
+
+        // No stand-pat: the side to move cannot decline a capture, or ignore a check.
+        let may_stand =
+            !position.in_check() && (!is_forced(position) || tunables::ablate_stand_pat() != 0);
+        if may_stand && position.is_bare_stalemate() {
+            return Score::DRAW;
+        }
+        let standing = if may_stand { self.evaluate(position, ply) } else { Score::mated_at(ply) };
+        let mut picker = Picker::with_captures(&mut self.moves, position);
+
+        // Deeper in, a trip to memory costs more than the search that it could save.
+        let uses_table = past_horizon == 0 && picker.single_reply(&self.moves, position).is_none();
+        let entry = if uses_table { self.probe(position, ply) } else { None };
+        if let Some(entry) = entry
+            && !PV
+            && entry.settles(window.beta)
+        {
+            return entry.score;
+        }
+        let promotes = may_stand && !is_forced(position) && may_promote(position);
+        if standing >= window.beta || may_stand && !promotes && !position.must_capture() {
+            return standing;
+        }
+
+        picker.order(
+            &mut self.moves,
+            position,
+            self.history,
+            entry.map_or(Move::NONE, |entry| entry.best),
+        );
+        let mut context = QuietContext::UNUSED;
+        if promotes {
+            picker.add_safe_queenings(&mut self.moves, position);
+        } else if position.in_check() && !is_forced(position) {
+            context = self.quiet_context(position, ply);
+            picker.add_quiets();
+        }
+        let node = QuiescentNode { position, window, ply, past_horizon, standing };
+        let best = self.quiesce_moves::<PV>(node, &mut picker, &context);
+        if uses_table && !self.job.is_halted() {
+            self.table.store(position.key(), ply, best.entry(window.beta, 0));
+        }
+        best.score
     }
 
     #[inline(always)]
@@ -98,7 +115,7 @@ impl<I: Isa> Worker<'_, I> {
         let mut best = Best { score: standing, played: Move::NONE };
         window.alpha = window.alpha.max(standing);
         let mut searched = 0;
-        while let Some(candidate) = picker.next(position, self.history, context) {
+        while let Some(candidate) = picker.next(&mut self.moves, position, self.history, context) {
             // Once some move is known not to lose, those that are unlikely to be better can go.
             if searched > 0 && !best.score.is_loss() {
                 if searched >= breadth {

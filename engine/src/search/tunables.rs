@@ -39,93 +39,104 @@ pub struct Tunable {
 
 tunables! {
     /// Half the width of the first aspiration window, in centipawns.
-    aspiration_window = 30 in 5..=200;
+    aspiration_window = 17 in 5..=200;
     /// The window widens by the expected score over this.
     aspiration_score_divisor = 16 in 2..=256;
     aspiration_min_depth = 4 in 2..=16;
     /// From this depth, a node with no hash move is searched a ply less deep.
-    unguided_min_depth = 4 in 2..=128;
+    unguided_min_depth = 3 in 2..=128;
     reverse_futility_depth = 7 in 0..=16;
     /// Centipawns per ply.
-    reverse_futility_margin = 75 in 10..=400;
+    reverse_futility_margin = 73 in 10..=400;
     /// Centipawns per missing ply by which a shallower lower bound must clear beta.
-    shallow_bound_margin = 100 in 10..=30000;
+    shallow_bound_margin = 128 in 10..=30000;
     /// The most plies that may be missing.
     shallow_bound_plies = 4 in 0..=16;
     null_move_min_depth = 3 in 1..=128;
-    null_move_reduction = 4 in 1..=8;
+    null_move_reduction = 4 in 1..=10;
     /// The null move is reduced by a further ply for each this many of depth.
     null_move_depth_per_ply = 4 in 2..=16;
     /// And by a further ply for each this many centipawns above beta.
-    null_move_lead_per_ply = 250 in 50..=1000;
+    null_move_lead_per_ply = 292 in 50..=1000;
     /// The most plies that such a lead takes off.
     null_move_lead_plies = 3 in 0..=8;
     /// Quiet moves searched before the rest are dropped, to which the square of the depth is added.
-    late_move_base = 5 in 0..=256;
+    late_move_base = 8 in 0..=256;
     futility_depth = 6 in 0..=16;
-    futility_base = 70 in 0..=1000;
+    futility_base = 60 in 0..=1000;
     /// Centipawns per ply.
-    futility_margin = 200 in 10..=500;
+    futility_margin = 167 in 10..=500;
     /// Offers that lose more than this many centipawns per ply are pruned.
-    losing_offer_margin = 120 in 0..=2000;
+    losing_offer_margin = 107 in 0..=2000;
     /// From this depth, offers are not pruned while the opponent has had no free move.
     offer_string_min_depth = 2 in 1..=128;
     /// That holds until this many moves have been searched.
-    offer_string_moves = 8 in 0..=64;
+    offer_string_moves = 6 in 0..=64;
     /// Up to this depth, a check that must be taken is extended.
-    offered_check_depth = 2 in 0..=16;
+    offered_check_depth = 3 in 0..=16;
+    /// Such a check is pruned if, after the exchange, it is this many centipawns per ply below alpha.
+    offered_check_margin = 229 in 0..=2000;
     history_pruning_depth = 4 in 0..=16;
     /// History points per ply below zero at which a quiet move is pruned.
-    history_pruning_margin = 2500 in 200..=20_000;
+    history_pruning_margin = 3747 in 200..=20_000;
     /// A side that is this many centipawns behind may give everything away to mate or be stalemated.
-    desperation = 280 in 0..=30000;
+    desperation = 357 in 0..=30000;
     /// Takes the place of `reverse_futility_depth` against such a side.
     wary_futility_depth = 3 in 0..=16;
     /// In 1024ths of a ply, as are the reductions below.
-    reduction_base = 800 in 0..=2048;
+    reduction_base = 1005 in -1024..=3072;
     /// Times log2(depth) × log2(move number) / 2.
-    reduction_growth = 530 in 100..=1000;
-    cut_node_reduction = 1024 in 0..=3072;
+    reduction_growth = 597 in 0..=1500;
+    cut_node_reduction = 1464 in -1024..=4096;
     /// For a quiet move, where the evaluation is no higher than at the mover's previous turn.
-    worsening_reduction = 512 in 0..=2048;
-    pv_relief = 1024 in 0..=3072;
-    check_relief = 1024 in 0..=3072;
-    offer_relief = 0 in -2048..=3072;
+    worsening_reduction = 1090 in -2048..=3072;
+    pv_relief = 1108 in -1024..=4096;
+    check_relief = 1109 in -2048..=4096;
+    offer_relief = 487 in -2048..=3072;
+    /// Added for an offer while the opponent has had no free move.
+    offer_string_relief = -509 in -2048..=3072;
     /// For the sacrifices of a desperate side.
-    desperate_relief = 2560 in 0..=8192;
-    capture_relief = 1536 in -2048..=8192;
+    desperate_relief = 2473 in 0..=8192;
+    capture_relief = 1307 in -2048..=6144;
     /// History points per 1024th of a ply of reduction.
-    history_per_reduction = 24 in 2..=1000;
-    /// Whole plies by which the root reduces less than other nodes.
-    root_relief_plies = 2 in 0..=8;
+    history_per_reduction = 21 in 2..=1000;
+    root_relief = 2127 in 0..=8192;
+    /// At the root, for a move that neither takes, offers nor checks.
+    root_plain_reduction = 742 in -2048..=4096;
     /// Whether a lone legal capture is searched without spending a ply.
     extend_single_replies = 1 in 0..=1;
     singular_min_depth = 5 in 2..=128;
     /// The most plies by which the hash move's entry may be too shallow.
     singular_entry_plies = 3 in 0..=8;
     /// Centipawns per ply.
-    singular_margin = 3 in 1..=20;
+    singular_margin = 3 in 0..=15;
     /// Centipawns by which the other moves must fall shorter still, for a second ply.
-    double_extension_margin = 40 in 0..=30000;
+    double_extension_margin = 45 in 0..=30000;
     /// History points per centipawn by which a quiet move changes the evaluation.
-    evaluation_reward = 5 in 0..=100;
+    evaluation_reward = 6 in 0..=100;
     evaluation_reward_limit = 1000 in 0..=8000;
     /// History points for a move that fails high, less the offset and up to the limit.
-    history_bonus_per_ply = 200 in 50..=1000;
+    history_bonus_per_ply = 256 in 50..=1000;
     history_bonus_offset = 50 in 0..=200;
-    history_bonus_limit = 2000 in 200..=8000;
+    history_bonus_limit = 2495 in 200..=8000;
+    /// What the moves tried before it lose, in percent of that.
+    history_malus_percent = 115 in 0..=400;
+    /// History points per ply for a quiet move after which every reply fails low.
+    unanswered_bonus_per_ply = 181 in 0..=800;
     /// History points per centipawn of a capture's forced exchange.
-    capture_ordering = 64 in 0..=256;
+    capture_ordering = 63 in 0..=256;
     /// The same, for offers.
-    offer_ordering = 32 in 0..=128;
+    offer_ordering = 22 in 0..=128;
     /// History points for a check that cannot be taken.
-    check_ordering = 8000 in 0..=65_536;
+    check_ordering = 247 in 0..=65_536;
     /// History points for the last quiet move that failed high at this ply.
-    killer_ordering = 32_768 in 0..=65_536;
+    killer_ordering = 29_227 in 0..=65_536;
     /// After this many plies of quiescence two moves are tried at a node, and after twice as many, one.
     quiescence_narrowing = 4 in 1..=128;
     /// Centipawns per 512 points of correction history.
-    correction_weight = 106 in 0..=256;
+    correction_weight = 56 in 0..=320;
+    /// The same, for the correction that follows the last two moves.
+    recent_correction_weight = 66 in 0..=400;
     /// The clock is spread over this many moves.
     planned_moves = 16 in 5..=60;
     /// The same, where no more time will come.
@@ -136,6 +147,14 @@ tunables! {
     target_time_percent = 60 in 10..=200;
     /// Of that share, where the search is cut off.
     maximum_time_percent = 300 in 100..=1000;
+    /// The target time in percent where the score is level, and a mistake seldom changes the result.
+    level_time_percent = 80 in 20..=200;
+    /// The same at `critical_score`, where a game hangs between a draw and a decision.
+    critical_time_percent = 160 in 50..=400;
+    /// In centipawns, for either side. At three times this, the time is back to the level one.
+    critical_score = 200 in 50..=600;
+    /// The percentage that is added for each 100 centipawns that the last iteration lost, up to 100.
+    falling_time_percent = 100 in 0..=400;
 
     /// The mate search's nodes at the root, in 1024ths of the main search's.
     mate_share_root = 64 in 0..=1024;

@@ -6,7 +6,7 @@ use super::evaluations::Evaluations;
 use super::history::{History, PieceTo};
 use super::mate::{Branch, ProofTable};
 use super::node::{Best, Window};
-use super::picker::QuietContext;
+use super::picker::{MoveStack, QuietContext};
 use super::turns::Turns;
 use super::{Bound, Entry, Job, OutOfMemory, Table, TreeShape, tunables};
 use crate::board::{Move, Position};
@@ -80,6 +80,7 @@ pub struct Worker<'a, I> {
     pub selective_depth: usize,
     pub root_depth: i32,
     pub frames: [Frame; MAX_PLY + 2],
+    pub moves: MoveStack,
     evaluations: &'a Evaluations,
     space: &'a mut Workspace,
     turns: Option<&'a Turns>,
@@ -110,6 +111,7 @@ impl<'a, I: Isa> Worker<'a, I> {
             selective_depth: 0,
             root_depth: 0,
             frames: [Frame::EMPTY; MAX_PLY + 2],
+            moves: MoveStack::default(),
             space,
             published_nodes: &job.counters[index].0,
             // Even with no time at all, a first iteration is better than a blind move.
@@ -235,14 +237,16 @@ impl<'a, I: Isa> Worker<'a, I> {
 
     /// The network's score, corrected by what searches found, and fading as a fifty-move draw nears.
     #[inline(always)]
-    pub fn evaluate(&mut self, position: &Position) -> Score {
+    pub fn evaluate(&mut self, position: &Position, ply: usize) -> Score {
         let raw = match self.evaluations.get(position.key()) {
             Some(known) => known,
             None => self.run_network(position),
         };
-        let [pawns, white, black] = self.history.corrections(position);
-        let correction =
-            (pawns.get() + white.get() + black.get()) * tunables::correction_weight() / 512;
+        let [pawns, white, black, recent] = self.history.corrections(position, self.recent(ply));
+        let correction = ((pawns.get() + white.get() + black.get())
+            * tunables::correction_weight()
+            + recent.get() * tunables::recent_correction_weight())
+            / 512;
         Score::estimate(raw.0 * (256 - position.halfmove_clock() as i32) / 256 + correction)
     }
 
@@ -262,15 +266,21 @@ impl<'a, I: Isa> Worker<'a, I> {
         )
     }
 
+    /// The moves one and two plies before `ply`.
     #[inline(always)]
-    pub fn quiet_context(&self, position: &Position, ply: usize) -> QuietContext {
+    pub fn recent(&self, ply: usize) -> [PieceTo; 2] {
         let piece_to =
             |ago| ply.checked_sub(ago).map_or(PieceTo::NONE, |at| self.frames[at].piece_to);
+        [piece_to(1), piece_to(2)]
+    }
+
+    #[inline(always)]
+    pub fn quiet_context(&self, position: &Position, ply: usize) -> QuietContext {
         QuietContext {
             threats: position.threats(),
             checks: position.check_squares(),
             killer: self.frames[ply].killer,
-            recent: [piece_to(1), piece_to(2)],
+            recent: self.recent(ply),
         }
     }
 
