@@ -5,6 +5,7 @@ mod checkpoint;
 mod datagen;
 mod dataset;
 mod error;
+mod hindsight;
 mod material;
 mod model;
 mod optimiser;

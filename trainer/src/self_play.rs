@@ -5,14 +5,14 @@ use engine::{Color, Ending, Game, Position, Searcher};
 use fastrand::Rng;
 
 use crate::adjudicator::Adjudicator;
-use crate::record;
+use crate::{hindsight, record};
 
 /// The opening is this many random moves that are not captures, with the captures due in between.
 const RANDOM_QUIET_MOVES: std::ops::RangeInclusive<u32> = 3..=10;
 /// An opening that scores beyond this is already decided, and is drawn again.
-const MAX_OPENING_SCORE: i32 = 500;
+const MAX_OPENING_SCORE: i32 = 350;
 /// Played out, games give more positions with 8 men or fewer than all others together.
-/// So only one game in this many is, and the rest end with the middlegame.
+/// So only one game in this many is, and the rest end once the ending is settled.
 const FULL_GAME_ONE_IN: u32 = 10;
 
 /// The training positions of game `number`: those with no capture due and no check.
@@ -20,12 +20,16 @@ pub fn play(searcher: &mut Searcher, nodes: u64, seed: u64, number: u64) -> Vec<
     let mut random = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(!number).u64(..));
     searcher.clear();
     let mut game = opening(searcher, nodes, &mut random);
-    let mut scored: Vec<(Position, i32)> = Vec::new();
+    // For each search: White's score, and the position if it is one to train on.
+    let (mut scores, mut calm): (Vec<i32>, Vec<Option<Position>>) = Default::default();
     let mut referee = Adjudicator::new(random.u32(..FULL_GAME_ONE_IN) == 0);
     let white_result = loop {
         match game.ending() {
             Some(Ending::Checkmate { winner }) => break f32::from(winner == Color::White),
-            Some(_) => break 0.5,
+            Some(_) => {
+                scores.push(0);
+                break 0.5;
+            }
             None => {}
         }
         let position = game.position();
@@ -34,20 +38,25 @@ pub fn play(searcher: &mut Searcher, nodes: u64, seed: u64, number: u64) -> Vec<
             continue;
         }
         let choice = searcher.search_nodes(&game, nodes);
-        let score = choice.score.centipawns();
-        if !position.must_capture() && !position.in_check() && !choice.score.is_mate() {
-            scored.push((position.clone(), score));
-        }
+        let score = for_white(position, choice.score.centipawns());
+        let is_calm = !position.must_capture() && !position.in_check() && !choice.score.is_mate();
+        scores.push(score);
+        calm.push(is_calm.then(|| position.clone()));
         if let Some(result) = referee.judge(position, score) {
             break result;
         }
         game.play(choice.best.expect("the game has not ended"));
     };
     let tag = random.u16(1..);
-    scored
-        .iter()
-        .map(|(position, score)| record::pack(position, *score, white_result, tag))
-        .collect()
+    let pack =
+        |position, label| record::pack(position, for_white(position, label), white_result, tag);
+    let labelled = calm.iter().zip(hindsight::labels(&scores));
+    labelled.filter_map(|(position, label)| Some(pack(position.as_ref()?, label))).collect()
+}
+
+/// Turns the mover's score into White's, or back.
+fn for_white(position: &Position, score: i32) -> i32 {
+    if position.turn() == Color::White { score } else { -score }
 }
 
 fn opening(searcher: &mut Searcher, nodes: u64, random: &mut Rng) -> Game {
