@@ -45,14 +45,9 @@ flame *arguments:
     cargo build --release
     scripts/flame.sh "$@"
 
-# Test NEON under emulation, and check the engine for macOS and Windows; needs Debian's qemu-user and gcc-aarch64-linux-gnu
+# Test NEON under emulation, and compile for ARM Linux, macOS and Windows
 cross:
-    rustup target add aarch64-unknown-linux-gnu aarch64-apple-darwin x86_64-pc-windows-gnu
-    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
-    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
-        cargo test -p slopfish-engine --test network --target aarch64-unknown-linux-gnu
-    cargo clippy --workspace --target aarch64-unknown-linux-gnu -- -D warnings
-    cargo clippy --no-default-features --target aarch64-apple-darwin --target x86_64-pc-windows-gnu -- -D warnings
+    scripts/cross.sh
 
 # Measure what each piece of chess reasoning costs under the rule
 ablation games="400" nodes="5000":

@@ -1,7 +1,7 @@
 //! The engine and, as its subcommands, the lab.
 
 mod bench;
-#[cfg(feature = "lab")]
+#[cfg(all(feature = "lab", target_os = "linux"))]
 mod lab;
 mod output;
 mod play;
@@ -44,7 +44,7 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Bench(bench::Args),
-    #[cfg(feature = "lab")]
+    #[cfg(all(feature = "lab", target_os = "linux"))]
     #[command(flatten)]
     Lab(Box<lab::Command>),
 }
@@ -52,14 +52,14 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|refusal| {
         // Setting the help out takes time that an engine's start should not spend.
-        #[cfg(feature = "lab")]
+        #[cfg(all(feature = "lab", target_os = "linux"))]
         lab::help::grouped(<Cli as clap::CommandFactory>::command()).get_matches();
         refusal.exit()
     });
     let outcome = match cli.command {
         None => play::run(cli.play),
         Some(Command::Bench(args)) => bench::run(args),
-        #[cfg(feature = "lab")]
+        #[cfg(all(feature = "lab", target_os = "linux"))]
         Some(Command::Lab(command)) => command.run(),
     };
     match outcome {

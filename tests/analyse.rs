@@ -1,5 +1,5 @@
 //! `slopfish analyse`.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

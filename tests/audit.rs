@@ -1,5 +1,5 @@
 //! `slopfish audit`.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,6 +1,6 @@
 //! Whole games under the contest's real clients, from Debian.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

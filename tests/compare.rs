@@ -1,5 +1,5 @@
 //! `slopfish compare` and `slopfish latency`, on this engine and on scripted ones.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

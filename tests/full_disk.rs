@@ -1,6 +1,6 @@
 //! A write that fails says so, keeps what was saved, and the same command finishes later.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

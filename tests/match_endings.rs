@@ -1,5 +1,5 @@
 //! Each way in which a game ends, and what the engines are told.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

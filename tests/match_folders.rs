@@ -1,5 +1,5 @@
 //! Resuming, shards, refusals, and the care of engine processes.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,6 +1,6 @@
 //! What a match finds that each entrant used, with the scripted entrants of `support/entrant.py`.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,5 +1,5 @@
 //! Matches and books with real engines.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

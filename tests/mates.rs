@@ -1,5 +1,5 @@
 //! The engine sees forced mates, and claims none that the arbiter's rules refute.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod session;
 

@@ -1,6 +1,6 @@
 //! `slopfish monitor` on real processes. Each test waits on the log, never on a clock.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,6 +1,6 @@
 //! `slopfish monitor` on entrants that leave orphans or hold memory. Each test waits on the log.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

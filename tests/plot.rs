@@ -1,5 +1,5 @@
 //! `plot` and `report`, through the binary, on runs that it has just made.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,6 +1,6 @@
 //! `profile`, and the commands that describe the program.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod session;
 

@@ -1,5 +1,5 @@
 //! The batch scripts, with a stand-in for `srun`.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,5 +1,5 @@
 //! `slopfish spsa`, on an engine with a planted optimum.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,5 +1,5 @@
 //! `slopfish sweep` on this engine, on scripted ones that misbehave, and on Debian's.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

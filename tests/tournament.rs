@@ -1,5 +1,5 @@
 //! Tournaments: their results, their folders, and what is refused.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,6 +1,6 @@
 //! Who is named in a tournament of the scripted entrants of `support/entrant.py`, and what a large
 //! one costs.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -1,6 +1,6 @@
 //! `datagen` and `train`, from material counting to a network that the engine plays with.
 
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod session;
 

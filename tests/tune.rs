@@ -1,5 +1,5 @@
 //! `slopfish tune`, from the command to the engine's default.
-#![cfg(feature = "lab")]
+#![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod support;
 

@@ -2,6 +2,9 @@
 //!
 //! Its rules come from shakmaty and never from the engine, so the two share no mistakes.
 
+// The lab reads /proc, so elsewhere this crate is empty.
+#![cfg(target_os = "linux")]
+
 mod analysis;
 mod audit;
 mod book;

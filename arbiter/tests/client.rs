@@ -1,4 +1,5 @@
 //! The public UCI client.
+#![cfg(target_os = "linux")]
 
 use std::sync::atomic::Ordering;
 

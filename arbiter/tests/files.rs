@@ -1,4 +1,5 @@
 //! Files as people bring them, and the files of version 1.
+#![cfg(target_os = "linux")]
 
 use std::io::{BufReader, repeat};
 use std::path::Path;

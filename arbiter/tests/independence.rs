@@ -1,4 +1,5 @@
 //! A referee that shared the engine's code would share its mistakes.
+#![cfg(target_os = "linux")]
 
 use std::collections::BTreeSet;
 use std::path::Path;

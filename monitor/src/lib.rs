@@ -4,6 +4,9 @@
 //! a [`RunFolder`] stores them, and [`Summary::rebuild`] reaches the same verdict from the log
 //! alone. [`Watch`] runs a monitor in the background.
 
+// The lab reads /proc, so elsewhere this crate is empty.
+#![cfg(target_os = "linux")]
+
 mod consistency;
 mod family;
 mod judge;

@@ -1,4 +1,5 @@
 //! The stored formats, version 1.
+#![cfg(target_os = "linux")]
 
 use std::path::Path;
 

@@ -3,6 +3,9 @@
 //! [`Runs`] reads folders; `outline` chooses their charts; `charts` turns records into figures;
 //! `draw` renders a figure; `numbers` gives its data as a table; `report` sets figures and tables in a document.
 
+// The lab reads /proc, so elsewhere this crate is empty.
+#![cfg(target_os = "linux")]
+
 mod charts;
 mod draw;
 mod numbers;

@@ -2,6 +2,9 @@
 //!
 //! This crate serves the lab's other crates and reports facts; judging them is their job.
 
+// The lab reads /proc, so elsewhere this crate is empty.
+#![cfg(target_os = "linux")]
+
 mod build;
 mod census;
 mod cpu;

@@ -3,6 +3,9 @@
 //! A [`Plan`] becomes a [`Sweep`], which fills a folder with a [`Run`] and its [`Sample`]s.
 //! The [`Summary`] is a pure function of those two. [`compare`] has the same shape.
 
+// The lab reads /proc, so elsewhere this crate is empty.
+#![cfg(target_os = "linux")]
+
 mod analysis;
 pub mod compare;
 mod error;

@@ -1,4 +1,5 @@
 //! A folder written in format 1 must open, and give the same answer, for ever.
+#![cfg(target_os = "linux")]
 
 use std::fs;
 use std::path::Path;

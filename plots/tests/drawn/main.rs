@@ -1,4 +1,5 @@
 //! Saves made-up records, draws them through the public interface, and reads the output back.
+#![cfg(target_os = "linux")]
 
 mod affinity;
 mod elo;
