@@ -27,7 +27,7 @@ tune *arguments:
 speed:
     cargo build --release
     rm -rf runs/speed
-    target/release/slopfish compare --movetime 200 --precision 2% --out runs/speed \
+    target/release/slopfish compare --movetime 200 --precision 2% --positions scripts/middlegames.epd --out runs/speed \
         --engine cmd=fairy-stockfish option.VariantPath=arbiter/peers/capture.ini option.UCI_Variant=capture \
         --engine cmd=target/release/slopfish option.Threads=1
 
@@ -48,6 +48,11 @@ flame *arguments:
 # Test NEON under emulation, and compile for ARM Linux, macOS and Windows
 cross:
     scripts/cross.sh
+
+# Train the embedded network again from its recipe
+network folder="runs/network":
+    cargo build --release
+    scripts/network.sh "$1"
 
 # Measure what each piece of chess reasoning costs under the rule
 ablation games="400" nodes="5000":

@@ -206,8 +206,8 @@ impl<I: Isa> Worker<'_, I> {
             reduction += tunables::worsening_reduction() * i32::from(!node.improving);
             if child.must_capture() {
                 reduction -= tunables::offer_relief();
-                reduction -=
-                    tunables::offer_string_relief() * i32::from(self.continues_string(node));
+                reduction +=
+                    tunables::offer_string_reduction() * i32::from(self.continues_string(node));
                 reduction -=
                     tunables::desperate_relief() * i32::from(is_desperate(node.window.alpha));
             }

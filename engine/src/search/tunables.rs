@@ -93,8 +93,8 @@ tunables! {
     pv_relief = 1108 in -1024..=4096;
     check_relief = 1109 in -2048..=4096;
     offer_relief = 487 in -2048..=3072;
-    /// Added for an offer while the opponent has had no free move.
-    offer_string_relief = -509 in -2048..=3072;
+    /// For an offer while the opponent has had no free move.
+    offer_string_reduction = 509 in -3072..=2048;
     /// For the sacrifices of a desperate side.
     desperate_relief = 2473 in 0..=8192;
     capture_relief = 1307 in -2048..=6144;
