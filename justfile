@@ -65,7 +65,7 @@ results *parts:
 
 # Fuzz each parser for some seconds; needs `cargo install cargo-fuzz`
 fuzz seconds="180":
-    for target in fen uci xboard engine_output network; do \
+    for target in fen uci xboard engine_output network lists settings runs; do \
         mkdir -p fuzz/corpus/$target; \
         cargo fuzz run --sanitizer none --debug-assertions $target fuzz/corpus/$target fuzz/seeds/$target \
             -- -max_total_time="$1" -timeout=20 || exit; \

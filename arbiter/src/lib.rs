@@ -35,8 +35,6 @@ pub use analysis::{
 };
 pub use audit::{AuditedGame, FaultyMove, Finding, audit};
 pub use book::{Book, BookError};
-#[cfg(fuzzing)]
-pub use client::fuzzing::read_engine_output;
 pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
 pub use input::{decode_text, open_text};
 pub use limit::Limit;
@@ -59,6 +57,7 @@ pub use words::ParseSettingError;
 /// For this workspace's other crates and tests. It may change in any release.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::client::fuzzing::read_engine_output;
     pub use crate::rules::{Game, legal_moves, read_uci_move};
     pub use crate::run::schedule::{mix, pair_of};
 }

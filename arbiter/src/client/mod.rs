@@ -1,7 +1,6 @@
 //! Driving engine processes. Every wait is bounded and can be interrupted.
 
 mod features;
-#[cfg(fuzzing)]
 pub mod fuzzing;
 mod launch;
 mod options;
