@@ -30,6 +30,12 @@ impl Figure {
         svg::render(&Page::lay_out(self, &Style::default()), &self.title, fonts, Theme::Light)
     }
 
+    /// The same laid out for a phone, as a part of an HTML page.
+    pub fn to_narrow_svg(&self) -> Result<String, Error> {
+        let page = Page::lay_out(self, &Style { size: Some(Size::NARROWEST), ..Style::default() });
+        svg::render(&page, &self.title, Fonts::OfThePage, Theme::Light)
+    }
+
     /// Writes `<stem>.svg` and `<stem>.png` into `folder`, each atomically.
     pub fn save(&self, folder: &Path, stem: &str) -> Result<[PathBuf; 2], Error> {
         let paths = self.save_as(&Style::default(), folder, stem)?;

@@ -114,6 +114,7 @@ pub struct Size {
 impl Size {
     pub(super) const USUAL: Self =
         Self { width: USUAL_PAGE as f64, height: None, is_in_millimetres: false };
+    pub(super) const NARROWEST: Self = Self { width: NARROWEST_PAGE as f64, ..Self::USUAL };
 
     /// The width of the page to lay out, on which the text has its own fixed size.
     pub(super) fn page_width(self) -> i32 {

@@ -30,9 +30,12 @@ pub fn render(title: &str, blocks: &[Block]) -> Result<String, Error> {
                 format!("<dl>{}</dl>", facts.collect::<String>())
             }
             Block::Table(content) => table(content),
-            Block::Chart(chart) => {
-                format!("<figure>{}</figure>", chart.figure.to_svg(Fonts::OfThePage)?)
-            }
+            // The style sheet shows whichever suits the screen.
+            Block::Chart(chart) => format!(
+                "<figure class=\"wide\">{}</figure><figure class=\"narrow\">{}</figure>",
+                chart.figure.to_svg(Fonts::OfThePage)?,
+                chart.figure.to_narrow_svg()?
+            ),
         };
         body.push('\n');
     }

@@ -6,5 +6,6 @@ mod elo;
 mod folders;
 mod records;
 mod report;
+mod sizes;
 mod svg;
 mod sweep;

@@ -20,7 +20,8 @@ fn hostile_report() -> Scratch {
 #[test]
 fn the_page_holds_everything_loads_nothing_and_keeps_text_as_text() {
     let page = hostile_report().read("report.html");
-    assert_eq!(page.matches("<svg ").count(), 3);
+    assert_eq!(page.matches("<figure class=\"wide\"><svg ").count(), 3);
+    assert_eq!(page.matches("viewBox=\"0 0 800 ").count(), 3, "each again for a phone");
     assert_eq!(page.matches("src:url(data:font/ttf;").count(), 2, "Cyrillic needs the full font");
     for wanted in [
         PROCESSOR,

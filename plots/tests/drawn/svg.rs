@@ -57,8 +57,9 @@ impl Svg {
         let named = |tag: &'static str| document.descendants().filter(move |n| n.has_tag_name(tag));
         let title = named("title").next().unwrap().text().unwrap().to_owned();
         let texts: Vec<_> = named("text").map(Text::measure).collect();
-        let [width, height] =
-            ["width", "height"].map(|side| 2.0 * number(document.root_element(), side));
+        let view = document.root_element().attribute("viewBox").unwrap();
+        let view: Vec<f32> = view.split(' ').map(|side| side.parse().unwrap()).collect();
+        let (width, height) = (view[2], view[3]);
         for (index, text) in texts.iter().enumerate() {
             let [left, top, right, bottom] = text.edges;
             assert!(left >= 0.0 && top >= 0.0 && right <= width && bottom <= height, "{text:?}");
