@@ -103,3 +103,13 @@ fn an_interrupted_analysis_resumes_to_the_same_games_and_no_other_is_mixed_in() 
     lab.write("games.pgn", FOOLS_MATE);
     assert_has(&lab.run(&command("out"), 2).stderr, "differs in its games");
 }
+
+#[test]
+fn an_analysis_of_format_1_opens() {
+    let lab = Lab::new();
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/analysis");
+    lab.run(&format!("plot '{stored}' --format md --out out"), 0);
+    let table = lab.read("out/moves.md");
+    assert_has(&table, "The turning point is 3.a4?? by Ann, which allows a mate in 1");
+    assert_has(&table, "Qh4");
+}

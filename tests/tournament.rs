@@ -253,3 +253,16 @@ fn names_stay_text_in_every_output() {
     }
     assert!(!lab.read("out/report.md").contains("<b>&"));
 }
+
+#[test]
+fn a_tournament_of_format_1_opens_and_its_games_give_the_same_standings() {
+    let lab = Lab::new();
+    fs::create_dir(lab.path("stored")).unwrap();
+    lab.write("stored/summary.json", include_str!("fixtures/tournament/summary.json"));
+    lab.write("stored/games.pgn", include_str!("fixtures/tournament/games.pgn"));
+    lab.run("tournament --merge stored --out again", 1);
+    assert_eq!(column(&lab, "again", "points"), json!([4.0, 2.0, 0.0]));
+    for key in ["name", "forfeits", "violations", "against", "preflight", "usage"] {
+        assert_eq!(column(&lab, "again", key), column(&lab, "stored", key), "{key}");
+    }
+}

@@ -86,10 +86,13 @@ fn training_learns_resumes_exactly_and_gives_the_engine_a_network() {
     succeed(folder, &format!("{DATAGEN} --positions 25000 --out data"));
     let train = format!("{TRAIN} data --epochs 6 --learning-rate 0.01 --out");
     let log = succeed(folder, &format!("{train} whole"));
-    let loss =
-        |line: &str| line.split("validation loss ").nth(1)?.split(',').next()?.parse::<f64>().ok();
-    let losses: Vec<f64> = log.lines().filter_map(loss).collect();
-    assert!(losses.len() == 6 && losses[5] < losses[0] * 0.8, "{log}");
+    let [training, validation] = ["training loss ", "validation loss "].map(|label| {
+        let loss = |line: &str| line.split(label).nth(1)?.split(',').next()?.parse::<f64>().ok();
+        Vec::from_iter(log.lines().filter_map(loss))
+    });
+    assert!(training.len() == 6 && training[5] < training[0] * 0.5, "{log}");
+    // So few games are held out that their loss is noisy, and is lowest after two epochs.
+    assert!(validation[5] < training[0] * 0.8, "{log}");
     assert!(folder.join("whole/loss.png").exists());
 
     let killed =

@@ -212,7 +212,8 @@ fn a_refused_option_is_reported_and_changes_nothing() {
     let truncated = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&truncated, &engine::nnue::Network::embedded().to_bytes()[..1000]).unwrap();
     let mut engine = Session::start("");
-    let evaluation = engine.reply("eval", "Evaluation");
+    let evaluation =
+        engine.reply("position fen 4k3/pppp4/8/8/8/8/PPPP4/4K2Q w - -\neval", "Evaluation");
     for (setting, cause) in [
         ("Threads value 1025", "from 1 to 1024"),
         ("Threads value many", "\"many\""),
