@@ -55,7 +55,7 @@ network folder="runs/network":
     scripts/network.sh "$1"
 
 # Measure what each piece of chess reasoning costs under the rule
-ablation games="400" nodes="5000":
+ablation games="200" nodes="5000":
     scripts/ablation.sh runs/ablation "$1" "$2"
 
 # Measure results/ anew on an otherwise idle machine; arguments name the parts to run

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Plays the engine with one piece of chess reasoning put back against the engine without it, for each
 # piece, and draws one chart of Elo. Run it again to resume.
-# Usage: scripts/ablation.sh FOLDER [GAMES=400] [NODES=5000]
+# Usage: scripts/ablation.sh FOLDER [GAMES=200] [NODES=5000]
 # The control network and its twin are trained in CONTROL (runs/control), on the positions in its
-# folder `data`. Two million are made if there is none.
+# folder `data`. 300,000 are made if there is none.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 declare -r folder=${1:?the folder for the matches} control=${CONTROL:-runs/control}
-declare -ri games=${2:-400} nodes=${3:-5000}
+declare -ri games=${2:-200} nodes=${3:-5000}
 declare -r engine=target/experiments/release/slopfish slopfish=target/release/slopfish
 PATH=$PATH:/usr/games
 command -v stockfish >/dev/null || { echo "stockfish is not installed" >&2; exit 2; }
@@ -15,7 +15,7 @@ cargo build --release
 cargo build --release --no-default-features --features experiments --target-dir target/experiments
 
 [[ -e $control/data ]] || {
-    "$slopfish" datagen --seed 100 --nodes 200 --positions 2000000 --out "$control/unfinished"
+    "$slopfish" datagen --seed 100 --nodes 200 --positions 300000 --out "$control/unfinished"
     mv "$control/unfinished" "$control/data"
 }
 [[ -e $control/chess.bin ]] || {

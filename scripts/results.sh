@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures results/ anew on an otherwise idle machine with two cores, in about an hour and a half.
+# Measures results/ anew on an otherwise idle machine with two cores, in about an hour.
 # Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads, contest and ablation
 # A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
@@ -35,18 +35,15 @@ against_peer() { # FOLDER GAMES CONTROL ARGUMENT...
 
 part_peers() {
     against_peer fairy-stockfish 400 2+0.02 --engine cmd=slopfish name=Slopfish "${fairy[@]}"
-    against_peer stockfish 400 1+0.01 --engine cmd=slopfish name=Slopfish \
+    against_peer stockfish 100 1+0.01 --engine cmd=slopfish name=Slopfish \
         --engine cmd=stockfish 'name=Stockfish with the root filter' root-filter=true
-    against_peer time-odds 400 2+0.02 --engine cmd=slopfish 'name=Slopfish on a tenth of the time' \
+    against_peer time-odds 200 2+0.02 --engine cmd=slopfish 'name=Slopfish on a tenth of the time' \
         tc=0.2+0.002 "${fairy[@]}"
-    against_peer long-games 100 10+0.1 --engine cmd=slopfish 'name=Slopfish at 10+0.1' "${fairy[@]}"
 }
 
 part_threads() {
-    local -ri peak=$(sed -n 's/.*"peak_nps_threads": \([0-9]*\).*/\1/p' results/sweeps/slopfish/summary.json)
     local -i threads
-    for threads in 2 22 "$peak"; do
-        ((threads > 1)) || continue
+    for threads in 22 512; do
         run "threads/$threads" match --engine cmd=slopfish "name=$threads threads" "option.Threads=$threads" \
             --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 400 --tc 1+0.01 \
             --resign score=700 moves=2 --draw score=15 moves=6 after=25 --concurrency 2

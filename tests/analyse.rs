@@ -111,5 +111,5 @@ fn an_analysis_of_format_1_opens() {
     lab.run(&format!("plot '{stored}' --format md --out out"), 0);
     let table = lab.read("out/moves.md");
     assert_has(&table, "The turning point is 3.a4?? by Ann, which allows a mate in 1");
-    assert_has(&table, "Qh4");
+    assert_has(&table, r"| 3...Qh4\# | n/a | Checkmate |");
 }

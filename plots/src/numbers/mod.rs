@@ -57,16 +57,18 @@ impl Numbers {
             }
             Subject::Run(run) => (rows_of(&run.record), warnings(&run.record)),
         };
-        let finding = match subject {
-            Subject::Run(Run { record: Record::Match(game), .. }) => rows::finding(game),
+        let findings = match subject {
+            Subject::Run(Run { record: Record::Match(game), .. }) => vec![rows::finding(game)],
             Subject::Run(Run { record: Record::Analysis(all), .. }) => {
-                format!("Scored by {}", all.method())
+                let games =
+                    all.reviews.iter().map(|it| format!("Game {}: {}", it.number, it.finding()));
+                games.chain([format!("Scored by {}", all.method())]).collect()
             }
-            _ => title.to_owned(),
+            _ => vec![title.to_owned()],
         };
+        let findings = findings.into_iter().map(|finding| finding + ".");
         let warnings = warnings.into_iter().map(|warning| format!("Warning: {warning}"));
-        let remarks =
-            [finding + "."].into_iter().chain(warnings).map(|it| text::clean(&it)).collect();
+        let remarks = findings.chain(warnings).map(|it| text::clean(&it)).collect();
         (!rows.is_empty()).then_some(Self { remarks, rows })
     }
 }
@@ -172,6 +174,9 @@ fn move_rows(review: &arbiter::Review) -> impl Iterator<Item = Row> {
     review.moves.iter().map(|played| {
         let (lead, mate) = match played.advantage {
             Some(Advantage::Centipawns(lead)) => (Some(lead), String::new()),
+            Some(Advantage::WhiteMates(0) | Advantage::BlackMates(0)) => {
+                (None, "Checkmate".to_owned())
+            }
             Some(Advantage::WhiteMates(moves)) => (None, format!("White in {moves}")),
             Some(Advantage::BlackMates(moves)) => (None, format!("Black in {moves}")),
             None => (None, String::new()),
