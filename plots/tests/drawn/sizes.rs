@@ -57,7 +57,7 @@ fn every_kind(count: usize) -> Scratch {
         for (folder, summary) in [
             (format!("sweeps/{number}"), sweep(&name(number), &points).to_string()),
             (format!("matches/{number}"), played.to_string()),
-            (format!("profiles/{}", name(number)), PROFILE.to_owned()),
+            (name(number), PROFILE.to_owned()),
         ] {
             scratch.write(&format!("{folder}/summary.json"), summary);
         }
