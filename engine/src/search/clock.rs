@@ -56,8 +56,11 @@ impl Budget {
         let reserve = overhead.saturating_sub(clock.increment) * (moves_to_survive - 1);
         let share = usable.saturating_sub(reserve).max(usable / 8) / moves;
         let share = share + percent(clock.increment, tunables::increment_percent());
+        // Hard moves drain a clock until its increment balances this cap. What is left then must
+        // outlast a stall of the machine.
+        let cap = if clock.moves_to_go.is_some() { usable * 2 / 3 } else { usable / 4 };
         let maximum = percent(share, tunables::maximum_time_percent())
-            .min(usable * 2 / 3)
+            .min(cap)
             .min(limits.move_time.unwrap_or(Duration::MAX));
         Self {
             target: Some(percent(share, tunables::target_time_percent()).min(maximum)),
@@ -120,6 +123,16 @@ mod tests {
             assert!(charged < remaining, "move {number} loses on time");
             remaining -= charged;
             assert!(number != 40 || (4..15).contains(&remaining.as_secs()), "{remaining:?}");
+        }
+    }
+
+    #[test]
+    fn a_run_of_hard_moves_leaves_three_increments_in_hand() {
+        let mut remaining = 2000;
+        for _ in 0..200 {
+            remaining -= budget(remaining, 20, None).maximum.unwrap().as_millis() as u64;
+            assert!(remaining >= 60, "{remaining} ms");
+            remaining += 20;
         }
     }
 
