@@ -23,4 +23,6 @@ play "$base" 11 600000 "$folder/data-1"
 train 1 0.0007 "$folder/network-1" "$folder/data-1"
 play "$folder/network-1/network.nnue" 12 1000000 "$folder/data-2"
 train 2 0.0005 "$folder/network-2" "$folder/data-1" "$folder/data-2"
-cmp "$folder/network-2/network.nnue" engine/networks/default.nnue && echo "This is the embedded network."
+play "$folder/network-2/network.nnue" 13 2000000 "$folder/data-3"
+train 4 0.0007 "$folder/network-3" "$folder"/data-{1,2,3}
+cmp "$folder/network-3/network.nnue" engine/networks/default.nnue && echo "This is the embedded network."

@@ -5,7 +5,7 @@ mod session;
 use session::{Session, slopfish};
 
 /// Changes with the search or the network. A commit that changes it gives its match result.
-const BENCH_NODES: &str = "1692091";
+const BENCH_NODES: &str = "1850568";
 
 #[test]
 fn bench_gives_its_signature_on_every_backend_and_reads_no_tuning() {
