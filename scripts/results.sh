@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures results/ anew on an otherwise idle machine with two cores, in about an hour.
+# Measures results/ anew on an otherwise idle machine with two cores, in about 40 minutes.
 # Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads, contest and ablation
 # A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
@@ -15,7 +15,7 @@ run() { # FOLDER ARGUMENT...
 }
 
 part_sweeps() {
-    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024)
+    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --max-time 90s)
     run sweeps/slopfish sweep --engine slopfish
     run sweeps/stockfish sweep --engine stockfish "${peer[@]}"
     run sweeps/fairy-stockfish sweep --engine fairy-stockfish "${peer[@]}" \
