@@ -15,10 +15,10 @@ run() { # FOLDER ARGUMENT...
 }
 
 part_sweeps() {
-    local -ra peer=(--threads 1,2,4,8,22,64,128,256,512,1024 --max-time 90s)
     run sweeps/slopfish sweep --engine slopfish
-    run sweeps/stockfish sweep --engine stockfish "${peer[@]}"
-    run sweeps/fairy-stockfish sweep --engine fairy-stockfish "${peer[@]}" \
+    run sweeps/stockfish sweep --engine stockfish --threads 1,2,4,8,22,64,128,256,512,1024 --max-time 90s
+    # Each of its threads takes about 50 MiB, so larger counts spend minutes on starting.
+    run sweeps/fairy-stockfish sweep --engine fairy-stockfish --threads 1,2,4,8,22,64 --max-time 60s \
         --option "VariantPath=$variant" --option UCI_Variant=capture
 }
 
