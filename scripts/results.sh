@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures results/ anew on an otherwise idle machine with two cores, in about 40 minutes.
+# Measures results/ anew on an otherwise idle machine with two cores, in about an hour.
 # Usage: scripts/results.sh [PART...]   of sweeps, monitor, peers, threads, contest and ablation
 # A part is measured in runs/, where it resumes if it is interrupted, and then replaces its folder.
 set -euo pipefail
