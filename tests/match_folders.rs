@@ -87,8 +87,23 @@ fn shards_merge_into_the_match_that_one_run_plays() {
     let openings = lab.tags("merged", "FaultFEN");
     assert_eq!(openings, lab.tags("whole", "FaultFEN"));
     assert!(openings[0] == openings[1] && openings[1] != openings[2]);
+    let [mut merged, mut whole, a, b] = ["merged", "whole", "a", "b"].map(|run| lab.summary(run));
+    for engine in 0..2 {
+        // What was measured differs from run to run, so it must agree with the shards instead.
+        whole["engines"][engine]["usage"].take();
+        let used = merged["engines"][engine]["usage"].take();
+        let of_shards = |key: &str| {
+            [&a, &b].map(|shard| shard["engines"][engine]["usage"][key].as_f64().unwrap_or(0.0))
+        };
+        for key in ["games", "own_turn_cpu_ms", "opponent_turn_cpu_ms"] {
+            assert_eq!(used[key], of_shards(key).iter().sum::<f64>(), "{key}");
+        }
+        let [first, second] = of_shards("peak_memory_mib");
+        assert_eq!(used["peak_memory_mib"].as_f64().unwrap_or(0.0), first.max(second));
+        assert_eq!(used["games"], 6);
+    }
     for key in ["settings", "engines", "pairs", "elo", "incidents", "finished"] {
-        assert_eq!(lab.summary("merged")[key], lab.summary("whole")[key], "{key}");
+        assert_eq!(merged[key], whole[key], "{key}");
     }
 
     assert_has(&lab.run("match --merge a whole --out x", 2).stderr, "both hold game 1");
