@@ -1,4 +1,4 @@
-//! The engine sees forced mates, and claims none that the arbiter's rules refute.
+//! The engine sees forced mates and stalemates, and claims none that the arbiter's rules refute.
 #![cfg(all(feature = "lab", target_os = "linux"))]
 
 mod session;
@@ -160,5 +160,40 @@ fn go_mate_answers_once_it_is_settled_either_way() {
     assert_ne!(settle(ROOK_ENDING, "mate 2 searchmoves a1a2"), Some(2));
     for limits in ["mate 1", "mate 2"] {
         assert_eq!(settle("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -", limits), None);
+    }
+}
+
+/// Plays the engine's way out against every defence. Returns the stalemates on the board.
+fn replay_escape(engine: &mut Session, game: &Game) -> usize {
+    let is_escaping = game.moves.len().is_multiple_of(2);
+    if let Some(ending) = game.ending() {
+        assert!(ending != Ending::Checkmate || !is_escaping, "it was mated: {:?}", game.moves);
+        return usize::from(ending == Ending::Stalemate);
+    }
+    assert!(game.moves.len() < 64, "the escape has no end: {:?}", game.moves);
+    let mut moves = legal_moves(&game.position);
+    if is_escaping && moves.len() > 1 {
+        let info = search(engine, game, "nodes 60000");
+        assert!(!info.contains(" -"), "the draw is gone: {:?}: {info}", game.moves);
+        let chosen = read_uci_move(&game.position, word_after(&info, "pv")).unwrap();
+        moves.retain(|legal| *legal == chosen);
+    }
+    let outcomes = moves.into_iter().map(|played| {
+        let mut game = game.clone();
+        game.play(played);
+        replay_escape(engine, &game)
+    });
+    outcomes.sum()
+}
+
+#[test]
+fn a_side_far_behind_gives_away_its_moves_and_is_stalemated() {
+    for fen in [
+        "rn1q4/p2b4/5n1b/1p1pp2k/1P3p2/P4P2/2PPP3/R1BQKB2 w Q - 2 18",
+        "2bqk3/2p1p2r/3p3n/1P3p1p/8/5PPN/RB2P2P/4KB1R b K - 2 13",
+        "5b2/5k1r/1pp2n2/4r1p1/2P1p3/8/3PKP2/2B1QB2 w - - 2 21",
+        "r3kb2/p3p1pr/5p1n/1p6/1P3P1P/7N/P2PP3/R1B1K3 w Qq - 0 13",
+    ] {
+        assert!(replay_escape(&mut Session::start(""), &game(fen, "")) > 0, "{fen}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::mate::{Finding, Quest};
+use super::mate::{Finding, Goal, Quest};
 use super::node::{Effort, Window};
 use super::picker::{MoveStack, Picker};
 use super::pruning::{PLY, late_move_reduction};
@@ -19,6 +19,8 @@ struct RootMove {
     /// Its score is minus infinity unless the move was once the best in the latest pass.
     line: Line,
     nodes: u64,
+    /// The line after this move, once it is proved to force a draw at least.
+    escape: Option<Vec<Move>>,
 }
 
 /// Puts the best line that any thread has found first, so that other moves are measured against it.
@@ -48,9 +50,11 @@ impl<I: Isa> Worker<'_, I> {
             let lead = i32::from(completed > 0 && self.index % 2 == 1);
             self.root_depth = (completed + 1 + lead).min(last_depth);
             self.selective_depth = 0;
-            if !self.seek_root_mate(&mut moves, self.nodes - nodes_at_last_quest) {
+            let spent = self.nodes - nodes_at_last_quest;
+            if !self.seek_root_mate(&mut moves, spent) {
                 last_depth = self.root_depth;
             }
+            self.seek_root_stalemate(&mut moves, spent);
             nodes_at_last_quest = self.nodes;
             let previous: Vec<Score> =
                 moves[..job.lines_wanted].iter().map(|root| root.line.score).collect();
@@ -90,17 +94,17 @@ impl<I: Isa> Worker<'_, I> {
     fn seek_root_mate(&mut self, moves: &mut [RootMove], spent: u64) -> bool {
         if !moves[0].line.score.is_win() {
             let nodes = spent * tunables::mate_share_root() as u64 / 1024;
-            self.pursue(moves, &self.forcing_quest(0, nodes));
+            self.pursue(moves, &self.forcing_quest(Goal::Mate, 0, nodes));
         }
         let wanted = self.job.limits.mate_in_moves;
         let quest = wanted.and_then(|wanted| self.exhaustive_quest(wanted, spent * 2));
-        quest.is_none_or(|quest| !matches!(self.pursue(moves, &quest), Finding::NoMate))
+        quest.is_none_or(|quest| !matches!(self.pursue(moves, &quest), Finding::NoProof))
     }
 
     fn pursue(&mut self, moves: &mut [RootMove], quest: &Quest) -> Finding {
         let job = self.job;
-        let finding = self.seek_mate(&job.root, 0, quest);
-        if let Finding::Mate { score, first } = finding
+        let finding = self.seek_proof(&job.root, 0, quest);
+        if let Finding::Proof { score, first } = finding
             && score > moves[0].line.score
         {
             self.adopt_proof(&job.root, 0, first, quest);
@@ -109,6 +113,23 @@ impl<I: Isa> Worker<'_, I> {
             adopt(moves, line);
         }
         finding
+    }
+
+    /// Gives a side that is far behind its share of the nodes `spent`, to look for a stalemate.
+    fn seek_root_stalemate(&mut self, moves: &mut [RootMove], spent: u64) {
+        if !self.longs_for_stalemate(moves[0].line.score) {
+            return;
+        }
+        let (root, nodes) =
+            (&self.job.root, spent * tunables::stalemate_share_root() as u64 / 1024);
+        let quest = self.forcing_quest(Goal::Stalemate, 0, nodes);
+        if let Finding::Proof { score, first } = self.seek_proof(root, 0, &quest) {
+            self.adopt_proof(root, 0, first, &quest);
+            let line = Line { score, moves: self.line(0).to_vec(), failed_high: false };
+            self.job.improve(self.root_depth, &line, true);
+            adopt(moves, line);
+            moves[0].escape = Some(self.line(0)[1..].to_vec());
+        }
     }
 
     /// Looks for a quicker mate than the first move's, which stands if there is none.
@@ -137,14 +158,18 @@ impl<I: Isa> Worker<'_, I> {
             picker.add_quiets();
         }
         let context = self.quiet_context(root, 0);
-        std::iter::from_fn(|| picker.next(stack, root, self.history, &context))
-            .filter(|legal| self.job.root_moves.contains(legal))
-            .map(|played| RootMove {
-                played,
-                line: Line { score: -Score::INFINITE, ..Line::default() },
-                nodes: 0,
-            })
-            .collect()
+        let mut moves = Vec::with_capacity(self.job.root_moves.len());
+        moves.extend(
+            std::iter::from_fn(|| picker.next(stack, root, self.history, &context))
+                .filter(|legal| self.job.root_moves.contains(legal))
+                .map(|played| RootMove {
+                    played,
+                    line: Line { score: -Score::INFINITE, ..Line::default() },
+                    nodes: 0,
+                    escape: None,
+                }),
+        );
+        moves
     }
 
     fn publish(&self, moves: &[RootMove]) {
@@ -212,8 +237,12 @@ impl<I: Isa> Worker<'_, I> {
             let reduction = (reduction / PLY).max(0);
             let effort =
                 Effort { depth: depth - 1, reduction: (searched > 0).then_some(reduction) };
-            let score = self.search_child::<true>(&child, window, effort, 1, false);
+            let mut score = self.search_child::<true>(&child, window, effort, 1, false);
             self.unmake();
+            if let Some(replies) = root.escape.as_ref().filter(|_| score < Score::DRAW) {
+                score = Score::DRAW;
+                self.set_line(1, replies);
+            }
             root.nodes += self.nodes - nodes_before;
             if job.is_halted() {
                 break;

@@ -2,8 +2,9 @@
 
 use arrayvec::ArrayVec;
 
+use super::deepening::MAX_DEPTH;
 use super::history::PieceTo;
-use super::mate::Finding;
+use super::mate::{Finding, Goal};
 use super::node::{Best, Effort, Node, Window};
 use super::picker::{Picker, QuietContext, is_forced};
 use super::pruning::{Extension, Prune, check_extension, is_dangerous};
@@ -103,29 +104,46 @@ impl<I: Isa> Worker<'_, I> {
         let mut best = self.search_moves::<PV>(&node, &mut picker);
         if has_all_moves && !self.job.is_halted() {
             let spent = self.nodes - nodes_before;
-            best = self.overlooked_mate::<PV>(&node, &best, spent).unwrap_or(best);
+            if let Some(mate) = self.overlooked::<PV>(Goal::Mate, &node, &best, spent) {
+                best = mate;
+            } else if self.longs_for_stalemate(if PV { best.score } else { window.alpha })
+                && let Some(draw) = self.overlooked::<PV>(Goal::Stalemate, &node, &best, spent)
+            {
+                best = draw;
+                if best.score >= window.beta {
+                    // A proof holds at any depth.
+                    (node.depth, node.evaluation) = (MAX_DEPTH, None);
+                }
+            }
             self.record(&node, &best);
         }
         best.score
     }
 
-    /// A mate that the search of the moves missed, where one would change the node's result. The
+    /// A `goal` that the search of the moves missed, where it would change the node's result. The
     /// mate search gets a share of the nodes `spent` here, which is a measure of how much it matters.
     #[inline(always)]
-    fn overlooked_mate<const PV: bool>(
+    fn overlooked<const PV: bool>(
         &mut self,
+        goal: Goal,
         node: &Node,
         best: &Best,
         spent: u64,
     ) -> Option<Best> {
-        let share = if PV { tunables::mate_share_pv() } else { tunables::mate_share() };
+        let share = match (goal, PV) {
+            (Goal::Mate, true) => tunables::mate_share_pv(),
+            (Goal::Mate, false) => tunables::mate_share(),
+            (Goal::Stalemate, true) => tunables::stalemate_share_pv(),
+            (Goal::Stalemate, false) => tunables::stalemate_share(),
+        };
         let nodes = spent * share as u64 / 1024;
         let is_worth_starting = PV || nodes >= tunables::mate_min_nodes() as u64;
         if best.score >= node.window.beta || best.score.is_mate() || !is_worth_starting {
             return None;
         }
-        let quest = self.forcing_quest(node.ply, nodes);
-        let Finding::Mate { score, first } = self.seek_mate(node.position, node.ply, &quest) else {
+        let quest = self.forcing_quest(goal, node.ply, nodes);
+        let Finding::Proof { score, first } = self.seek_proof(node.position, node.ply, &quest)
+        else {
             return None;
         };
         if PV {

@@ -199,6 +199,27 @@ tunables! {
     /// The search gives up on a mate that seems to need this much work.
     mate_hopeless_work = 6000 in 1..=65_535;
 
+    /// A side that is this many centipawns behind looks for its own stalemate.
+    stalemate_deficit = 300 in 0..=30000;
+    /// A search of no more nodes than this, as in self-play, is too short to prove one.
+    stalemate_min_search = 10_000 in 0..=1_000_000;
+    /// As `mate_share_root`, `mate_share_pv` and `mate_share`, for such a side.
+    stalemate_share_root = 256 in 0..=16_384;
+    stalemate_share_pv = 400 in 0..=1024;
+    stalemate_share = 150 in 0..=1024;
+    /// The work of being stalemated after one defence.
+    stalemate_work_base = 3 in 1..=100;
+    /// Added for each piece that is still to be lost.
+    stalemate_work_piece = 2 in 0..=100;
+    /// Added for each pawn that no enemy blocks.
+    stalemate_work_pawn = 6 in 0..=100;
+    /// Added for each square that the king could go to.
+    stalemate_work_flight = 6 in 0..=100;
+    /// Added for each step from an offer to the offerer's own king.
+    stalemate_toll_distance = 2 in 0..=200;
+    /// Added for an offer by a piece, since pawns have fewer chances to be offered.
+    stalemate_toll_piece = 10 in 0..=200;
+
     /// Ablation: below the root, the search plays ordinary chess.
     ablate_rule_below_root = 0 in 0..=1;
     /// Ablation: quiescence stands pat although a capture is due.

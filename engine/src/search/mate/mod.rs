@@ -4,7 +4,8 @@
 //! never has a free move. The main search gives such lines up, since they look ever worse. This one
 //! ignores material, and goes wherever the defender has the fewest choices.
 //!
-//! It tries every defence, so a proof is a true mate, though perhaps not the shortest.
+//! It tries every defence, so a proof is a true mate, though perhaps not the shortest. A side that
+//! is far behind uses the same search to give away all its moves, and so be stalemated.
 
 mod numbers;
 mod prospects;
@@ -12,6 +13,7 @@ mod table;
 
 pub use numbers::Branch;
 use numbers::{Numbers, Tally, Verdict};
+pub use prospects::Goal;
 pub use table::ProofTable;
 
 use super::tunables;
@@ -22,11 +24,14 @@ use crate::simd::Isa;
 
 /// No proof is longer, in plies.
 const LONGEST_PROOF: usize = 63;
+/// Room for the moves along most paths.
+const USUAL_BRANCHES: usize = 256;
 
 /// What one call of the mate search is to settle.
 #[derive(Clone, Copy)]
 pub struct Quest {
-    /// The ply by which the mate must stand on the board.
+    goal: Goal,
+    /// The ply by which the goal must stand on the board.
     last_ply: usize,
     /// Whether the attacker tries every move, so that a failure shows that there is no mate in time.
     is_exhaustive: bool,
@@ -36,42 +41,54 @@ pub struct Quest {
 
 /// What the mate search found for the side to move.
 pub enum Finding {
-    Mate {
+    /// The goal is forced, so the position is worth at least `score`.
+    Proof {
         score: Score,
         first: Move,
     },
-    /// None of the moves that it tries can mate.
-    NoMate,
+    /// None of the moves that it tries can reach the goal.
+    NoProof,
     Unsettled,
 }
 
 impl<I: Isa> Worker<'_, I> {
-    /// A quest for a mate by checks and offers from `ply`, in about `nodes` more nodes.
-    pub fn forcing_quest(&self, ply: usize, nodes: u64) -> Quest {
+    /// A quest for `goal` by forcing moves from `ply`, in about `nodes` more nodes.
+    pub fn forcing_quest(&self, goal: Goal, ply: usize, nodes: u64) -> Quest {
         let last_ply = (ply + LONGEST_PROOF).min(MAX_PLY - 1);
-        Quest { last_ply, is_exhaustive: false, last_node: self.nodes + nodes }
+        Quest { goal, last_ply, is_exhaustive: false, last_node: self.nodes + nodes }
     }
 
     /// A quest for any mate in `moves` from the root. `None` if no proof can be that long.
     pub fn exhaustive_quest(&self, moves: i32, nodes: u64) -> Option<Quest> {
         let last_ply = 2 * moves as usize - 1;
-        let quest = Quest { last_ply, is_exhaustive: true, last_node: self.nodes + nodes };
+        let last_node = self.nodes + nodes;
+        let quest = Quest { goal: Goal::Mate, last_ply, is_exhaustive: true, last_node };
         (last_ply <= LONGEST_PROOF).then_some(quest)
     }
 
-    /// Looks for a mate by the side to move, taking up where earlier calls left off.
-    pub fn seek_mate(&mut self, position: &Position, ply: usize, quest: &Quest) -> Finding {
+    /// Whether a side that can expect `score` should look for its own stalemate.
+    #[inline(always)]
+    pub fn longs_for_stalemate(&self, score: Score) -> bool {
+        score.0 < -tunables::stalemate_deficit()
+            && !score.is_mate()
+            && self.nodes > tunables::stalemate_min_search() as u64
+    }
+
+    /// Pursues the quest for the side to move, taking up where earlier calls left off.
+    pub fn seek_proof(&mut self, position: &Position, ply: usize, quest: &Quest) -> Finding {
         let mut limit = Numbers::UNLIMITED;
         if !quest.is_exhaustive {
             limit.win = tunables::mate_hopeless_work() as u32;
         }
+        self.branches().reserve(USUAL_BRANCHES);
         let verdict = self.prove::<true>(position, ply, limit, quest);
+        let score = match quest.goal {
+            Goal::Mate => -Score::mated_at(ply + usize::from(verdict.plies)),
+            Goal::Stalemate => Score::DRAW,
+        };
         match verdict.numbers {
-            Numbers::WON => Finding::Mate {
-                score: -Score::mated_at(ply + usize::from(verdict.plies)),
-                first: verdict.best,
-            },
-            Numbers::LOST => Finding::NoMate,
+            Numbers::WON => Finding::Proof { score, first: verdict.best },
+            Numbers::LOST => Finding::NoProof,
             _ => Finding::Unsettled,
         }
     }
@@ -112,14 +129,19 @@ impl<I: Isa> Worker<'_, I> {
                     return known;
                 }
                 if ATTACKS {
-                    prospects::list_attacks(position, quest.is_exhaustive, self.branches());
+                    quest.goal.list_attacks(position, quest.is_exhaustive, self.branches());
                 } else {
-                    prospects::list_defences(position, self.branches());
+                    quest.goal.list_defences(position, self.branches());
                 }
-                let has_moves = self.branches().len() > first;
-                if !ATTACKS
-                    && (has_moves && ply >= quest.last_ply || !has_moves && !position.in_check())
-                {
+                let mover_has_won = match (self.branches().len() > first, ATTACKS) {
+                    (true, _) => !ATTACKS && ply >= quest.last_ply,
+                    (false, _) if position.in_check() => false,
+                    (false, true) => {
+                        quest.goal == Goal::Stalemate && position.legal_moves().is_empty()
+                    }
+                    (false, false) => quest.goal == Goal::Mate,
+                };
+                if mover_has_won {
                     self.branches().truncate(first);
                     return Numbers::WON.into();
                 }
@@ -167,11 +189,13 @@ impl<I: Isa> Worker<'_, I> {
             self.isa.prefetch(self.proofs.bucket(key));
             let child = position.play(branch.played);
             self.count_node(&child);
-            let reply = match (self.is_drawn_in_proof(&child, ply + 1, quest), ATTACKS) {
-                (true, true) => Numbers::WON.into(),
-                (true, false) => Numbers::LOST.into(),
-                (false, true) => self.prove::<false>(&child, ply + 1, limit, quest),
-                (false, false) => self.prove::<true>(&child, ply + 1, limit, quest),
+            let reply = if self.is_drawn_in_proof(&child, ply + 1, quest) {
+                let is_goal = quest.goal == Goal::Stalemate && child.lacks_mating_material();
+                if is_goal == ATTACKS { Numbers::LOST } else { Numbers::WON }.into()
+            } else if ATTACKS {
+                self.prove::<false>(&child, ply + 1, limit, quest)
+            } else {
+                self.prove::<true>(&child, ply + 1, limit, quest)
             };
             self.branches()[first + tally.easiest] =
                 Branch { numbers: reply.numbers.flipped(), plies: reply.plies, ..branch };
@@ -228,14 +252,15 @@ impl<I: Isa> Worker<'_, I> {
         self.proof_key(key, clock, ply + 1, quest) ^ role_salt(!ATTACKS)
     }
 
-    /// A position's key, mixed with whatever else a proof from there can depend on: the fifty-move
-    /// count, the positions that must not come a third time, and the plies that are left.
+    /// A position's key, mixed with whatever else a proof from there can depend on: the goal, the
+    /// fifty-move count, the positions that must not come a third time, and the plies that are left.
     #[inline(always)]
     fn proof_key(&self, key: u64, halfmove_clock: usize, ply: usize, quest: &Quest) -> u64 {
         let clock = (halfmove_clock + LONGEST_PROOF).saturating_sub(100);
         let plies_left = if quest.is_exhaustive { quest.last_ply + 1 - ply } else { 0 };
         let repeated = self.job.repeated_keys.iter().filter(|_| halfmove_clock >= ply);
-        let context = repeated.fold((clock << 8 | plies_left) as u64, |sum, key| sum ^ key);
+        let terms = (quest.goal as usize) << 16 | clock << 8 | plies_left;
+        let context = repeated.fold(terms as u64, |sum, key| sum ^ key);
         key ^ context.wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 }

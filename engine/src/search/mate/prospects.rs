@@ -7,80 +7,127 @@ use crate::search::tunables;
 /// A move that leaves the defender free has about this many replies.
 const FREE_REPLIES: u32 = 24;
 
-/// The work of mating after one defence, judged by the king's room and the attacker's force.
+/// What the attacker wants to force.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Mate,
+    /// Its own stalemate, or whatever else ends the game without a loss.
+    Stalemate,
+}
+
+impl Goal {
+    /// The work of reaching the goal after one defence. `threats` is [`Position::threats`].
+    #[inline(always)]
+    fn work_per_defence(self, position: &Position, attacker: Color, threats: Bitboard) -> u32 {
+        let cornered = if self == Self::Mate { !attacker } else { attacker };
+        let attacked =
+            if cornered == position.turn() { threats } else { position.attacks_of(!cornered) };
+        let work = match self {
+            Self::Mate => work_of_mating(position, cornered, attacked),
+            Self::Stalemate => work_of_shedding(position, cornered, attacked),
+        };
+        // Obstacles compound.
+        (work + work * work / 32) as u32
+    }
+
+    /// Lists every legal move of the defender.
+    #[inline(always)]
+    pub fn list_defences(self, position: &Position, branches: &mut Vec<Branch>) {
+        let threats = position.threats();
+        let mut work = self.work_per_defence(position, !position.turn(), threats);
+        if !position.must_capture() {
+            work = work * tunables::mate_evasion_percent() as u32 / 100;
+        }
+        let numbers = Numbers::open(tunables::mate_escape_work() as u32, work);
+        let list = |played| branches.push(Branch { played, numbers, toll: 0, plies: 0 });
+        if position.must_capture() {
+            position.for_each_capture(list);
+        } else {
+            position.for_each_quiet(threats, list);
+        }
+    }
+
+    /// Lists the attacker's captures, or else its offers and, for a mate, its checks. With `all`,
+    /// it lists the other moves too.
+    #[inline(always)]
+    pub fn list_attacks(self, position: &Position, all: bool, branches: &mut Vec<Branch>) {
+        let (us, threats) = (position.turn(), position.threats());
+        let work = self.work_per_defence(position, us, threats);
+        let mut list = |played, replies: u32, toll: i32| {
+            let numbers = Numbers::open(work * replies / 100, 1);
+            let toll = (tunables::mate_toll() + toll) as u16;
+            branches.push(Branch { played, numbers, toll, plies: 0 });
+        };
+        if position.must_capture() {
+            let replies = tunables::mate_capture_percent() as u32;
+            return position.for_each_capture(|capture| list(capture, replies, 0));
+        }
+        let exposed = position.side(us) & threats & !position.all(Role::King);
+        let (discoverers, check_squares) = (position.discoverers(), position.check_squares());
+        position.for_each_quiet(
+            threats,
+            #[inline(always)]
+            |quiet| {
+                let checks = check_squares.are_reached_by(position, quiet)
+                    || discoverers.contains(quiet.from())
+                    || quiet.promotion().is_some();
+                let offer = Offer::of(position, quiet, threats, exposed);
+                if offer.takers > 0 {
+                    let toll = tunables::mate_toll_recapture() * i32::from(offer.is_supported)
+                        + self.toll(position, quiet, checks, threats);
+                    list(quiet, offer.takers * tunables::mate_offer_percent() as u32, toll);
+                } else if checks && self == Self::Mate {
+                    list(quiet, tunables::mate_check_percent() as u32, 0);
+                } else if all {
+                    list(quiet, FREE_REPLIES * 100, 0);
+                }
+            },
+        );
+    }
+
+    /// How little an `offer` seems to do for the goal.
+    #[inline(always)]
+    fn toll(self, position: &Position, offer: Move, checks: bool, threats: Bitboard) -> i32 {
+        let us = position.turn();
+        match self {
+            Self::Mate => {
+                tunables::mate_toll_no_check() * i32::from(!checks)
+                    + tunables::mate_toll_distance() * distance(offer.to(), position.king(!us))
+                    + tunables::mate_toll_waiting() * i32::from(!threats.contains(offer.to()))
+            }
+            Self::Stalemate => {
+                tunables::stalemate_toll_distance() * distance(offer.to(), position.king(us))
+                    + tunables::stalemate_toll_piece()
+                        * i32::from(position.role_on(offer.from()) != Role::Pawn)
+            }
+        }
+    }
+}
+
+/// It is judged by the room of the `defender`'s king and by the attacker's force.
 #[inline(always)]
-fn work_per_defence(position: &Position, attacker: Color, attacked: Bitboard) -> u32 {
-    let king = position.king(!attacker);
-    let flights = attacks::king(king) & !position.side(!attacker) & !attacked;
-    let is_home = king.rank() == (!attacker).relative_rank(0);
-    let lacks_queen = position.pieces(attacker, Role::Queen).is_empty();
-    let work = tunables::mate_work_base()
+fn work_of_mating(position: &Position, defender: Color, attacked: Bitboard) -> i32 {
+    let king = position.king(defender);
+    let flights = attacks::king(king) & !position.side(defender) & !attacked;
+    let is_home = king.rank() == defender.relative_rank(0);
+    let lacks_queen = position.pieces(!defender, Role::Queen).is_empty();
+    tunables::mate_work_base()
         + tunables::mate_work_flight() * flights.len() as i32
         + tunables::mate_work_home() * i32::from(is_home)
-        + tunables::mate_work_no_queen() * i32::from(lacks_queen);
-    // Obstacles compound.
-    (work + work * work / 32) as u32
+        + tunables::mate_work_no_queen() * i32::from(lacks_queen)
 }
 
-/// Lists every legal move of the defender.
+/// It is judged by the men that `side` must still lose, and by the room that its king would have.
 #[inline(always)]
-pub fn list_defences(position: &Position, branches: &mut Vec<Branch>) {
-    let threats = position.threats();
-    let mut work = work_per_defence(position, !position.turn(), threats);
-    if !position.must_capture() {
-        work = work * tunables::mate_evasion_percent() as u32 / 100;
-    }
-    let numbers = Numbers::open(tunables::mate_escape_work() as u32, work);
-    let list = |played| branches.push(Branch { played, numbers, toll: 0, plies: 0 });
-    if position.must_capture() {
-        position.for_each_capture(list);
-    } else {
-        position.for_each_quiet(threats, list);
-    }
-}
-
-/// Lists the attacker's captures, or else its checks and offers; with `all`, its other moves too.
-#[inline(always)]
-pub fn list_attacks(position: &Position, all: bool, branches: &mut Vec<Branch>) {
-    let (us, threats) = (position.turn(), position.threats());
-    let work = work_per_defence(position, us, position.attacks_of(us));
-    let mut list = |played, replies: u32, toll: i32| {
-        let numbers = Numbers::open(work * replies / 100, 1);
-        branches.push(Branch {
-            played,
-            numbers,
-            toll: (tunables::mate_toll() + toll) as u16,
-            plies: 0,
-        });
-    };
-    if position.must_capture() {
-        return position
-            .for_each_capture(|capture| list(capture, tunables::mate_capture_percent() as u32, 0));
-    }
-    let exposed = position.side(us) & threats & !position.all(Role::King);
-    let (discoverers, king) = (position.discoverers(), position.king(!us));
-    let check_squares = position.check_squares();
-    position.for_each_quiet(
-        threats,
-        #[inline(always)]
-        |quiet| {
-            let checks = check_squares.are_reached_by(position, quiet)
-                || discoverers.contains(quiet.from())
-                || quiet.promotion().is_some();
-            let offer = Offer::of(position, quiet, threats, exposed);
-            if checks && offer.takers == 0 {
-                list(quiet, tunables::mate_check_percent() as u32, 0);
-            } else if offer.takers > 0 {
-                let toll = tunables::mate_toll_no_check() * i32::from(!checks)
-                    + tunables::mate_toll_distance() * distance(quiet.to(), king)
-                    + tunables::mate_toll_waiting() * i32::from(!threats.contains(quiet.to()))
-                    + tunables::mate_toll_recapture() * i32::from(offer.is_supported);
-                list(quiet, offer.takers * tunables::mate_offer_percent() as u32, toll);
-            } else if all {
-                list(quiet, FREE_REPLIES * 100, 0);
-            }
-        },
-    );
+fn work_of_shedding(position: &Position, side: Color, attacked: Bitboard) -> i32 {
+    let pawns = position.pieces(side, Role::Pawn);
+    let blocked = pawns & position.side(!side).advanced(!side);
+    let pieces = position.side(side) & !pawns & !position.all(Role::King);
+    let flights = attacks::king(position.king(side)) & !blocked & !attacked;
+    tunables::stalemate_work_base()
+        + tunables::stalemate_work_piece() * pieces.len() as i32
+        + tunables::stalemate_work_pawn() * (pawns ^ blocked).len() as i32
+        + tunables::stalemate_work_flight() * flights.len() as i32
 }
 
 /// The captures that a quiet move would make compulsory. Pins are ignored, as it is only a guide.
