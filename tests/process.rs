@@ -5,7 +5,7 @@ mod session;
 use session::{Session, slopfish};
 
 /// Changes with the search or the network. A commit that changes it gives its match result.
-const BENCH_NODES: &str = "1850568";
+const BENCH_NODES: &str = "2270976";
 
 #[test]
 fn bench_gives_its_signature_on_every_backend_and_reads_no_tuning() {
@@ -132,6 +132,17 @@ mod linux {
             assert!((table..table + 10).contains(&peak), "{commands}: {peak} MiB");
         }
         assert_eq!(slopfish().args(["--hash", "0"]).output().unwrap().status.code(), Some(2));
+    }
+
+    #[test]
+    fn a_thousand_threads_keep_only_the_memory_of_short_paths() {
+        let mut engine = Session::start("setoption name Threads value 1024");
+        engine.ask("isready", "readyok");
+        let at_rest = engine.peak_mebibytes();
+        engine.ask("go nodes 4000000", "bestmove");
+        // Keeping every page that a thread has touched would add twice as much.
+        let added = engine.peak_mebibytes() - at_rest;
+        assert!(added <= 48, "{added} MiB on top of {at_rest}");
     }
 
     #[test]

@@ -9,6 +9,7 @@ pub mod nnue;
 mod pages;
 mod pinning;
 mod protocol;
+mod reclaim;
 mod score;
 mod search;
 mod simd;

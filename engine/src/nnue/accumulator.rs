@@ -36,13 +36,21 @@ impl Accumulators {
     pub fn new(network: &Network) -> Option<Self> {
         let values =
             MmapMut::map_anon((MAX_PLY + 1) * 2 * size_of_val(&network.biases[..])).ok()?;
-        Some(Self { values, levels: vec![Level::default()] })
+        let mut levels = Vec::with_capacity(MAX_PLY / 2);
+        levels.push(Level::default());
+        Some(Self { values, levels })
     }
 
     /// Empties the stack: the next position evaluated is the root.
     pub fn reset(&mut self) {
         self.levels.truncate(1);
         self.levels[0] = Level::default();
+    }
+
+    /// Frees the layers' memory. The path is kept, and its layers are computed again when needed.
+    pub(crate) fn release(&mut self) {
+        self.levels.iter_mut().for_each(|level| level.computed = [None; 2]);
+        crate::reclaim::release(&mut self.values);
     }
 
     /// Notes that `played` is made in `position`. At most 128 moves can be on the stack.

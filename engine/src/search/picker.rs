@@ -90,8 +90,14 @@ enum Stage {
 
 /// The listed moves of every node on a thread's path, with the deepest node's last. They would
 /// take most of the thread's stack if each node kept room for the most moves that there can be.
-#[derive(Default)]
 pub struct MoveStack(Vec<Ranked>);
+
+impl Default for MoveStack {
+    /// With room for most paths, since growing leaves scraps in each thread's share of the heap.
+    fn default() -> Self {
+        Self(Vec::with_capacity(640))
+    }
+}
 
 impl MoveStack {
     #[inline(always)]

@@ -5,9 +5,10 @@ use std::thread::{self, JoinHandle};
 use std::{fmt, io};
 
 use super::Job;
-use super::turns::Turns;
+use super::turns::{Seat, Turns};
 use super::worker::Workspace;
 use crate::nnue::Network;
+use crate::reclaim::Stack;
 use crate::simd::InstructionSet;
 
 /// Ample for the deepest line, and too small for the kernel to back with a huge page.
@@ -128,10 +129,12 @@ impl Pool {
 
 fn follow(mut link: Arc<Link>, mut space: Workspace, index: usize) {
     let code = InstructionSet::fastest();
+    // SAFETY: this is among the first frames of a thread with twice that room.
+    let stack = unsafe { Stack::beyond_here(STACK_BYTES / 2) };
     while let Some(assignment) = link.0.wait() {
         let turns = assignment.turns.as_ref();
         turns.inspect(|turns| turns.wait(index, &assignment.job));
-        space.run(code, &assignment.job, index, turns);
+        space.run(code, &assignment.job, index, turns.map(|turns| Seat::new(turns, index, &stack)));
         turns.inspect(|turns| turns.pass(index));
         // The job is let go first, so that its memory is free once every thread has reported.
         let left = assignment.left.clone();

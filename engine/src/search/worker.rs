@@ -7,7 +7,7 @@ use super::history::{History, PieceTo};
 use super::mate::{Branch, ProofTable};
 use super::node::{Best, Window};
 use super::picker::{MoveStack, QuietContext};
-use super::turns::Turns;
+use super::turns::Seat;
 use super::{Bound, Entry, Job, OutOfMemory, Table, TreeShape, tunables};
 use crate::board::{Move, Position};
 use crate::nnue::{Accumulators, Network};
@@ -60,12 +60,20 @@ impl Workspace {
     }
 
     /// Does thread `index`'s part of `job`.
-    pub fn run(&mut self, code: InstructionSet, job: &Job, index: usize, turns: Option<&Turns>) {
+    pub fn run(&mut self, code: InstructionSet, job: &Job, index: usize, seat: Option<Seat>) {
         if job.is_halted() {
             return;
         }
         self.accumulators.reset();
-        dispatch!(code, |isa| Worker::new(isa, job, self, index, turns).deepen());
+        dispatch!(code, |isa| Worker::new(isa, job, self, index, seat).deepen());
+    }
+
+    /// Frees what a sleeping thread can do without.
+    fn release(&mut self) {
+        self.accumulators.release();
+        if self.branches.is_empty() {
+            self.branches = Vec::new();
+        }
     }
 }
 
@@ -83,7 +91,7 @@ pub struct Worker<'a, I> {
     pub moves: MoveStack,
     evaluations: &'a Evaluations,
     space: &'a mut Workspace,
-    turns: Option<&'a Turns>,
+    seat: Option<Seat<'a>>,
     published_nodes: &'a AtomicU64,
     next_check: u64,
     /// The keys of the game's positions that can recur, then of the path, up to the parent node.
@@ -91,16 +99,18 @@ pub struct Worker<'a, I> {
 }
 
 impl<'a, I: Isa> Worker<'a, I> {
+    /// It is boxed, and built apart, so that no copies of it stay on the stack.
+    #[inline(never)]
     fn new(
         isa: I,
         job: &'a Job,
         space: &'a mut Workspace,
         index: usize,
-        turns: Option<&'a Turns>,
-    ) -> Self {
-        Self {
+        seat: Option<Seat<'a>>,
+    ) -> Box<Self> {
+        Box::new(Self {
             isa,
-            turns,
+            seat,
             job,
             table: &job.memory.table,
             proofs: &job.memory.proofs,
@@ -117,7 +127,7 @@ impl<'a, I: Isa> Worker<'a, I> {
             // Even with no time at all, a first iteration is better than a blind move.
             next_check: job.limits.nodes.unwrap_or(u64::MAX).clamp(1, NODES_BETWEEN_CHECKS),
             keys: job.earlier_keys.iter().copied().chain([0; MAX_PLY + 1]).collect(),
-        }
+        })
     }
 
     /// Turns `child`, a copy of `position`, into the position after `played`. This is one node.
@@ -179,10 +189,14 @@ impl<'a, I: Isa> Worker<'a, I> {
 
     #[cold]
     fn check_limits(&mut self) {
+        if let Some(nodes) = self.seat.as_mut().and_then(Seat::extension) {
+            self.next_check = self.nodes + nodes;
+            return;
+        }
         self.next_check = self.nodes + self.job.check_limits(NODES_BETWEEN_CHECKS);
-        if let Some(turns) = self.turns {
-            turns.pass(self.index);
-            turns.wait(self.index, self.job);
+        if let Some(seat) = &mut self.seat {
+            self.space.release();
+            seat.sit_out(self.job);
         }
     }
 
