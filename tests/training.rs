@@ -94,6 +94,11 @@ fn training_learns_resumes_exactly_and_gives_the_engine_a_network() {
     // So few games are held out that their loss is noisy, and is lowest after two epochs.
     assert!(validation[5] < training[0] * 0.8, "{log}");
     assert!(folder.join("whole/loss.png").exists());
+    succeed(folder, "plot whole --format svg,csv --out paper");
+    let text = |path| fs::read_to_string(folder.join(path)).unwrap();
+    assert!(text("paper/loss.svg") == text("whole/loss.svg"));
+    let last_row = format!("6,{:.6},{:.6}", training[5], validation[5]);
+    assert_eq!(text("paper/loss.csv").lines().last(), Some(&last_row[..]));
 
     let killed =
         Session::spawn(slopfish().current_dir(folder).args(train.split(' ')).arg("killed"), "");

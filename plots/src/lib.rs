@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 pub use charts::comparison::write_comparison_chart;
 pub use charts::evaluation::write_evaluation_chart;
-pub use charts::loss::{EpochLoss, write_loss_chart};
+pub use charts::loss::{EpochLoss, write_loss_chart, write_training_chart};
 pub use charts::profile::write_profile_chart;
 pub use charts::sweep::nps::write_nps_chart;
 pub use charts::values::write_value_charts;
@@ -36,7 +36,7 @@ pub enum Error {
     #[error("{} is a file; name the folder that holds the run", .0.display())]
     NotAFolder(PathBuf),
     /// A folder has nothing to draw.
-    #[error("found no sweep, comparison, match, tournament, tuning run, profile or monitor log in or below {}; name a folder that was given to --out", .0.display())]
+    #[error("found no sweep, comparison, match, tournament, tuning run, training run, analysis, profile or monitor log in or below {}; name a folder that was given to --out", .0.display())]
     NoRuns(PathBuf),
     /// The search found more runs than one report can hold.
     #[error("found more than {0} runs; name the folders that you want")]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::charts::{affinity, comparison, elo, evaluation, profile, sweep, values};
+use crate::charts::{affinity, comparison, elo, evaluation, loss, profile, sweep, values};
 use crate::draw::{Figure, Style};
 use crate::numbers::Numbers;
 use crate::runs::{Record, Run};
@@ -171,6 +171,9 @@ impl Runs {
             }
             Record::Tournament(all) => vec![("ratings", Some(elo::standings::figure(all)))],
             Record::Watch(timeline) => vec![("affinity", Some(affinity::figure(timeline)))],
+            Record::Training(history) => {
+                vec![("loss", Some(loss::training_figure(&history.losses, &history.recipe)))]
+            }
             // Their charts are numbered.
             Record::Analysis(_) | Record::Spsa(_) => Vec::new(),
         }

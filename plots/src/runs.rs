@@ -23,6 +23,7 @@ pub enum Record {
     Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
     Analysis(Box<arbiter::AnalysisSummary>),
+    Training(trainer::History),
 }
 
 pub struct Run {
@@ -106,7 +107,12 @@ fn kind_by_raw_file(folder: &Path) -> Option<Kind> {
     RAW_FILES.iter().find(|(file, _)| folder.join(file).is_file()).map(|&(_, kind)| kind)
 }
 
-/// Folders inside a run belong to it, and hidden ones are passed over.
+fn has_summary_or_raw_file(folder: &Path) -> bool {
+    folder.join(SUMMARY).is_file() || kind_by_raw_file(folder).is_some()
+}
+
+/// Folders inside a run belong to it, and hidden ones are passed over. A training run has no
+/// folders of its own, so any in it are searched.
 fn run_folders(root: &Path) -> Result<Vec<PathBuf>, Error> {
     if !fs::metadata(root).map_err(store::Error::io("open", root))?.is_dir() {
         return Err(Error::NotAFolder(root.to_owned()));
@@ -123,11 +129,13 @@ fn run_folders(root: &Path) -> Result<Vec<PathBuf>, Error> {
             let cause = cause.into_io_error().unwrap_or(std::io::ErrorKind::Other.into());
             store::Error::io("read", &path)(cause)
         })?;
-        if entry.path().join(SUMMARY).is_file() || kind_by_raw_file(entry.path()).is_some() {
+        if has_summary_or_raw_file(entry.path()) {
             // A link is read if it is a run, but never entered.
             if entry.depth() == 0 || entry.file_type().is_dir() {
                 walk.skip_current_dir();
             }
+            folders.push(entry.into_path());
+        } else if trainer::History::is_in(entry.path()) {
             folders.push(entry.into_path());
         }
     }
@@ -141,6 +149,9 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
         finished: Option<bool>,
     }
 
+    if !has_summary_or_raw_file(folder) {
+        return trainer::History::load(folder).map(Record::Training);
+    }
     let (path, raw_kind) = (folder.join(SUMMARY), kind_by_raw_file(folder));
     if fs::metadata(&path).is_ok_and(|file| file.len() > LARGEST_SUMMARY_MIB << 20) {
         let cause = format!("a summary is never larger than {LARGEST_SUMMARY_MIB} MiB");

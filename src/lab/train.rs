@@ -119,18 +119,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn draw_losses(training: &Training, args: &Args) -> anyhow::Result<()> {
-    let point = |(epoch, loss): (u32, &trainer::EpochLoss)| plots::EpochLoss {
-        epoch,
-        training: loss.training,
-        validation: loss.validation,
-    };
-    let losses: Vec<_> = (1..).zip(training.losses()).map(point).collect();
-    if !losses.is_empty() {
-        plots::write_loss_chart(
-            &losses,
-            &format!("Trained with {}.", training.recipe()),
-            &args.out,
-        )?;
+    if !training.losses().is_empty() {
+        plots::write_training_chart(training.losses(), training.recipe(), &args.out)?;
     }
     Ok(())
 }

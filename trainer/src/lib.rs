@@ -6,6 +6,7 @@ mod datagen;
 mod dataset;
 mod error;
 mod hindsight;
+mod history;
 mod material;
 mod model;
 mod optimiser;
@@ -18,6 +19,7 @@ mod weights;
 pub use datagen::{Datagen, Shard};
 pub use dataset::Dataset;
 pub use error::Error;
+pub use history::History;
 pub use material::material_network;
 pub use training::{EpochLoss, Settings, Start, Training};
 

@@ -15,8 +15,8 @@ use crate::optimiser::{AdamW, schedule};
 use crate::passes::Example;
 use crate::{Dataset, Error, checkpoint};
 
-const CHECKPOINT_FILE: &str = "checkpoint.bin";
-const NETWORK_FILE: &str = "network.nnue";
+pub const CHECKPOINT_FILE: &str = "checkpoint.bin";
+pub const NETWORK_FILE: &str = "network.nnue";
 const LAYOUT: Layout =
     Layout { kind: "training run", marker: CHECKPOINT_FILE, outputs: &[NETWORK_FILE] };
 const BATCH: usize = 4096;

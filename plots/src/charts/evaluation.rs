@@ -21,6 +21,11 @@ pub fn write_evaluation_chart(
     figure(analysis, review).map(|figure| figure.save(folder, &stem(review))).transpose()
 }
 
+/// One sentence for each game, without its full stop.
+pub fn findings(analysis: &AnalysisSummary) -> impl Iterator<Item = String> {
+    analysis.reviews.iter().map(|review| format!("Game {}: {}", review.number, review.finding()))
+}
+
 pub fn stem(review: &Review) -> String {
     format!("game-{}", review.number)
 }

@@ -24,6 +24,24 @@ pub fn write_loss_chart(epochs: &[EpochLoss], caption: &str, folder: &Path) -> R
     figure(epochs, caption).save(folder, "loss").map(drop)
 }
 
+/// Writes the same chart of a run's `losses`, which `recipe` gave.
+pub fn write_training_chart(
+    losses: &[trainer::EpochLoss],
+    recipe: &str,
+    folder: &Path,
+) -> Result<(), Error> {
+    training_figure(losses, recipe).save(folder, "loss").map(drop)
+}
+
+pub fn training_figure(losses: &[trainer::EpochLoss], recipe: &str) -> Figure {
+    let epochs = losses.iter().zip(1..).map(|(loss, epoch)| EpochLoss {
+        epoch,
+        training: loss.training,
+        validation: loss.validation,
+    });
+    figure(&Vec::from_iter(epochs), &format!("Trained with {recipe}."))
+}
+
 fn figure(epochs: &[EpochLoss], caption: &str) -> Figure {
     let series = |loss: fn(&EpochLoss) -> f64| -> Vec<(f64, f64)> {
         let points = epochs.iter().map(|epoch| (f64::from(epoch.epoch), loss(epoch)));

@@ -6,7 +6,7 @@ use arbiter::Advantage;
 use sweeps::Estimate;
 
 use crate::charts::elo::{Rating, rows, time_control};
-use crate::charts::{affinity, sweep};
+use crate::charts::{affinity, evaluation, sweep};
 use crate::outline::Subject;
 use crate::runs::{Record, Run};
 use crate::{report, text};
@@ -60,9 +60,7 @@ impl Numbers {
         let findings = match subject {
             Subject::Run(Run { record: Record::Match(game), .. }) => vec![rows::finding(game)],
             Subject::Run(Run { record: Record::Analysis(all), .. }) => {
-                let games =
-                    all.reviews.iter().map(|it| format!("Game {}: {}", it.number, it.finding()));
-                games.chain([format!("Scored by {}", all.method())]).collect()
+                evaluation::findings(all).chain([format!("Scored by {}", all.method())]).collect()
             }
             _ => vec![title.to_owned()],
         };
@@ -80,7 +78,9 @@ fn warnings(record: &Record) -> Vec<String> {
         Record::Spsa(tuning) => tuning.finding.warnings.clone(),
         Record::Match(game) => game.warnings.clone(),
         Record::Tournament(all) => all.warnings.clone(),
-        Record::Profile(_) | Record::Watch(_) | Record::Analysis(_) => Vec::new(),
+        Record::Profile(_) | Record::Watch(_) | Record::Analysis(_) | Record::Training(_) => {
+            Vec::new()
+        }
     }
 }
 
@@ -90,6 +90,15 @@ fn rows_of(record: &Record) -> Vec<Row> {
         Record::Match(game) => vec![match_row(game)],
         Record::Watch(timeline) => watch_rows(timeline),
         Record::Analysis(analysis) => analysis.reviews.iter().flat_map(move_rows).collect(),
+        Record::Training(history) => {
+            Vec::from_iter(history.losses.iter().zip(1..).map(|(loss, epoch)| {
+                vec![
+                    ("Epoch", whole(epoch)),
+                    ("Training loss", Cell::Number(Some(loss.training), 6)),
+                    ("Validation loss", Cell::Number(Some(loss.validation), 6)),
+                ]
+            }))
+        }
         Record::Comparison(compared) => Vec::from_iter(compared.engines.iter().map(|engine| {
             vec![
                 ("Engine", words(&engine.contender.name)),

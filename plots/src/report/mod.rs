@@ -112,10 +112,13 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
         }
         Record::Analysis(analysis) => {
             let games = text::count(analysis.reviews.len(), "game");
-            let findings = analysis.reviews.iter();
-            let findings = findings.map(|it| format!("Game {}: {}.", it.number, it.finding()));
+            let findings = charts::evaluation::findings(analysis).map(|finding| finding + ".");
             let finding = format!("{games}, scored by {}.", analysis.method());
             ("Analysis", analysis.finished, finding, vec![Block::List(findings.collect())])
+        }
+        Record::Training(history) => {
+            let chart = charts::loss::training_figure(&history.losses, &history.recipe);
+            ("Training", true, chart.title + ".", Vec::new())
         }
         Record::Watch(timeline) => {
             let watch = &timeline.summary;
