@@ -120,14 +120,10 @@ impl<I: Isa> Worker<'_, I> {
         if !self.longs_for_stalemate(moves[0].line.score) {
             return;
         }
-        let (root, nodes) =
-            (&self.job.root, spent * tunables::stalemate_share_root() as u64 / 1024);
+        let nodes = spent * tunables::stalemate_share_root() as u64 / 1024;
         let quest = self.forcing_quest(Goal::Stalemate, 0, nodes);
-        if let Finding::Proof { score, first } = self.seek_proof(root, 0, &quest) {
-            self.adopt_proof(root, 0, first, &quest);
-            let line = Line { score, moves: self.line(0).to_vec(), failed_high: false };
-            self.job.improve(self.root_depth, &line, true);
-            adopt(moves, line);
+        // A draw beats the score of a side that is behind, so a proof's move now stands first.
+        if let Finding::Proof { .. } = self.pursue(moves, &quest) {
             moves[0].escape = Some(self.line(0)[1..].to_vec());
         }
     }
