@@ -12,6 +12,8 @@ use shakmaty::{CastlingMode, EnPassantMode};
 
 /// Black mates in 6 by offers alone, which alpha-beta does not see in 60 million nodes.
 const OFFERS: &str = "rnbq1bnr/p1pppk1p/1p6/6p1/8/2P3P1/PP1PPPBP/RNBQK2R b KQ - 2 6";
+/// The capture that looks best is mated at once.
+const ONE_DEFENCE: &str = "1nbqkb1r/1p1pp2p/2p5/4n1p1/3NP3/RpP5/3PN1PP/2BQKB1R w Kk - 1 12";
 /// Kg6 or Kf7 mates in 2, with no capture and no pawn move.
 const ROOK_ENDING: &str = "7k/8/5K2/8/8/8/8/R7 w - -";
 
@@ -86,8 +88,10 @@ fn each_mate_is_found_and_holds_against_every_defence() {
     for (index, fen) in suite().chain([OFFERS]).enumerate() {
         let threads = [1, 1, 1, 4][index % 4];
         let mut engine = Session::start(&format!("setoption name Threads value {threads}"));
-        let claim = checked_claim(&mut engine, &game(fen, ""), "nodes 400000");
-        assert!(claim > Some(0) || threads > 1, "{fen}: {claim:?}");
+        // Several threads search in no fixed order, so they get as long as they need.
+        let limits = if threads > 1 { "mate 30 nodes 20000000" } else { "nodes 400000" };
+        let claim = checked_claim(&mut engine, &game(fen, ""), limits);
+        assert!(claim > Some(0), "{fen}: {claim:?}");
     }
 }
 
@@ -148,6 +152,38 @@ fn a_mate_score_comes_with_its_whole_line_or_as_a_bound() {
         }
     }
     assert!(whole_lines > 20, "{whole_lines}");
+}
+
+#[test]
+fn a_score_from_an_unfinished_iteration_is_a_bound() {
+    let mut engine = Session::start("setoption name Hash value 1");
+    let mut bounds = 0;
+    for fen in ["8/8/8/3k4/3r4/1K6/8/8 w - - 11 53", OFFERS, ONE_DEFENCE] {
+        for nodes in (2000..20_000).step_by(1000) {
+            let command = format!("ucinewgame\nposition fen {fen}\ngo nodes {nodes}");
+            let [.., complete, last, _] = &engine.ask(&command, "bestmove")[..] else { panic!() };
+            let claim = |info: &str| {
+                let score = info.split(" score ").nth(1).unwrap().split(" nodes").next().unwrap();
+                (score.to_owned(), info.split_once(" pv ").unwrap().1.to_owned())
+            };
+            assert!(last.contains("bound") || claim(last) == claim(complete), "{last}");
+            assert!(mate_in(last) != Some(-6) || last.contains("lowerbound"), "{last}");
+            bounds += usize::from(last.contains("bound"));
+        }
+    }
+    assert!(bounds > 5, "{bounds}");
+}
+
+#[test]
+fn a_short_search_neither_claims_nor_plays_a_mate_that_it_may_avoid() {
+    let mut engine = Session::start("");
+    for nodes in 167..400 {
+        engine.send("ucinewgame");
+        let info = search(&mut engine, &game(ONE_DEFENCE, ""), &format!("nodes {nodes}"));
+        assert_eq!(mate_in(&info), None, "{info}");
+        let after = game(ONE_DEFENCE, word_after(&info, "pv"));
+        assert_ne!(mate_in(&search(&mut engine, &after, "depth 1")), Some(1), "{info}");
+    }
 }
 
 #[test]

@@ -244,7 +244,8 @@ impl Engine {
         self.stop();
         let notice = self.allocate();
         let Some(memory) = self.memory.clone() else {
-            let lines = vec![Line::unsearched(game.position(), &limits, &self.network)];
+            let first = limits.moves_to_search(game.position()).first().copied();
+            let lines = vec![Line::unsearched(game.position(), first, &self.network)];
             listener(Event::Answer(Report { lines, ..Report::default() }));
             return notice;
         };

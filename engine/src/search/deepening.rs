@@ -19,6 +19,8 @@ struct RootMove {
     /// Its score is minus infinity unless the move was once the best in the latest pass.
     line: Line,
     nodes: u64,
+    /// The score of a mate that is proved against this move, or infinity.
+    ceiling: Score,
     /// The line after this move, once it is proved to force a draw at least.
     escape: Option<Vec<Move>>,
 }
@@ -108,7 +110,7 @@ impl<I: Isa> Worker<'_, I> {
             && score > moves[0].line.score
         {
             self.adopt_proof(&job.root, 0, first, quest);
-            let line = Line { score, moves: self.line(0).to_vec(), failed_high: false };
+            let line = Line { score, moves: self.line(0).to_vec(), unfinished: None };
             job.improve(self.root_depth, &line, true);
             adopt(moves, line);
         }
@@ -162,6 +164,7 @@ impl<I: Isa> Worker<'_, I> {
                     played,
                     line: Line { score: -Score::INFINITE, ..Line::default() },
                     nodes: 0,
+                    ceiling: Score::INFINITE,
                     escape: None,
                 }),
         );
@@ -223,7 +226,8 @@ impl<I: Isa> Worker<'_, I> {
         let job = self.job;
         moves.iter_mut().for_each(|root| root.line.score = -Score::INFINITE);
         let mut best = -Score::INFINITE;
-        for (searched, root) in (0..).zip(moves) {
+        for (searched, at) in (0..).zip(0..moves.len()) {
+            let root = &mut moves[at];
             let nodes_before = self.nodes;
             let mut child = job.root.clone();
             self.make(&job.root, &mut child, root.played, 0, true);
@@ -249,16 +253,26 @@ impl<I: Isa> Worker<'_, I> {
                 window.alpha = score;
                 self.extend_line(0, root.played);
                 root.line.score = score;
-                root.line.failed_high = score >= window.beta;
                 self.line(0).clone_into(&mut root.line.moves);
-                if job.lines_wanted == 1 {
+                if job.lines_wanted == 1 && !score.is_loss() {
                     job.improve(self.root_depth, &root.line, searched > 0);
                 }
-                if score >= window.beta {
-                    break;
-                }
+            }
+            if score >= window.beta {
+                break;
+            }
+            if score.is_loss() {
+                root.ceiling = score;
+                self.shun(root.played, moves);
             }
         }
         best
+    }
+
+    /// Keeps a move that is `mated` from being the answer, while another may hold out longer.
+    fn shun(&self, mated: Move, moves: &[RootMove]) {
+        if let Some(other) = moves.iter().min_by_key(|root| Reverse(root.ceiling)) {
+            self.job.retreat(mated, other.played, other.ceiling);
+        }
     }
 }

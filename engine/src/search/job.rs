@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::clock::{Budget, Outlook};
-use super::{Event, Limits, Line, Listener, Memory, Report};
+use super::{Bound, Event, Limits, Line, Listener, Memory, Report};
 use crate::board::{Game, Move, Position};
 use crate::nnue::Network;
 use crate::score::Score;
@@ -143,7 +143,8 @@ impl Job {
     }
 
     /// Takes a line from an iteration that is still under way. It can change the best move only if it
-    /// `overtook` another: a thread's first move has been compared with nothing.
+    /// `overtook` another: a thread's first move has been compared with nothing. The moves that are
+    /// still to come may be better, so its score is a lower bound.
     pub(super) fn improve(&self, depth: i32, line: &Line, overtook: bool) {
         let mut state = self.lock_state();
         let same_move = line.moves.first() == state.report.lines[0].moves.first();
@@ -154,7 +155,17 @@ impl Job {
             && !state.report.lines[0].mates_sooner_than(line)
         {
             state.best_line_depth = depth;
-            state.report.lines[0] = line.clone();
+            state.report.lines[0] = Line { unfinished: Some(Bound::Lower), ..line.clone() };
+        }
+    }
+
+    /// Gives up the move `mated`, if it is the answer so far, for the move `other`, which scores at
+    /// most `ceiling`. Time may run out before the iteration finds the best defence.
+    pub(super) fn retreat(&self, mated: Move, other: Move, ceiling: Score) {
+        let line = &mut self.lock_state().report.lines[0];
+        if line.moves.first().is_none_or(|&best| best == mated) && !line.score.is_mate() {
+            let score = line.score.min(ceiling);
+            *line = Line { score, moves: vec![other], unfinished: Some(Bound::Upper) };
         }
     }
 
@@ -167,6 +178,7 @@ impl Job {
         if self.lines_wanted == 1 && state.report.lines[0].mates_sooner_than(&iteration.lines[0]) {
             iteration.lines[0] = state.report.lines[0].clone();
         }
+        iteration.lines[0].unfinished = None;
         let mate = iteration.lines[0].score.mate_in_moves().filter(|&moves| moves > 0);
         let limit_reached = self.limits.depth.is_some_and(|limit| iteration.depth >= limit)
             || self.limits.soft_nodes.is_some_and(|limit| self.nodes() >= limit)
@@ -216,8 +228,10 @@ impl Job {
 
     fn answer(&self, state: &mut SharedState) {
         if let Some(mut listener) = state.listener.take() {
-            if state.best_line_depth == 0 {
-                state.report.lines[0] = Line::unsearched(&self.root, &self.limits, &self.network);
+            let (scored, line) = (state.best_line_depth > 0, &mut state.report.lines[0]);
+            if !scored && !line.score.is_loss() {
+                let first = line.moves.first().or(self.root_moves.first()).copied();
+                *line = Line::unsearched(&self.root, first, &self.network);
             }
             listener(Event::Answer(self.up_to_date(&state.report)));
         }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::Bound;
 use super::glance::glance;
-use super::{Bound, Limits};
 use crate::board::{Move, Position};
 use crate::nnue::Network;
 use crate::score::Score;
@@ -13,20 +13,19 @@ use crate::score::Score;
 pub struct Line {
     pub score: Score,
     pub moves: Vec<Move>,
-    /// Whether the search stopped on seeing that the line is at least this good.
-    pub(super) failed_high: bool,
+    /// For a line from an iteration that did not end: which way its score bounds the position's.
+    pub(super) unfinished: Option<Bound>,
 }
 
 impl Line {
-    /// The answer of a search that scored nothing: its first move, at a glance.
-    pub fn unsearched(root: &Position, limits: &Limits, network: &Network) -> Self {
-        let first = limits.moves_to_search(root).first().copied();
+    /// The answer of a search that scored nothing: `first`, at a glance.
+    pub fn unsearched(root: &Position, first: Option<Move>, network: &Network) -> Self {
         let score = match first {
             Some(first) => glance(root, first, network),
             None if root.in_check() => Score::mated_at(0),
             None => Score::DRAW,
         };
-        Self { score, moves: first.into_iter().collect(), failed_high: false }
+        Self { score, moves: first.into_iter().collect(), unfinished: None }
     }
 
     /// A mate is a proof, so no later search that fails to see it may replace it.
@@ -36,13 +35,12 @@ impl Line {
 
     /// How the score relates to the true one. A mate is exact only with all its moves.
     pub fn bound(&self) -> Bound {
-        match self.score.mate_in_plies() {
+        self.unfinished.unwrap_or(match self.score.mate_in_plies() {
             Some(plies) if plies == self.moves.len() => Bound::Exact,
             Some(_) if self.score.is_loss() => Bound::Upper,
             Some(_) => Bound::Lower,
-            None if self.failed_high => Bound::Lower,
             None => Bound::Exact,
-        }
+        })
     }
 }
 
