@@ -52,9 +52,8 @@ fn parse_threads(text: &str) -> Result<ThreadCount, String> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let mut startup = Startup::default();
-    startup.notice = args.pinning.apply()?;
-    (startup.threads, startup.hash_mebibytes) = (args.threads, args.hash);
+    let notice = args.pinning.apply()?;
+    let startup = Startup { notice, threads: args.threads, hash_mebibytes: args.hash };
     engine::serve_with(BufReader::new(io::stdin()), io::stdout(), startup)?;
     Ok(Outcome::Done)
 }

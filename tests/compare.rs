@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use support::{Lab, assert_has, signal, wait_until};
-use sweeps::compare::Summary;
+use sweeps::compare::ComparisonSummary;
 
 /// It answers after 20 ms with as many nodes as its option says. Tests set them a hundredfold apart,
 /// so that no load on the machine can change the order.
@@ -35,11 +35,11 @@ fn this_engine_searches_its_own_tree_and_the_run_is_kept_drawn_and_reported() {
     let command =
         format!("compare {engine} {engine} 'name=<b>&' --movetime 50 --max-time 0.1s --out out");
     let ran = lab.run(&command, 0);
-    let summary = Summary::load(&lab.path("out")).unwrap();
+    let summary = ComparisonSummary::load(&lab.path("out")).unwrap();
     assert!(ran.stdout.starts_with(&summary.finding.headline), "{}", ran.stdout);
     assert_eq!(summary.same_tree, Some(true));
     assert_eq!(
-        Summary::rebuild(&lab.path("out")).unwrap().finding.headline,
+        ComparisonSummary::rebuild(&lab.path("out")).unwrap().finding.headline,
         summary.finding.headline
     );
     let engines = &lab.summary("out")["engines"];
@@ -117,9 +117,10 @@ fn bad_input_names_its_cause_and_writes_nothing() {
 #[test]
 fn a_stored_comparison_opens_and_follows_from_its_samples() {
     let folder = Path::new("sweeps/tests/fixtures/comparison-v1");
-    let (saved, rebuilt) = (Summary::load(folder).unwrap(), Summary::rebuild(folder).unwrap());
+    let (saved, rebuilt) =
+        (ComparisonSummary::load(folder).unwrap(), ComparisonSummary::rebuild(folder).unwrap());
     assert_eq!((saved.format, &saved.finding.headline), (1, &rebuilt.finding.headline));
-    let ratio = |summary: &Summary| summary.engines[1].ratio.unwrap().mean;
+    let ratio = |summary: &ComparisonSummary| summary.engines[1].ratio.unwrap().mean;
     assert!((ratio(&saved) - ratio(&rebuilt)).abs() < 1e-9);
 }
 

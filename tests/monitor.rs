@@ -10,7 +10,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
 use cores::CoreSet;
-use monitor::{LOG_FILE, Summary, Verdict, Watch};
+use monitor::{LOG_FILE, Verdict, Watch, WatchSummary};
 use support::{assert_has, await_end_of, several_cores, signal, wait_until};
 
 const SLOPFISH: &str = env!("CARGO_BIN_EXE_slopfish");
@@ -47,16 +47,16 @@ fn start(out: &Path, args: &[&str]) -> Child {
     piped(Command::new("sh").args(limited).arg(core().to_string()).arg("--out").arg(out).args(args))
 }
 
-fn until(out: &Path, seen: impl Fn(&Summary) -> bool) {
-    wait_until(|| Summary::rebuild(&out.join(LOG_FILE)).is_ok_and(|summary| seen(&summary)));
+fn until(out: &Path, seen: impl Fn(&WatchSummary) -> bool) {
+    wait_until(|| WatchSummary::rebuild(&out.join(LOG_FILE)).is_ok_and(|summary| seen(&summary)));
 }
 
 /// Closes the input, which ends a launched `cat`, and checks the log against the summary.
-fn finish(monitor: Child, out: &Path, code: i32) -> (Summary, Output) {
+fn finish(monitor: Child, out: &Path, code: i32) -> (WatchSummary, Output) {
     let output = monitor.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(code), "{output:?}");
     let summary = store::read_json(&out.join("summary.json"), 1).unwrap();
-    assert_eq!(Summary::rebuild(&out.join(LOG_FILE)).unwrap(), summary);
+    assert_eq!(WatchSummary::rebuild(&out.join(LOG_FILE)).unwrap(), summary);
     (summary, output)
 }
 
@@ -222,7 +222,7 @@ fn a_watch_under_nohup_outlives_a_hang_up() {
     let monitor = piped(Command::new("nohup").args(watch).arg(out.path()));
     until(out.path(), |summary| summary.samples > 0);
     signal(&monitor, libc::SIGHUP);
-    let samples = Summary::rebuild(&out.path().join(LOG_FILE)).unwrap().samples;
+    let samples = WatchSummary::rebuild(&out.path().join(LOG_FILE)).unwrap().samples;
     until(out.path(), |summary| summary.samples > samples + 20);
     signal(&monitor, libc::SIGINT);
     finish(monitor, out.path(), 3);

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
 use cores::CoreSet;
-use monitor::{LOG_FILE, Summary};
+use monitor::{LOG_FILE, WatchSummary};
 use support::{Lab, assert_has, debian, several_cores, signal, wait_until};
 
 fn start(mut command: Command) -> Child {
@@ -28,9 +28,9 @@ fn lowest_and_highest() -> [CoreSet; 2] {
     [allowed.iter().next(), allowed.iter().next_back()].map(|core| CoreSet::single(core.unwrap()))
 }
 
-fn until(lab: &Lab, folder: &str, seen: impl Fn(&Summary) -> bool) {
+fn until(lab: &Lab, folder: &str, seen: impl Fn(&WatchSummary) -> bool) {
     let log = lab.path(folder).join(LOG_FILE);
-    wait_until(|| Summary::rebuild(&log).is_ok_and(|summary| seen(&summary)));
+    wait_until(|| WatchSummary::rebuild(&log).is_ok_and(|summary| seen(&summary)));
 }
 
 /// Closes the input and returns all that was printed. A replay must give the same exit code.

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use session::slopfish;
-use sweeps::profile::Summary;
+use sweeps::profile::ProfileSummary;
 
 fn output(arguments: &[&str]) -> String {
     let output = slopfish().args(arguments).output().unwrap();
@@ -37,7 +37,7 @@ fn every_stage_gets_time_and_saved_profiles_are_drawn_side_by_side() {
     fs::write(path("list"), format!("\u{feff}{fen}\r\n")).unwrap();
     let take = ["profile", "--core", "none", "--positions", &path("list"), "--out", &path("new")];
     let text = output(&take);
-    let summary = Summary::load(&folder.path().join("new")).unwrap();
+    let summary = ProfileSummary::load(&folder.path().join("new")).unwrap();
     assert!(text.starts_with(&summary.headline()), "{text}");
 
     let own = || summary.stages.iter().filter(|stage| stage.name != "library code");

@@ -7,8 +7,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
+use arbiter::spsa::SpsaSummary;
 use support::{Lab, assert_has, wait_until};
-use sweeps::spsa::Summary;
 
 const SPSA: &str = "spsa --engine 'cmd=sh tunable.sh' --nodes 1 --resign score=500 moves=1 \
     --openings book.epd";
@@ -25,7 +25,7 @@ fn the_optimum_is_found_confirmed_drawn_and_ready_to_paste() {
     let command = format!("{SPSA} --tune aim 'Idle <b>' Loose --games 160 --out out");
     let ran = lab.run(&command, 0);
     assert!(ran.stdout.starts_with("The tuned values beat the starting ones in 40 games"));
-    let summary = Summary::load(&lab.path("out")).unwrap();
+    let summary = SpsaSummary::load(&lab.path("out")).unwrap();
     let [aim, idle] = ["Aim", "Idle <b>"].map(|name| summary.values[name]);
     assert!((aim - 60).abs() <= 3 && idle.abs() <= 20, "{:?}", summary.values);
     let steps: Vec<f64> = summary.parameters.iter().map(|it| it.step).collect();
@@ -105,7 +105,7 @@ fn bad_input_names_its_cause_and_writes_nothing() {
 #[test]
 fn a_run_of_format_1_opens() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/spsa");
-    let summary = Summary::load(&folder).unwrap();
+    let summary = SpsaSummary::load(&folder).unwrap();
     assert!(summary.finished && summary.values["Aim"] > 30 && summary.confirmation.is_some());
     assert_eq!(summary.trace.last().unwrap().games, summary.games_due);
 }

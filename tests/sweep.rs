@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use support::{Lab, await_end_of, debian, several_cores, signal, wait_until};
-use sweeps::{GapCause, Sample, Summary, VetoCause};
+use sweeps::{GapCause, Sample, SweepSummary, VetoCause};
 
 const MIDDLEGAME: &str = "rnb1kb2/1p1q4/p1pp3r/3n1p1p/P6P/5N2/1PPNPPP1/R2QKB1R w KQq -";
 
@@ -41,9 +41,9 @@ impl Bench {
         self.command(flags).output().unwrap()
     }
 
-    fn summary(&self, flags: &str) -> Summary {
+    fn summary(&self, flags: &str) -> SweepSummary {
         let output = self.run(flags);
-        Summary::load(&self.path("out")).unwrap_or_else(|error| panic!("{error}: {output:?}"))
+        SweepSummary::load(&self.path("out")).unwrap_or_else(|error| panic!("{error}: {output:?}"))
     }
 
     /// Writes `engine.sh`, which runs `on_go` before each answer and starts no threads.
@@ -61,7 +61,7 @@ esac; done"#
     }
 }
 
-fn vetoed(summary: &Summary, threads: u32, cause: VetoCause) -> bool {
+fn vetoed(summary: &SweepSummary, threads: u32, cause: VetoCause) -> bool {
     summary.point(threads).unwrap().vetoes.iter().any(|veto| veto.cause == cause)
 }
 
@@ -79,11 +79,11 @@ fn this_engine_runs_its_threads_on_its_core_and_a_finished_run_is_kept() {
     assert_eq!(summary.engine.options, [("Hash".to_owned(), "64".to_owned())]);
     assert_eq!(summary.engine.sha256.as_ref().unwrap().len(), 64);
     assert_eq!(summary.points[0].cycles.is_none(), summary.unavailable.contains_key("cycles"));
-    assert_eq!(Summary::rebuild(&bench.path("out")).unwrap().reason, summary.reason);
+    assert_eq!(SweepSummary::rebuild(&bench.path("out")).unwrap().reason, summary.reason);
     assert!(bench.path("out/nps.svg").exists() && bench.path("out/nps.png").exists());
 
     assert_eq!(bench.run("--threads 1,22 --repeats 2 --movetime 150").status.code(), Some(2));
-    assert_eq!(Summary::load(&bench.path("out")).unwrap(), summary);
+    assert_eq!(SweepSummary::load(&bench.path("out")).unwrap(), summary);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn an_engine_that_sleeps_past_its_time_is_vetoed_and_counters_have_intervals() {
     let bench = Bench::new();
     bench.script("sleep 0.1");
     let output = bench.run("--engine 'sh engine.sh' --threads 1 --repeats 2");
-    assert!(vetoed(&Summary::load(&bench.path("out")).unwrap(), 1, VetoCause::Overran));
+    assert!(vetoed(&SweepSummary::load(&bench.path("out")).unwrap(), 1, VetoCause::Overran));
     let text = String::from_utf8_lossy(&output.stdout);
     let mut counters = text.lines().skip_while(|line| !line.starts_with("Counted by the kernel"));
     assert!(counters.nth(2).unwrap().contains('±'), "{text}");
@@ -124,7 +124,7 @@ fn an_engine_that_resets_its_affinity_is_caught() {
     let bench = Bench::new();
     bench.script(&format!("taskset -pc {allowed} $$ >/dev/null"));
     assert_eq!(bench.run("--engine 'sh engine.sh' --threads 1").status.code(), Some(1));
-    assert!(vetoed(&Summary::load(&bench.path("out")).unwrap(), 1, VetoCause::LeftCores));
+    assert!(vetoed(&SweepSummary::load(&bench.path("out")).unwrap(), 1, VetoCause::LeftCores));
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn an_interrupted_or_killed_sweep_leaves_no_engine_and_resumes() {
         assert!(bench.summary(flags).finished);
         let after = Sample::load(&bench.path("out")).unwrap();
         assert_eq!((before.len(), &after[0]), (1, &before[0]));
-        let summary = Summary::load(&bench.path("out")).unwrap();
+        let summary = SweepSummary::load(&bench.path("out")).unwrap();
         assert!(summary.points.iter().all(|point| point.searches == 2), "{summary:?}");
     }
 }
@@ -185,7 +185,7 @@ fn a_list_saved_on_windows_is_read_and_a_mate_in_it_does_not_skew_the_curve() {
     let output = bench.run("--engine 'sh engine.sh' --threads 1");
     assert!(String::from_utf8_lossy(&output.stderr).contains("line 4"), "{output:?}");
     assert!(String::from_utf8_lossy(&output.stdout).contains("early in position 2"), "{output:?}");
-    let summary = Summary::load(&bench.path("out")).unwrap();
+    let summary = SweepSummary::load(&bench.path("out")).unwrap();
     assert_eq!(summary.method.positions[0], format!("{MIDDLEGAME} 0 11"));
     assert_eq!(summary.points[0].searches, 1);
 }
@@ -196,7 +196,7 @@ fn confirm_plays_the_pick_against_a_rival() {
     let summary = bench.summary("--threads 1 --pick nps --confirm 2 --rivals 2 --tc 0.2+0.005");
     let [duel] = &summary.duels[..] else { panic!("{summary:?}") };
     assert_eq!((duel.threads + duel.against_threads, duel.games), (3, 2));
-    let played = arbiter::Summary::load(&bench.path("out").join(&duel.folder)).unwrap();
+    let played = arbiter::MatchSummary::load(&bench.path("out").join(&duel.folder)).unwrap();
     let rival = ("Threads".to_owned(), duel.threads.to_string());
     assert!(played.engines[0].spec.options.contains(&rival));
 }
@@ -219,7 +219,7 @@ fn a_search_during_which_the_sweep_was_suspended_is_repeated() {
     wait_until(|| bench.path("held").exists());
     support::suspend_while(&sweep, || bench.0.write("free", ""));
     sweep.wait().unwrap();
-    let summary = Summary::load(&bench.path("out")).unwrap();
+    let summary = SweepSummary::load(&bench.path("out")).unwrap();
     assert!(summary.warnings.iter().any(|it| it.contains("suspended once")), "{summary:?}");
     let longest_ms = Sample::load(&bench.path("out"))
         .unwrap()
@@ -332,5 +332,5 @@ fn an_engine_that_is_half_rebuilt_is_no_failure_of_a_count() {
         .unwrap();
     let output = bench.run("--engine ./wrapper --threads 1 --repeats 3");
     support::assert_has(&String::from_utf8_lossy(&output.stderr), "wrapper has changed");
-    assert_eq!(Summary::load(&bench.path("out")).unwrap().points[0].searches, 2);
+    assert_eq!(SweepSummary::load(&bench.path("out")).unwrap().points[0].searches, 2);
 }

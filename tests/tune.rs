@@ -6,7 +6,7 @@ mod support;
 use std::fs::File;
 
 use support::{Lab, assert_has};
-use sweeps::Summary;
+use sweeps::SweepSummary;
 
 /// With one count and `--pick nps`, the pick does not depend on how busy the machine is.
 fn tune(lab: &Lab, flags: &str) -> String {
@@ -31,7 +31,10 @@ fn each_run_gets_its_own_folder_and_only_a_real_one_sets_the_default() {
     assert_default(&lab, 3);
 
     for (folder, threads) in [("runs/tune-1", 3), ("runs/tune-2", 2)] {
-        assert_eq!(Summary::load(&lab.path(folder)).unwrap().recommended_threads, Some(threads));
+        assert_eq!(
+            SweepSummary::load(&lab.path(folder)).unwrap().recommended_threads,
+            Some(threads)
+        );
         assert!(lab.path(folder).join("nps.png").exists());
     }
 }

@@ -18,8 +18,7 @@ const BATCH_GAMES: usize = 1024;
 
 /// Something wrong in a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Finding {
+pub enum Irregularity {
     /// A legal move of ordinary chess where a capture was due. The check goes on after it.
     DeclinedCapture(FaultyMove),
     /// No legal move of ordinary chess. The rest of the game cannot be checked.
@@ -40,7 +39,6 @@ pub enum Finding {
 
 /// A move that breaks the rules, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct FaultyMove {
     /// The move with its number: `31...a1=Q+`.
     pub played: String,
@@ -52,14 +50,14 @@ pub struct FaultyMove {
     pub fen: String,
 }
 
-impl Finding {
+impl Irregularity {
     /// Whether a player broke the rules, as opposed to the file being broken.
     pub fn is_violation(&self) -> bool {
         !matches!(self, Self::Unreadable { .. })
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for Irregularity {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (fault, verdict) = match self {
             Self::DeclinedCapture(fault) => (fault, "declines a capture"),
@@ -77,7 +75,6 @@ impl fmt::Display for Finding {
 
 /// The check of one game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct AuditedGame {
     /// Its place in the file, from 1; `None` for text between games, such as a title.
     pub number: Option<u64>,
@@ -86,7 +83,7 @@ pub struct AuditedGame {
     /// How many moves were checked, counting each side's.
     pub plies: u64,
     /// Empty for a clean game.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Irregularity>,
 }
 
 /// Checks the main line of each game of `pgn`, in order, with a bounded part of it in memory.
@@ -118,7 +115,8 @@ pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<Audi
     });
     batches.flatten().map(move |(game, checked)| {
         let (game, (plies, findings)) = (game?, checked.unwrap_or_default());
-        let is_game = game.has_tags() || plies > 0 || findings.iter().any(Finding::is_violation);
+        let is_game =
+            game.has_tags() || plies > 0 || findings.iter().any(Irregularity::is_violation);
         let number = if is_game { numbers.next() } else { None };
         Ok(AuditedGame { number, line: game.line, plies, findings })
     })
@@ -141,7 +139,7 @@ fn read_batch(reader: &mut Reader) -> Vec<io::Result<RawGame>> {
 pub(crate) struct Replay {
     position: Chess,
     pub played: Opening,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Irregularity>,
 }
 
 pub(crate) fn replay(game: &RawGame) -> Replay {
@@ -153,12 +151,12 @@ pub(crate) fn replay(game: &RawGame) -> Replay {
 
 impl Replay {
     /// The number of moves and the findings.
-    fn verdict(self) -> (u64, Vec<Finding>) {
+    fn verdict(self) -> (u64, Vec<Irregularity>) {
         (self.played.moves.len() as u64, self.findings)
     }
 
-    fn follow(&mut self, game: &RawGame) -> Result<(), Finding> {
-        let unreadable = |cause| Finding::Unreadable { cause };
+    fn follow(&mut self, game: &RawGame) -> Result<(), Irregularity> {
+        let unreadable = |cause| Irregularity::Unreadable { cause };
         self.position = game.start().map_err(unreadable)?;
         self.played.start = self.position.clone();
         for text in game.moves() {
@@ -166,14 +164,14 @@ impl Replay {
                 let text = excerpt(&String::from_utf8_lossy(text));
                 let number = rules::move_number(&self.position);
                 match why {
-                    NoMove::Illegal => Finding::IllegalMove(self.fault(game, &text)),
+                    NoMove::Illegal => Irregularity::IllegalMove(self.fault(game, &text)),
                     NoMove::Ambiguous => unreadable(format!("{number}{text} is ambiguous")),
                     NoMove::Unreadable => unreadable(format!("{text:?} at {number} is not a move")),
                 }
             })?;
             if rules::declines_capture(&self.position, played) {
                 let fault = self.fault(game, &rules::san(&self.position, played));
-                self.findings.push(Finding::DeclinedCapture(fault));
+                self.findings.push(Irregularity::DeclinedCapture(fault));
             }
             self.position.play_unchecked(played);
             self.played.moves.push(played);
@@ -185,16 +183,16 @@ impl Replay {
     }
 
     /// PGN cannot hold an illegal move, so a referee records it in the tags.
-    fn recorded_forfeit(&self, game: &RawGame) -> Option<Finding> {
+    fn recorded_forfeit(&self, game: &RawGame) -> Option<Irregularity> {
         if let (Some("illegal_move"), Some(played)) = (game.tag("Ending"), game.tag("FaultMove")) {
-            return Some(Finding::IllegalMove(self.fault(game, &excerpt(played))));
+            return Some(Irregularity::IllegalMove(self.fault(game, &excerpt(played))));
         }
         let termination = game.tag("Termination")?.to_lowercase();
         let winner = game.tag("Result").and_then(|it| it.parse::<KnownOutcome>().ok()?.winner());
         let player = name_of(winner.map_or(self.position.turn(), Color::other), game);
         let cause = excerpt(game.tag("Fault").unwrap_or(&termination));
         matches!(termination.as_str(), "rules infraction" | "illegal move")
-            .then_some(Finding::Forfeit { player, cause })
+            .then_some(Irregularity::Forfeit { player, cause })
     }
 
     fn fault(&self, game: &RawGame, played: &str) -> FaultyMove {

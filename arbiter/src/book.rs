@@ -20,7 +20,6 @@ type Entry = (u64, Result<Opening, String>);
 
 /// Why a file gave no positions.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum BookError {
     /// It could not be read.
     #[error(transparent)]
@@ -40,7 +39,6 @@ pub enum BookError {
 
 /// Distinct positions in which the game is not over.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Book {
     /// The positions, in the file's order.
     pub positions: Vec<StartPosition>,

@@ -22,7 +22,7 @@ mod recipe;
 mod rules;
 mod run;
 mod settings;
-mod stats;
+pub mod spsa;
 mod summary;
 mod text;
 mod time_control;
@@ -33,7 +33,7 @@ mod words;
 pub use analysis::{
     Advantage, AnalysisError, AnalysisStep, AnalysisSummary, Review, ReviewedMove, Subject, analyse,
 };
-pub use audit::{AuditedGame, FaultyMove, Finding, audit};
+pub use audit::{AuditedGame, FaultyMove, Irregularity, audit};
 pub use book::{Book, BookError};
 pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
 pub use input::{decode_text, open_text};
@@ -43,21 +43,19 @@ pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
 pub use run::{Coach, Match, MatchError, Venue, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
-pub use stats::{Elo, EloModel, Lead, Sprt};
 pub use summary::{
-    BookSummary, Ending, EngineSummary, Incident, SprtSummary, SprtVerdict, Summary,
+    BookSummary, Ending, EngineSummary, Incident, MatchSummary, SprtSummary, SprtVerdict,
 };
 pub use time_control::{ParseTimeControlError, TimeControl};
 pub use tournament::{
     Entrant, HeadToHead, PreflightFailure, Standing, Tournament, TournamentEvent, TournamentSummary,
 };
 pub use usage::{Resource, UsageTotals, Violation};
-pub use words::ParseSettingError;
+pub use words::{ParseSettingError, parse_sprt};
 
 /// For this workspace's other crates and tests. It may change in any release.
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::client::fuzzing::read_engine_output;
     pub use crate::rules::{Game, legal_moves, read_uci_move};
-    pub use crate::run::schedule::{mix, pair_of};
 }

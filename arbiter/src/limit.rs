@@ -7,7 +7,6 @@ const SLOWEST_NODES_PER_SECOND: u64 = 10_000;
 
 /// When a search ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Limit {
     /// After this long.
     MoveTime(Duration),

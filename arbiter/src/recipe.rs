@@ -12,7 +12,6 @@ const FRUITLESS_WALK_LIMIT: u32 = 5000;
 
 /// What a book's positions must be.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BookRecipe {
     /// The same seed and engine give the same book.
     pub seed: u64,

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Sprt, TimeControl};
+use crate::TimeControl;
+use stats::Sprt;
 
 /// The language that an engine speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +20,6 @@ pub enum Protocol {
 
 /// One of the two engines of a match.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EngineSpec {
     /// The program and its arguments.
     pub command: String,
@@ -48,7 +48,6 @@ impl EngineSpec {
 
 /// Ends a game early when both engines agree on the score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Adjudication {
     /// The threshold.
     pub centipawns: u32,
@@ -60,7 +59,6 @@ pub struct Adjudication {
 
 /// Part `index` of `count`, from 1: every `count`th pair of games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Shard {
     /// Which part, from 1.
     pub index: u32,
@@ -70,7 +68,6 @@ pub struct Shard {
 
 /// The rules of a match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Settings {
     /// The games of the whole match, over all shards. An odd last game is in no pair.
     pub games: u32,

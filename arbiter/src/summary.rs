@@ -8,7 +8,8 @@ use processes::Build;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Elo, EngineError, EngineSpec, Settings, UsageTotals};
+use crate::{EngineError, EngineSpec, Settings, UsageTotals};
+use stats::Elo;
 
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const KIND: &str = "match";
@@ -17,7 +18,6 @@ pub(crate) const FILE_NAME: &str = "summary.json";
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Ending {
     /// The loser was mated.
     Checkmate,
@@ -84,7 +84,6 @@ impl fmt::Display for Ending {
 
 /// A forfeit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Incident {
     /// The game's number, from 1: its `Round` tag.
     pub game: u32,
@@ -104,7 +103,6 @@ pub struct Incident {
 
 /// An engine and how its games ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EngineSummary {
     /// The name in the PGN; the two differ.
     pub name: String,
@@ -134,7 +132,6 @@ pub enum SprtVerdict {
 
 /// The course of a sequential test. Its hypotheses are in the settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SprtSummary {
     /// The log-likelihood ratio that accepts H0.
     pub lower_bound: f64,
@@ -150,7 +147,6 @@ pub struct SprtSummary {
 
 /// Identifies the openings, wherever their file is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct BookSummary {
     /// How many positions.
     pub positions: usize,
@@ -160,8 +156,7 @@ pub struct BookSummary {
 
 /// The record of a match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub struct MatchSummary {
     /// The version of this record.
     pub format: u32,
     /// Always `match`.
@@ -199,7 +194,7 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
-impl Summary {
+impl MatchSummary {
     /// Reads the `summary.json` of the match in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
         load(folder, KIND, FORMAT)

@@ -12,7 +12,6 @@ const MOST_NODES: u64 = 1_000_000_000_000;
 /// How long an engine may think.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[non_exhaustive]
 pub enum TimeControl {
     /// A chess clock.
     Clock {

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::{Adjudication, EloModel, EngineSpec, Protocol, Shard, Sprt};
+use crate::{Adjudication, EngineSpec, Protocol, Shard};
+use stats::{EloModel, Sprt};
 
 /// Why the words are not a setting.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -72,32 +73,28 @@ impl EngineSpec {
     }
 }
 
-impl FromStr for Sprt {
-    type Err = ParseSettingError;
-
-    /// `elo0=0 elo1=5 alpha=0.05 beta=0.05 model=normalized`, or just `0,5`.
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const KEYS: &str = "elo0=0 elo1=5 [alpha=0.05] [beta=0.05] [model=normalized|logistic], \
+/// Reads `elo0=0 elo1=5 alpha=0.05 beta=0.05 model=normalized`, or just `0,5`.
+pub fn parse_sprt(text: &str) -> Result<Sprt, ParseSettingError> {
+    const KEYS: &str = "elo0=0 elo1=5 [alpha=0.05] [beta=0.05] [model=normalized|logistic], \
             with elo0 below elo1";
-        let (mut elo0, mut elo1) = (None, None);
-        let (mut alpha, mut beta, mut model) = (0.05, 0.05, EloModel::Normalized);
-        for (key, word) in keyed(text) {
-            let elo = || number(word, -200.0..=200.0).map(Some);
-            match (key, word) {
-                ("elo0", _) => elo0 = elo()?,
-                ("", _) if elo0.is_none() => elo0 = elo()?,
-                ("elo1" | "", _) if elo1.is_none() => elo1 = elo()?,
-                ("alpha", _) => alpha = number(word, 0.0001..=0.4)?,
-                ("beta", _) => beta = number(word, 0.0001..=0.4)?,
-                (_, "model=normalized") => model = EloModel::Normalized,
-                (_, "model=logistic") => model = EloModel::Logistic,
-                _ => return Err(refuse(word, KEYS)),
-            }
+    let (mut elo0, mut elo1) = (None, None);
+    let (mut alpha, mut beta, mut model) = (0.05, 0.05, EloModel::Normalized);
+    for (key, word) in keyed(text) {
+        let elo = || number(word, -200.0..=200.0).map(Some);
+        match (key, word) {
+            ("elo0", _) => elo0 = elo()?,
+            ("", _) if elo0.is_none() => elo0 = elo()?,
+            ("elo1" | "", _) if elo1.is_none() => elo1 = elo()?,
+            ("alpha", _) => alpha = number(word, 0.0001..=0.4)?,
+            ("beta", _) => beta = number(word, 0.0001..=0.4)?,
+            (_, "model=normalized") => model = EloModel::Normalized,
+            (_, "model=logistic") => model = EloModel::Logistic,
+            _ => return Err(refuse(word, KEYS)),
         }
-        match (elo0, elo1) {
-            (Some(elo0), Some(elo1)) if elo0 < elo1 => Ok(Self { elo0, elo1, alpha, beta, model }),
-            _ => Err(refuse(text, KEYS)),
-        }
+    }
+    match (elo0, elo1) {
+        (Some(elo0), Some(elo1)) if elo0 < elo1 => Ok(Sprt { elo0, elo1, alpha, beta, model }),
+        _ => Err(refuse(text, KEYS)),
     }
 }
 

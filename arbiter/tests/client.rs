@@ -4,7 +4,9 @@
 use std::sync::atomic::Ordering;
 
 use cores::CoreSet;
-use slopfish_arbiter::{EngineError, Launch, Limit, OptionKind, Score, StartPosition, UciEngine};
+use slopfish_arbiter::{
+    EngineError, EngineSpec, Launch, Limit, OptionKind, Score, StartPosition, UciEngine,
+};
 
 /// Names itself after its affinity and a variable.
 const SCRIPT: &str = r#"while read -r word rest; do case $word in
@@ -15,7 +17,7 @@ const SCRIPT: &str = r#"while read -r word rest; do case $word in
 esac; done"#;
 
 fn launch() -> Launch {
-    Launch::new(shlex::try_join(["sh", "-c", SCRIPT]).unwrap())
+    Launch::new(&EngineSpec::new(shlex::try_join(["sh", "-c", SCRIPT]).unwrap()))
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use std::io::{BufReader, repeat};
 use std::path::Path;
 
-use slopfish_arbiter::{Book, Ending, Summary, audit, merge};
+use slopfish_arbiter::{Book, Ending, MatchSummary, audit, merge};
 
 const AFTER_E4: &str = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq";
 /// Its last move declines a capture.
@@ -195,7 +195,7 @@ fn damaged_text_never_panics_and_keeps_the_next_game() {
 #[test]
 fn a_version_1_folder_opens_and_its_summary_follows_from_its_games() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/match-v1");
-    let stored = Summary::load(&folder).unwrap();
+    let stored = MatchSummary::load(&folder).unwrap();
     assert_eq!((stored.games(), stored.incidents[0].ending), (4, Ending::DeclinedCapture));
     let out = tempfile::tempdir().unwrap();
     let rebuilt = merge(&[folder], out.path()).unwrap();

@@ -25,7 +25,6 @@ const EMBEDDED: &str = "<embedded>";
 
 /// Why a setting was not applied. The one before it stays.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum SettingError {
     #[error("there is no option named {0:?}")]

@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use arbiter::{Adjudication, EngineSpec, Entrant, Shard, Sprt, TimeControl};
+use arbiter::{Adjudication, EngineSpec, Entrant, Shard, TimeControl};
+use stats::{Sprt};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -13,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         _ = EngineSpec::from_words(&Vec::from_iter(line.split(' ').map(str::to_owned)));
         _ = (line.parse::<Sprt>(), line.parse::<Adjudication>(), line.parse::<Shard>());
         _ = (line.parse::<plots::Size>(), line.parse::<plots::Format>());
-        _ = line.parse::<sweeps::spsa::Request>();
+        _ = line.parse::<arbiter::spsa::Request>();
         if let Ok(control) = line.parse::<TimeControl>() {
             assert!(control.to_string().parse::<TimeControl>().is_ok(), "{control}");
         }

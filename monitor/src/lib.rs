@@ -1,7 +1,7 @@
 //! Samples `/proc` and judges the affinity of every thread, and the memory of all together.
 //!
-//! Data flows one way: `/proc` → [`Record`]s → [`Summary`]. A [`Monitor`] produces the records,
-//! a [`RunFolder`] stores them, and [`Summary::rebuild`] reaches the same verdict from the log
+//! Data flows one way: `/proc` → [`Record`]s → [`WatchSummary`]. A [`Monitor`] produces the records,
+//! a [`RunFolder`] stores them, and [`WatchSummary::rebuild`] reaches the same verdict from the log
 //! alone. [`Watch`] runs a monitor in the background.
 
 // The lab reads /proc, so elsewhere this crate is empty.
@@ -25,13 +25,12 @@ pub use log::{IfTaken, LOG_FILE, LogReader, RunFolder, SUMMARY_FILE};
 pub use monitor::Monitor;
 pub use record::{Cause, Cost, Ending, Event, FORMAT, Record, Role, Sample, Setup, Stray, Target};
 pub use settings::Settings;
-pub use summary::{Offence, Program, Summary, Verdict};
+pub use summary::{Offence, Program, Verdict, WatchSummary};
 pub use usage::{Ran, Usage};
 pub use watch::Watch;
 
 /// Why a watch could not start.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The pid is not in `/proc`.
     #[error("there is no process {0}, or it is hidden from this user; --name waits for one")]

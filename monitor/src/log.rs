@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use store::{AppendLog, Layout};
 
-use crate::{Error, FORMAT, Record, Summary};
+use crate::{Error, FORMAT, Record, WatchSummary};
 
 /// The name of the JSON Lines log in a watch's folder.
 pub const LOG_FILE: &str = "affinity.jsonl";
@@ -21,7 +21,6 @@ const LINE_LIMIT_BYTES: u64 = 4 << 20;
 
 /// What to do when the folder already holds a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum IfTaken {
     /// Stop with an error.
     Refuse,
@@ -72,7 +71,7 @@ impl RunFolder {
     }
 
     /// Writes the summary.
-    pub fn save(&self, summary: &Summary) -> Result<(), store::Error> {
+    pub fn save(&self, summary: &WatchSummary) -> Result<(), store::Error> {
         store::write_json(&self.folder.path().join(SUMMARY_FILE), summary)
     }
 }

@@ -12,7 +12,9 @@ use crate::family::{Family, Root};
 use crate::judge::{Findings, Judge};
 use crate::tally::Tally;
 use crate::usage::Accountant;
-use crate::{Cost, Ending, Error, Event, FORMAT, Record, Role, Settings, Setup, Summary, Target};
+use crate::{
+    Cost, Ending, Error, Event, FORMAT, Record, Role, Settings, Setup, Target, WatchSummary,
+};
 
 struct Member {
     name: String,
@@ -126,12 +128,12 @@ impl Monitor {
     }
 
     /// The verdict so far.
-    pub fn summary(&self) -> Summary {
+    pub fn summary(&self) -> WatchSummary {
         self.tally.summary()
     }
 
     /// Ends the watch and any launched command. Returns the log's last lines and the summary.
-    pub fn finish(mut self, ending: Ending) -> (Vec<Record>, Summary) {
+    pub fn finish(mut self, ending: Ending) -> (Vec<Record>, WatchSummary) {
         let cost = Cost {
             cpu_ms: millis(processes::own_thread_cpu_time().saturating_sub(self.cpu_at_start)),
             peak_memory_kib: processes::own_peak_memory_kib(),

@@ -24,7 +24,6 @@ pub struct Record {
 /// What a line says. The changes that a sample found come before its [`Event::Sample`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Event {
     /// The first line.
     Start {
@@ -87,7 +86,6 @@ pub enum Event {
 /// What is watched, with all its descendants.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Target {
     /// A running process.
     Pid(u32),
@@ -123,7 +121,6 @@ pub struct Setup {
 /// Whether a process counts for the verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Role {
     /// Every thread is checked.
     Judged,
@@ -157,7 +154,6 @@ pub struct Stray {
 /// The evidence against a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Cause {
     /// Its mask allows another core, whether or not it runs.
     Mask,
@@ -196,7 +192,6 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// Why a watch ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Ending {
     /// The time asked for passed.
     Duration,

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::consistency::Consistency;
 use crate::tally::Tally;
-use crate::{Event, FORMAT, LOG_FILE, LogReader, SUMMARY_FILE, Summary, Verdict};
+use crate::{Event, FORMAT, LOG_FILE, LogReader, SUMMARY_FILE, Verdict, WatchSummary};
 
-impl Summary {
+impl WatchSummary {
     /// Works the summary out from the log at `path` alone. A log that breaks off never passes, and
     /// one that contradicts itself is refused.
     pub fn rebuild(path: &Path) -> Result<Self, store::Error> {

@@ -8,7 +8,6 @@ use crate::Target;
 
 /// What to watch, and how.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     /// What is watched, with its descendants.
     pub target: Target,

@@ -19,8 +19,7 @@ pub enum Verdict {
 
 /// Everything that a watch found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub struct WatchSummary {
     /// The version of this record.
     pub format: u32,
     /// Always `monitor`.
@@ -74,7 +73,6 @@ pub struct Summary {
 
 /// One stretch that one thread spent in violation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Offence {
     /// The thread, when it began, and the evidence.
     #[serde(flatten)]
@@ -87,7 +85,6 @@ pub struct Offence {
 
 /// The processes that share a name and a role.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Program {
     /// The last name that they had.
     pub name: String,

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::usage::LISTED_COMMANDS;
 use crate::{
-    Event, FORMAT, Offence, Program, Record, Role, Sample, Setup, Stray, Summary, Verdict,
+    Event, FORMAT, Offence, Program, Record, Role, Sample, Setup, Stray, Verdict, WatchSummary,
 };
 
 const LISTED_OFFENCES: usize = 4096;
@@ -17,7 +17,7 @@ const LATENESS_LIMIT_MS: u64 = 10_000;
 const OTHER_PROGRAMS: &str = "(all other programs)";
 
 pub struct Tally {
-    totals: Summary,
+    totals: WatchSummary,
     last_sample_ms: u64,
     running: BTreeMap<u32, Running>,
     ended: Programs,
@@ -60,7 +60,7 @@ impl Programs {
 
 impl Tally {
     pub fn new(started: Timestamp, setup: Setup) -> Self {
-        let totals = Summary {
+        let totals = WatchSummary {
             format: FORMAT,
             kind: "monitor".to_owned(),
             verdict: Verdict::Inconclusive,
@@ -178,7 +178,7 @@ impl Tally {
     }
 
     /// The summary of the records so far.
-    pub fn summary(&self) -> Summary {
+    pub fn summary(&self) -> WatchSummary {
         let mut summary = self.totals.clone();
         for &index in self.open_offences.values() {
             close(&mut summary.offences[index], summary.duration_ms);
@@ -200,7 +200,7 @@ fn close(offence: &mut Offence, now_ms: u64) {
 }
 
 /// A pass needs evidence: the absence of a violation is not enough.
-fn decide(summary: &Summary) -> (Verdict, String) {
+fn decide(summary: &WatchSummary) -> (Verdict, String) {
     let cores = &summary.setup.cores;
     let threads = |count: u64| format!("{count} thread{}", if count == 1 { "" } else { "s" });
     let unsure = |reason: &str| (Verdict::Inconclusive, reason.to_owned());

@@ -16,7 +16,6 @@ const LISTED_ARGUMENT_BYTES: usize = 4096;
 
 /// The totals so far, over all judged processes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Usage {
     /// Every core that a thread was allowed, outside its process's grace.
     pub cores: CoreSet,
@@ -40,7 +39,6 @@ impl Usage {
 
 /// What a judged process ran.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Ran {
     /// Its command line, up to 4 KiB.
     pub command: Vec<String>,

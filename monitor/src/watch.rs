@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use cores::CoreSet;
 
-use crate::{Ending, Error, Monitor, Settings, Summary, Target};
+use crate::{Ending, Error, Monitor, Settings, Target, WatchSummary};
 
 /// How often the closing sample is tried while none has been complete.
 const CLOSING_ATTEMPTS: usize = 5;
@@ -25,7 +25,7 @@ const CLOSING_ATTEMPTS: usize = 5;
 pub struct Watch {
     /// Dropping it stops the thread.
     running: Sender<()>,
-    thread: JoinHandle<Result<Summary, Error>>,
+    thread: JoinHandle<Result<WatchSummary, Error>>,
 }
 
 impl Watch {
@@ -54,7 +54,7 @@ impl Watch {
     }
 
     /// Takes a closing sample, so call it while the process lives, and after stopping any clock.
-    pub fn finish(self) -> Result<Summary, Error> {
+    pub fn finish(self) -> Result<WatchSummary, Error> {
         drop(self.running);
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use slopfish_monitor::{
-    Cause, Event, FORMAT, LOG_FILE, Record, SUMMARY_FILE, Stray, Summary, Verdict,
+    Cause, Event, FORMAT, LOG_FILE, Record, SUMMARY_FILE, Stray, Verdict, WatchSummary,
 };
 
 const LOG: &str = include_str!("fixtures/affinity.jsonl");
@@ -15,15 +15,15 @@ fn without(log: &str, words: &[&str]) -> String {
     log.split_inclusive('\n').filter(|line| !words.iter().any(|word| line.contains(word))).collect()
 }
 
-fn rebuild(log: &str) -> Result<Summary, store::Error> {
+fn rebuild(log: &str) -> Result<WatchSummary, store::Error> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, log).unwrap();
-    Summary::rebuild(file.path())
+    WatchSummary::rebuild(file.path())
 }
 
 #[test]
 fn the_log_alone_gives_the_saved_summary_however_it_was_saved() {
-    let saved: Summary =
+    let saved: WatchSummary =
         store::read_json(Path::new("tests/fixtures/summary.json"), FORMAT).unwrap();
     assert_eq!(saved.verdict, Verdict::Violation);
     assert_eq!(rebuild(LOG).unwrap(), saved);
@@ -75,7 +75,7 @@ fn a_log_is_held_to_the_summary_beside_it() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(LOG_FILE), log).unwrap();
         std::fs::write(folder.path().join(SUMMARY_FILE), summary).unwrap();
-        Summary::replay(&folder.path().join(LOG_FILE))
+        WatchSummary::replay(&folder.path().join(LOG_FILE))
     };
     assert_eq!(replay(LOG, SUMMARY).unwrap().verdict, Verdict::Violation);
 

@@ -12,7 +12,6 @@ mod numbers;
 mod outline;
 mod report;
 mod runs;
-mod text;
 
 use std::path::PathBuf;
 
@@ -27,7 +26,6 @@ pub use runs::Runs;
 
 /// Why a chart or report could not be made.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]

@@ -7,7 +7,8 @@ use crate::charts::{affinity, comparison, elo, evaluation, loss, profile, sweep,
 use crate::draw::{Figure, Style};
 use crate::numbers::Numbers;
 use crate::runs::{Record, Run};
-use crate::{Error, Runs, text};
+use crate::{Error, Runs};
+use stats::text;
 
 const LONGEST_PREFIX: usize = 80;
 
@@ -24,7 +25,7 @@ pub enum Subject<'a> {
     Sweeps,
     Profiles,
     /// The group's name and its matches.
-    Matches(&'a str, Vec<(&'a str, &'a arbiter::Summary)>),
+    Matches(&'a str, Vec<(&'a str, &'a arbiter::MatchSummary)>),
     Run(&'a Run),
 }
 
@@ -146,7 +147,7 @@ impl Runs {
         parts
     }
 
-    fn matches_in(&self, group: &str) -> Vec<(&str, &arbiter::Summary)> {
+    fn matches_in(&self, group: &str) -> Vec<(&str, &arbiter::MatchSummary)> {
         let matches = self.runs.iter().filter_map(|run| match &run.record {
             Record::Match(game) if run.group == group => Some((run.name.as_str(), &**game)),
             _ => None,

@@ -15,11 +15,11 @@ const MOST_RUNS: usize = 500;
 const LARGEST_SUMMARY_MIB: u64 = 64;
 
 pub enum Record {
-    Sweep(Box<sweeps::Summary>),
-    Comparison(Box<sweeps::compare::Summary>),
-    Spsa(Box<sweeps::spsa::Summary>),
-    Profile(Box<sweeps::profile::Summary>),
-    Match(Box<arbiter::Summary>),
+    Sweep(Box<sweeps::SweepSummary>),
+    Comparison(Box<sweeps::compare::ComparisonSummary>),
+    Spsa(Box<arbiter::spsa::SpsaSummary>),
+    Profile(Box<sweeps::profile::ProfileSummary>),
+    Match(Box<arbiter::MatchSummary>),
     Tournament(Box<arbiter::TournamentSummary>),
     Watch(Box<Timeline>),
     Analysis(Box<arbiter::AnalysisSummary>),
@@ -170,17 +170,19 @@ fn load(folder: &Path) -> Result<Record, store::Error> {
     Ok(match head.kind {
         // A sweep that was killed has more samples than its summary, if it has one at all.
         Kind::Sweep if head.finished == Some(false) && raw_kind.is_some() => {
-            Record::Sweep(Box::new(sweeps::Summary::rebuild(folder)?))
+            Record::Sweep(Box::new(sweeps::SweepSummary::rebuild(folder)?))
         }
-        Kind::Sweep => Record::Sweep(Box::new(sweeps::Summary::load(folder)?)),
+        Kind::Sweep => Record::Sweep(Box::new(sweeps::SweepSummary::load(folder)?)),
         Kind::Comparison if head.finished == Some(false) && raw_kind.is_some() => {
-            Record::Comparison(Box::new(sweeps::compare::Summary::rebuild(folder)?))
+            Record::Comparison(Box::new(sweeps::compare::ComparisonSummary::rebuild(folder)?))
         }
-        Kind::Comparison => Record::Comparison(Box::new(sweeps::compare::Summary::load(folder)?)),
-        Kind::Spsa => Record::Spsa(Box::new(sweeps::spsa::Summary::load(folder)?)),
-        Kind::Profile => Record::Profile(Box::new(sweeps::profile::Summary::load(folder)?)),
+        Kind::Comparison => {
+            Record::Comparison(Box::new(sweeps::compare::ComparisonSummary::load(folder)?))
+        }
+        Kind::Spsa => Record::Spsa(Box::new(arbiter::spsa::SpsaSummary::load(folder)?)),
+        Kind::Profile => Record::Profile(Box::new(sweeps::profile::ProfileSummary::load(folder)?)),
         // A match saves its summary before the first game, and as it goes.
-        Kind::Match => Record::Match(Box::new(arbiter::Summary::load(folder)?)),
+        Kind::Match => Record::Match(Box::new(arbiter::MatchSummary::load(folder)?)),
         Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),
         Kind::Monitor => Record::Watch(Box::new(Timeline::read(&folder.join(monitor::LOG_FILE))?)),
         Kind::Analysis => Record::Analysis(Box::new(arbiter::AnalysisSummary::load(folder)?)),

@@ -11,7 +11,6 @@ use crate::table::{thread_ids, tree_of};
 
 /// The threads of a process and of its descendants.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Census {
     /// How many there are.
     pub threads: usize,
@@ -23,7 +22,6 @@ pub struct Census {
 
 /// A thread and the cores that it may run on.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Masked {
     /// Its process.
     pub pid: u32,

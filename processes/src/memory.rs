@@ -17,7 +17,6 @@ pub struct MemoryMeter {
 
 /// The most memory that was held at once.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MemoryPeak {
     /// How much.
     pub kib: u64,

@@ -12,7 +12,6 @@ use crate::identity::{is_dead, is_gone, stat_of};
 
 /// A process.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Entry {
     /// Which process it is.
     pub process: Identity,

@@ -36,7 +36,6 @@ struct Scheduled {
 
 /// What a tree used between two moments. `None` where the kernel keeps no such statistics.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Used {
     /// Processor time, to the kernel's tick.
     pub cpu_time: Duration,
@@ -140,7 +139,6 @@ pub struct CoreTimes {
 
 /// The shares of some cores' time that a tree could not have.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct CoreShares {
     /// What went to other programs.
     pub others: f64,

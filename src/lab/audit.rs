@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
-use arbiter::Finding;
+use arbiter::Irregularity;
 
 use super::{input, table};
 use crate::Outcome;
@@ -99,7 +99,7 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
             }
             let place = game.number.map_or("outside a game".to_owned(), |n| format!("game {n}"));
             _ = writeln!(out, "{}:{}: {place}: {finding}", path.display(), game.line);
-            if let (true, Finding::DeclinedCapture(fault) | Finding::IllegalMove(fault)) =
+            if let (true, Irregularity::DeclinedCapture(fault) | Irregularity::IllegalMove(fault)) =
                 (fen, finding)
             {
                 _ = writeln!(out, "  {}", fault.fen);
@@ -110,11 +110,11 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
 }
 
 /// Who is at fault, and in which of their counts.
-fn offence(finding: &Finding) -> Option<(&String, usize)> {
+fn offence(finding: &Irregularity) -> Option<(&String, usize)> {
     match finding {
-        Finding::DeclinedCapture(fault) => Some((&fault.player, 0)),
-        Finding::IllegalMove(fault) => Some((&fault.player, 1)),
-        Finding::Forfeit { player, .. } => Some((player, 2)),
+        Irregularity::DeclinedCapture(fault) => Some((&fault.player, 0)),
+        Irregularity::IllegalMove(fault) => Some((&fault.player, 1)),
+        Irregularity::Forfeit { player, .. } => Some((player, 2)),
         _ => None,
     }
 }

@@ -8,8 +8,9 @@ use anyhow::{Context, bail};
 use arbiter::EngineSpec;
 use console::style;
 use cores::CoreChoice;
-use sweeps::compare::{Comparison, Plan, Standing, Summary, Threshold};
-use sweeps::{Goal, Verdict};
+use stats::Verdict;
+use sweeps::Goal;
+use sweeps::compare::{Comparison, ComparisonSummary, Plan, Standing, Threshold};
 
 use super::games::Engines;
 use super::progress::Progress;
@@ -147,7 +148,7 @@ fn variation(text: &str) -> Result<(String, Vec<String>), &'static str> {
     is_whole.then(|| (name.to_owned(), values)).ok_or(EXPECTED)
 }
 
-fn render(summary: &Summary) -> String {
+fn render(summary: &ComparisonSummary) -> String {
     let printable = |text: &str| text.replace(char::is_control, " ");
     let mut lines = vec![style(printable(&summary.finding.headline) + ".").bold().to_string()];
     lines.extend(summary.threshold.zip(summary.method.fail_below).map(|(threshold, least)| {
@@ -171,7 +172,14 @@ fn render(summary: &Summary) -> String {
         summary.seconds
     ));
     let warning = style("warning:").yellow();
-    lines.extend(summary.finding.warnings.iter().map(|it| format!("{warning} {}", printable(it))));
+    lines.extend(
+        summary
+            .finding
+            .warnings
+            .sentences()
+            .iter()
+            .map(|it| format!("{warning} {}", printable(it))),
+    );
     lines.join("\n") + "\n"
 }
 

@@ -3,7 +3,6 @@
 mod engines;
 
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -72,8 +71,8 @@ impl Flags {
         let mut settings = Settings::new(games, nodes.or(Some(self.tc)));
         settings.time_margin_ms = self.time_margin;
         settings.seed = self.seed;
-        settings.resign = from_words(&self.resign).context("--resign")?;
-        settings.draw = from_words(&self.draw).context("--draw")?;
+        settings.resign = from_words(&self.resign, str::parse).context("--resign")?;
+        settings.draw = from_words(&self.draw, str::parse).context("--draw")?;
         settings.shard = self.shard;
         settings.max_memory_mib = self.max_memory.mib;
         Ok(settings)
@@ -88,20 +87,21 @@ impl Flags {
             (1..=86_400_000).contains(&self.patience.as_millis()),
             "--patience must be from 1ms to 24h"
         );
-        let mut venue = Venue::default();
-        venue.concurrency = self.concurrency;
-        venue.cores = self.core.clone();
-        venue.oversubscribe = self.oversubscribe;
-        venue.patience = self.patience;
-        venue.interrupt = interrupt::flag()?;
-        venue.log = self.log;
-        Ok(venue)
+        Ok(Venue {
+            concurrency: self.concurrency,
+            cores: self.core.clone(),
+            oversubscribe: self.oversubscribe,
+            patience: self.patience,
+            interrupt: interrupt::flag()?,
+            log: self.log,
+        })
     }
 }
 
-pub fn from_words<T>(words: &[String]) -> Result<Option<T>, T::Err>
-where
-    T: FromStr<Err = ParseSettingError>,
-{
-    (!words.is_empty()).then(|| words.join(" ").parse()).transpose()
+/// `None` for a flag that was not given.
+pub fn from_words<T>(
+    words: &[String],
+    parse: fn(&str) -> Result<T, ParseSettingError>,
+) -> Result<Option<T>, ParseSettingError> {
+    (!words.is_empty()).then(|| parse(&words.join(" "))).transpose()
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub use flags::Args;
-use monitor::{Ending, LOG_FILE, Monitor, Record, RunFolder, Summary};
+use monitor::{Ending, LOG_FILE, Monitor, Record, RunFolder, WatchSummary};
 
 use super::interrupt;
 use crate::Outcome;
@@ -33,7 +33,7 @@ impl Log {
         }
     }
 
-    fn close(mut self, records: &[Record], summary: &Summary) -> Result<(), store::Error> {
+    fn close(mut self, records: &[Record], summary: &WatchSummary) -> Result<(), store::Error> {
         self.append(records);
         self.written.and(self.folder.save(summary))
     }

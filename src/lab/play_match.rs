@@ -6,7 +6,7 @@ use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use arbiter::{Match, SprtVerdict, Summary};
+use arbiter::{Match, MatchSummary, SprtVerdict};
 
 use super::games::{Engines, Flags, from_words};
 use super::progress::Progress;
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 fn plan(args: &Args) -> anyhow::Result<Match> {
     let flags = &args.flags;
     let mut settings = flags.settings(args.games.unwrap_or(SPRT_GAMES))?;
-    settings.sprt = from_words(&args.sprt).context("--sprt")?;
+    settings.sprt = from_words(&args.sprt, arbiter::parse_sprt).context("--sprt")?;
     let engines = <[_; 2]>::try_from(args.engines.specs(&flags.each)?);
     let mut engines = engines
         .map_err(|all| anyhow!("a match needs --engine twice, not {} time(s)", all.len()))?;
@@ -88,7 +88,7 @@ fn plan(args: &Args) -> anyhow::Result<Match> {
     Ok(Match::at(flags.venue()?, engines, settings, flags.book()?))
 }
 
-fn play(planned: &Match, folder: &Path) -> anyhow::Result<Summary> {
+fn play(planned: &Match, folder: &Path) -> anyhow::Result<MatchSummary> {
     let mut progress = None;
     let (mut incidents_seen, mut warnings_seen) = (0, 0);
     let summary = planned.run(folder, |summary| {

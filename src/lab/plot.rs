@@ -47,9 +47,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let runs = Runs::find(&args.folders)?;
-    let mut style = Style::default();
-    style.formats = BTreeSet::from_iter(args.format).into_iter().collect();
-    (style.title, style.size, style.theme) = (args.title, args.size, args.theme);
+    let formats = BTreeSet::from_iter(args.format).into_iter().collect();
+    let style = Style { formats, title: args.title, size: args.size, theme: args.theme };
     runs.write_charts_as(&style, args.out.as_deref(), |files, finding| {
         let extensions = files[1..].iter().filter_map(|file| file.extension());
         let others: String = extensions.map(|it| format!(" and .{}", it.display())).collect();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use console::style;
 use engine::{InstructionSet, Position, Searcher, bench};
-use sweeps::profile::{Profile, STACKS_FILE, Stage, Summary};
+use sweeps::profile::{Profile, ProfileSummary, STACKS_FILE, Stage};
 
 use super::sweep::flags;
 use super::table;
@@ -84,7 +84,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<Position>> {
     listed.iter().map(ToString::to_string).map(parse).collect()
 }
 
-fn print_time(summary: &Summary) -> std::io::Result<()> {
+fn print_time(summary: &ProfileSummary) -> std::io::Result<()> {
     let row = |Stage { name, percent, .. }: &Stage| {
         let interval = percent.interval.map(|to| format!("{:.1} to {:.1}", to.low, to.high));
         vec![name.clone(), format!("{:.1} %", percent.mean), interval.unwrap_or_default()]

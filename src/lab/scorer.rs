@@ -16,8 +16,7 @@ pub fn from_words(words: &[String]) -> anyhow::Result<(EngineSpec, Launch)> {
     } else {
         EngineSpec::from_words(words).context("--engine")?
     };
-    let mut launch = Launch::new(&spec.command);
-    launch.folder = spec.folder.clone();
+    let mut launch = Launch::new(&spec);
     launch.announce_cores(&CoreChoice::Unpinned);
     launch.interrupt = interrupt::flag()?;
     Ok((spec, launch))

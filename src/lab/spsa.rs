@@ -4,12 +4,13 @@ use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use arbiter::spsa::{Plan, Request, SpsaSummary, Stage};
+use arbiter::{EngineError, MatchError};
 use console::style;
-use sweeps::spsa::{Plan, Request, Stage, Summary};
 
 use super::games::{Engines, Flags};
 use super::progress::Progress;
-use super::{interrupt, table};
+use super::table;
 use crate::Outcome;
 use crate::output::Stdout;
 
@@ -52,8 +53,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let folder = &args.out;
-    let Some(summary) = interrupt::cut_short(play(&plan(&args)?, folder))? else {
-        return Ok(Outcome::Inconclusive);
+    let summary = match play(&plan(&args)?, folder) {
+        Err(MatchError::Engine { cause: EngineError::Interrupted, .. }) => {
+            return Ok(Outcome::Inconclusive);
+        }
+        played => played?,
     };
     write!(Stdout, "{}", render(&summary))?;
     let again = || format!("the run is saved; `slopfish plot {}` draws it", folder.display());
@@ -81,7 +85,7 @@ fn plan(args: &Args) -> anyhow::Result<Plan> {
     Ok(plan)
 }
 
-fn play(plan: &Plan, folder: &Path) -> Result<Summary, sweeps::Error> {
+fn play(plan: &Plan, folder: &Path) -> Result<SpsaSummary, MatchError> {
     let mut shown: Option<(Stage, Progress)> = None;
     plan.run(folder, |stage, games| {
         let (played, forfeits) = (games.games(), games.incidents.len());
@@ -102,11 +106,18 @@ fn play(plan: &Plan, folder: &Path) -> Result<Summary, sweeps::Error> {
     })
 }
 
-fn render(summary: &Summary) -> String {
+fn render(summary: &SpsaSummary) -> String {
     let printable = |text: &str| text.replace(char::is_control, " ");
     let mut lines = vec![style(summary.finding.headline.clone() + ".").bold().to_string()];
     let warning = style("warning:").yellow();
-    lines.extend(summary.finding.warnings.iter().map(|it| format!("{warning} {}", printable(it))));
+    lines.extend(
+        summary
+            .finding
+            .warnings
+            .sentences()
+            .iter()
+            .map(|it| format!("{warning} {}", printable(it))),
+    );
     let rows = summary.tuned().map(|(it, value)| {
         let (range, step) = (format!("{}..{}", it.low, it.high), format!("{:.1}", it.step));
         vec![it.name.clone(), it.start.to_string(), value.to_string(), range, step]

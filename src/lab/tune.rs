@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use engine::ThreadCount;
-use sweeps::{Summary, Sweep};
+use sweeps::{Sweep, SweepSummary};
 
 use super::{interrupt, sweep};
 use crate::Outcome;
@@ -58,12 +58,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 /// As after a dry run, or a tuning file that could not be written.
-fn is_unsaved(summary: &Summary) -> bool {
+fn is_unsaved(summary: &SweepSummary) -> bool {
     let saved = engine::tuning::saved_threads().map(|count| count.get() as u32);
     summary.recommended_threads.is_some_and(|pick| saved != Some(pick))
 }
 
-fn save(threads: u32, summary: &Summary) -> anyhow::Result<String> {
+fn save(threads: u32, summary: &SweepSummary) -> anyhow::Result<String> {
     let count = ThreadCount::new(threads as usize).context("the engine does not offer the pick")?;
     let path = engine::tuning::save(count)
         .with_context(|| format!("the pick, Threads={threads}, was measured but not saved; mend this, and repeat the command"))?;

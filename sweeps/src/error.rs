@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 /// Why a measurement could not run.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A setting is outside its limits.
     #[error("{0}")]
@@ -46,9 +45,6 @@ pub enum Error {
         /// What went wrong, and the way out.
         cause: String,
     },
-    /// The games of a tuning run could not be played.
-    #[error(transparent)]
-    Games(#[from] arbiter::MatchError),
     /// The engine was rebuilt during the run. What was measured before is saved.
     #[error(transparent)]
     Rebuilt(arbiter::EngineError),

@@ -19,7 +19,6 @@ const SEARCH_MS: (u32, u32) = (10, 500);
 
 /// The worst of some searches.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Latency {
     /// From the start of the process until it had taken its options.
     pub ready_after: Duration,

@@ -21,7 +21,6 @@ const LONGEST_RUN_SECONDS: f64 = 86_400.0;
 
 /// What to sweep. [`Plan::full`] and [`Plan::quick`] give the defaults.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Plan {
     /// A UCI engine and its arguments, quoted as in a shell.
     pub command: String,

@@ -9,7 +9,7 @@ use crate::host::Place;
 use crate::live::LiveEngine;
 use crate::record::FORMAT;
 use crate::schedule::{self, Executor, Folder};
-use crate::{Error, Event, Plan, Run, Summary, host};
+use crate::{Error, Event, Plan, Run, SweepSummary, host};
 
 /// The default cap, as a share of the memory that is available.
 const MEMORY_PERCENT: u64 = 80;
@@ -36,9 +36,11 @@ impl Sweep {
     }
 
     /// The summary in `folder`, if this same sweep has been finished there.
-    pub fn finished_in(&self, folder: &Path) -> Option<Summary> {
+    pub fn finished_in(&self, folder: &Path) -> Option<SweepSummary> {
         let saved = Run::load(folder).ok().filter(|saved| saved.finished)?;
-        schedule::difference(&saved, &self.wanted).is_none().then(|| Summary::load(folder).ok())?
+        schedule::difference(&saved, &self.wanted)
+            .is_none()
+            .then(|| SweepSummary::load(folder).ok())?
     }
 
     /// The engine, the machine and the method.
@@ -58,7 +60,11 @@ impl Sweep {
     }
 
     /// Starts or resumes the sweep in `folder`. After an interrupt the summary is not `finished`.
-    pub fn run(mut self, folder: &Path, mut report: impl FnMut(Event)) -> Result<Summary, Error> {
+    pub fn run(
+        mut self,
+        folder: &Path,
+        mut report: impl FnMut(Event),
+    ) -> Result<SweepSummary, Error> {
         let folder = Folder::open(folder, &self.wanted)?;
         self.engine.hold_to_build(folder.run.build.clone());
         schedule::run(folder, &mut self.engine, self.memory_cap_mib, &mut report)

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use slopfish_sweeps::{Sample, Summary};
+use slopfish_sweeps::{Sample, SweepSummary};
 
 fn fixture() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1"))
@@ -13,7 +13,7 @@ fn fixture() -> &'static Path {
 #[test]
 fn the_summary_opens_and_follows_from_the_samples() {
     let (saved, rebuilt) =
-        (Summary::load(fixture()).unwrap(), Summary::rebuild(fixture()).unwrap());
+        (SweepSummary::load(fixture()).unwrap(), SweepSummary::rebuild(fixture()).unwrap());
     assert_eq!((saved.format, saved.recommended_threads), (1, Some(1)));
     assert_eq!((rebuilt.recommended_threads, &rebuilt.gaps), (Some(1), &saved.gaps));
     assert_eq!(rebuilt.finding().verdict, saved.finding().verdict);

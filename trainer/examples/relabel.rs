@@ -4,7 +4,7 @@
 use std::error::Error;
 use std::io::{self, BufWriter, Read, Write};
 
-use arbiter::{Launch, Limit, Score, UciEngine};
+use arbiter::{EngineSpec, Launch, Limit, Score, UciEngine};
 use slopfish_trainer::unstable::{RECORD_BYTES, from_bytes, to_bytes, unpack};
 
 /// Stands for a mate, which self-play data never holds.
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("the input ends inside a record".into());
     };
     let limit = Limit::Depth(depth.parse()?);
-    let mut engine = UciEngine::start(&Launch::new(program))?;
+    let mut engine = UciEngine::start(&Launch::new(&EngineSpec::new(program)))?;
     engine.set_option("Hash", "1")?;
     let mut output = BufWriter::new(io::stdout().lock());
     for mut record in records.iter().map(from_bytes) {

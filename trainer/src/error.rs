@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 /// Why data could not be made or a network trained.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Error {
     #[error(transparent)]

@@ -7,7 +7,6 @@ use crate::training::{CHECKPOINT_FILE, EpochLoss, NETWORK_FILE};
 
 /// The settings and the losses of a training run.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct History {
     /// The data and the settings, in words.
     pub recipe: String,

@@ -46,7 +46,6 @@ pub struct Settings {
 
 /// Mean squared errors of the expected result.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EpochLoss {
     /// On the training positions, during the epoch.
     pub training: f64,

@@ -19,7 +19,6 @@ const LAYOUT: Layout =
 
 /// The games that have been analysed, and how.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct AnalysisSummary {
     format: u32,
     kind: String,

@@ -18,7 +18,6 @@ use crate::{EngineError, EngineSpec, Launch, TimeControl};
 
 /// Why an analysis could not go on. The games that were done are saved.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum AnalysisError {
     /// The engine failed.
     #[error(transparent)]
@@ -32,7 +31,6 @@ pub enum AnalysisError {
 }
 
 /// What an analysis tells its caller as it goes.
-#[non_exhaustive]
 pub enum AnalysisStep<'a> {
     /// One more position has its score.
     Position,

@@ -69,7 +69,6 @@ impl fmt::Display for Advantage {
 
 /// One move and what it did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ReviewedMove {
     /// `12.` for White's, and `12...` for Black's.
     pub number: String,
@@ -161,7 +160,6 @@ fn numbered(position: &Chess, evaluation: &Evaluation) -> String {
 
 /// The analysis of one game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Review {
     /// Its place among the games that were given, from 1.
     pub number: usize,

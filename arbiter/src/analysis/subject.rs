@@ -8,7 +8,7 @@ use crate::audit::replay;
 use crate::pgn::{RawGame, Reader};
 use crate::position::fen;
 use crate::rules::{self, Game};
-use crate::{Finding, Opening};
+use crate::{Irregularity, Opening};
 
 /// A game, as far as it can be read and obeys the rule.
 #[derive(Clone, Debug)]
@@ -49,12 +49,13 @@ impl Subject {
             game.play(next);
         }
         played.moves = game.moves;
-        let finding = replayed.findings.iter().find(|it| !matches!(it, Finding::Forfeit { .. }));
+        let finding =
+            replayed.findings.iter().find(|it| !matches!(it, Irregularity::Forfeit { .. }));
         Self {
             source: format!("{name}:{}", raw.line),
             tags: raw.tags().to_vec(),
             played,
-            problem: finding.map(Finding::to_string),
+            problem: finding.map(Irregularity::to_string),
         }
     }
 

@@ -10,13 +10,13 @@ use cores::{CoreChoice, CoreSet};
 use processes::Build;
 
 use super::{EngineError, Transcript};
+use crate::EngineSpec;
 
 /// Debian installs chess programs here, and often leaves them off `PATH`.
 const GAMES_FOLDERS: [&str; 2] = ["/usr/local/games", "/usr/games"];
 
 /// How to start an engine.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Launch {
     /// The program and its arguments, quoted as in a shell. No shell runs it.
     pub command_line: String,
@@ -37,13 +37,13 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// Unpinned, in the current folder, with 30 seconds of patience.
-    pub fn new(command_line: impl Into<String>) -> Self {
+    /// The engine's command in its folder: unpinned, with 30 seconds of patience.
+    pub fn new(spec: &EngineSpec) -> Self {
         Self {
-            command_line: command_line.into(),
+            command_line: spec.command.clone(),
             cores: None,
             environment: Vec::new(),
-            folder: None,
+            folder: spec.folder.clone(),
             patience: Duration::from_secs(30),
             interrupt: Arc::default(),
             build: None,
@@ -134,7 +134,7 @@ mod tests {
         let (decoy, engine) = (folder.path().join("My"), folder.path().join("My Engine/eng"));
         std::fs::create_dir(engine.parent().unwrap()).unwrap();
         [&decoy, &engine].iter().for_each(|program| std::fs::write(program, "").unwrap());
-        let program = |line: String| Launch::new(line).program();
+        let program = |line: String| Launch::new(&EngineSpec::new(line)).program();
         let shown = engine.display();
 
         let refusal = program(format!("{shown} --fast")).unwrap_err().to_string();

@@ -26,7 +26,6 @@ pub use uci::UciEngine;
 
 /// Why an engine could not be started or did not answer.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum EngineError {
     /// The command line is empty or has an open quote.
     #[error("{0:?} is not a command line; name a program, and close every quote")]

@@ -8,7 +8,6 @@ const OPTION_LIMIT: usize = 4096;
 
 /// An option that an engine advertises.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct EngineOption {
     /// The name, as the engine spells it.
     pub name: String,
@@ -20,7 +19,6 @@ pub struct EngineOption {
 
 /// The values that an option takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum OptionKind {
     /// A whole number.
     Spin {

@@ -35,7 +35,6 @@ impl fmt::Display for Score {
 
 /// The answer to one search. A figure that the engine never gave is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SearchReport {
     /// The move as the engine wrote it, unchecked.
     pub best_move: String,

@@ -8,7 +8,6 @@ use crate::EngineError;
 
 /// Why a match or a tournament could not be played or merged.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum MatchError {
     /// The settings cannot be played.
     #[error("{0}")]
@@ -73,4 +72,16 @@ fn way_out(cause: &EngineError) -> &'static str {
         EngineError::Hung { .. } => "; check its proto=, or raise --patience",
         _ => "",
     }
+}
+
+/// Refuses a count outside its limits.
+pub fn within<T: PartialOrd + std::fmt::Display>(
+    what: &str,
+    value: T,
+    (low, high): (T, T),
+) -> Result<(), MatchError> {
+    if low <= value && value <= high {
+        return Ok(());
+    }
+    Err(MatchError::Settings(format!("{what} must be from {low} to {high}, not {value}")))
 }

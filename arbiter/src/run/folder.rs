@@ -13,7 +13,7 @@ use store::{AppendLog, Error, Layout};
 use super::schedule::Schedule;
 use crate::pgn::{GameRecord, Reader};
 use crate::summary::FILE_NAME as SUMMARY_FILE;
-use crate::{BookSummary, Settings, Summary};
+use crate::{BookSummary, MatchSummary, Settings};
 
 pub const GAMES_FILE: &str = "games.pgn";
 pub const LAYOUT: Layout = Layout { kind: "match", marker: SUMMARY_FILE, outputs: &[GAMES_FILE] };
@@ -71,7 +71,11 @@ impl Saved {
 }
 
 /// What keeps the games of `one` from being pooled with those of `other` under `settings`.
-pub fn difference(one: &Summary, other: &Summary, settings: &Settings) -> Option<&'static str> {
+pub fn difference(
+    one: &MatchSummary,
+    other: &MatchSummary,
+    settings: &Settings,
+) -> Option<&'static str> {
     let mut engines = one.engines.iter().zip(&other.engines).zip(["first engine", "second engine"]);
     let engine = engines.find_map(|((one, other), what)| (one.spec != other.spec).then_some(what));
     engine.or(difference_in_rules([&one.settings, settings], [&one.book, &other.book]))
@@ -99,8 +103,8 @@ pub fn save(folder: &Path, summary: &impl Serialize) -> Result<(), Error> {
 }
 
 /// Brings the summary up to date if a kill came between the last game and its saving.
-pub fn save_if_changed(folder: &Path, summary: &Summary) -> Result<(), Error> {
-    let stored = Summary::load(folder)?;
+pub fn save_if_changed(folder: &Path, summary: &MatchSummary) -> Result<(), Error> {
+    let stored = MatchSummary::load(folder)?;
     let is_current = stored.finished && stored.games() == summary.games();
     if is_current { Ok(()) } else { save(folder, summary) }
 }

@@ -37,8 +37,7 @@ impl Contestant {
     ) -> Result<Self, MatchError> {
         let missing = || MatchError::Settings(format!("{:?} has no time control", spec.command));
         let control = spec.time_control.or(settings.time_control).ok_or_else(missing)?;
-        let mut launch = Launch::new(&spec.command);
-        launch.folder = spec.folder.clone();
+        let mut launch = Launch::new(spec);
         launch.patience = venue.patience;
         launch.interrupt = venue.interrupt.clone();
         launch.hold_to_build(build);

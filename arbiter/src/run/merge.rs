@@ -11,19 +11,19 @@ use super::MatchError;
 use super::folder::{self, GAMES_FILE, Saved};
 use super::tally::Tally;
 use crate::pgn::GameRecord;
-use crate::{Settings, Summary};
+use crate::{MatchSummary, Settings};
 
 /// Writes the games of all `shards` to `out` as one match, unfinished if any game is missing.
 ///
 /// Shards with different settings, or with a game in common, are refused before anything is written.
-pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary, MatchError> {
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<MatchSummary, MatchError> {
     let mut pool = Pool::new(shards)?;
-    let first = Summary::load(pool.first)?;
+    let first = MatchSummary::load(pool.first)?;
     let specs = first.engines.each_ref().map(|engine| engine.spec.clone());
     let settings = Settings { shard: None, ..first.settings.clone() };
-    let mut whole = Summary::before_play(&specs, &settings, first.book.clone());
+    let mut whole = MatchSummary::before_play(&specs, &settings, first.book.clone());
     for shard in shards {
-        let summary = Summary::load(shard)?;
+        let summary = MatchSummary::load(shard)?;
         let same_shard = Settings { shard: first.settings.shard, ..summary.settings.clone() };
         let names = [&first, &summary].map(|it| it.engines.each_ref().map(|engine| &engine.name));
         let difference = folder::difference(&first, &summary, &same_shard);

@@ -21,6 +21,7 @@ use store::RunFolder;
 
 pub use coach::Coach;
 pub use error::MatchError;
+pub(crate) use error::within;
 pub use merge::merge;
 pub(crate) use tally::add_warning;
 pub use venue::Venue;
@@ -31,11 +32,10 @@ use self::placement::Placement;
 use self::schedule::Schedule;
 use self::tally::Tally;
 use crate::summary::KIND;
-use crate::{Book, EngineError, EngineSpec, Settings, Summary};
+use crate::{Book, EngineError, EngineSpec, MatchSummary, Settings};
 
 /// A match to play. Beyond the engines, settings and book, its fields may change on resuming.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Match {
     /// Results are from the first engine's side.
     pub engines: [EngineSpec; 2],
@@ -83,7 +83,11 @@ impl Match {
     ///
     /// `observe` sees the standing before the first game and after each one. A finished match is
     /// returned as it is; one with other settings is refused.
-    pub fn run(&self, folder: &Path, observe: impl FnMut(&Summary)) -> Result<Summary, MatchError> {
+    pub fn run(
+        &self,
+        folder: &Path,
+        observe: impl FnMut(&MatchSummary),
+    ) -> Result<MatchSummary, MatchError> {
         self.run_with(folder, None, observe)
     }
 
@@ -93,8 +97,8 @@ impl Match {
         &self,
         folder: &Path,
         coach: &dyn Coach,
-        observe: impl FnMut(&Summary),
-    ) -> Result<Summary, MatchError> {
+        observe: impl FnMut(&MatchSummary),
+    ) -> Result<MatchSummary, MatchError> {
         self.run_with(folder, Some(coach), observe)
     }
 
@@ -102,13 +106,13 @@ impl Match {
         &self,
         folder: &Path,
         coach: Option<&dyn Coach>,
-        mut observe: impl FnMut(&Summary),
-    ) -> Result<Summary, MatchError> {
+        mut observe: impl FnMut(&MatchSummary),
+    ) -> Result<MatchSummary, MatchError> {
         let venue = self.venue();
         let schedule = Schedule::new(&self.book, &self.settings, vec![[0, 1]])?;
         let placement = Placement::new(&venue, &self.engines)?;
         let claimed = RunFolder::claim(folder, folder::LAYOUT)?;
-        let earlier = claimed.holds_run().then(|| Summary::load(folder)).transpose()?;
+        let earlier = claimed.holds_run().then(|| MatchSummary::load(folder)).transpose()?;
         let saved = earlier.as_ref().map(|it| Saved::read(folder, it.games())).transpose()?;
         let saved = saved.unwrap_or_default();
         let earlier = earlier.filter(|_| !saved.games.is_empty());
@@ -116,7 +120,7 @@ impl Match {
         let former_book = earlier.as_ref().and_then(|it| schedule.former_book(&it.book));
         let schedule = former_book.as_ref().map_or(schedule.clone(), |it| schedule.with_book(it));
         let mut summary =
-            Summary::before_play(&self.engines, &self.settings, schedule.book_summary());
+            MatchSummary::before_play(&self.engines, &self.settings, schedule.book_summary());
         if let Some(earlier) = earlier {
             // A match may be made longer.
             let same_length = Settings { games: earlier.settings.games, ..self.settings.clone() };
@@ -160,7 +164,7 @@ fn play(
     hall: &Hall,
     saved: &Saved,
     tally: &mut Tally,
-    observe: &mut impl FnMut(&Summary),
+    observe: &mut impl FnMut(&MatchSummary),
 ) -> Result<(), MatchError> {
     let pending = hall.schedule.pending(saved.records());
     let mut tables = hall.tables(pending.len());

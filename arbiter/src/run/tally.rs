@@ -10,13 +10,14 @@ use crate::pgn::GameRecord;
 use crate::summary::{FORMAT, KIND};
 use crate::text::excerpt;
 use crate::{
-    BookSummary, Elo, EngineSpec, EngineSummary, Settings, SprtSummary, SprtVerdict, Summary,
+    BookSummary, EngineSpec, EngineSummary, MatchSummary, Settings, SprtSummary, SprtVerdict,
 };
+use stats::Elo;
 
 const TRACE_POINTS: usize = 1000;
 const WARNING_LIMIT: usize = 100;
 
-impl Summary {
+impl MatchSummary {
     pub(super) fn before_play(
         engines: &[EngineSpec; 2],
         settings: &Settings,
@@ -72,7 +73,7 @@ pub fn add_warning(warnings: &mut Vec<String>, warning: String) -> bool {
 }
 
 pub struct Tally {
-    summary: Summary,
+    summary: MatchSummary,
     games_due: u32,
     /// The first engine's half points in each pair that has one game so far.
     open_pairs: HashMap<u32, usize>,
@@ -81,7 +82,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new<'a>(summary: Summary, earlier: impl Iterator<Item = &'a GameRecord>) -> Self {
+    pub fn new<'a>(summary: MatchSummary, earlier: impl Iterator<Item = &'a GameRecord>) -> Self {
         let games_due = summary.settings.games_here();
         let mut tally = Self { summary, games_due, open_pairs: HashMap::new(), trace_stride: 1 };
         earlier.for_each(|record| _ = tally.count(record));
@@ -89,11 +90,11 @@ impl Tally {
         tally
     }
 
-    pub fn summary(&self) -> &Summary {
+    pub fn summary(&self) -> &MatchSummary {
         &self.summary
     }
 
-    pub fn into_summary(self) -> Summary {
+    pub fn into_summary(self) -> MatchSummary {
         self.summary
     }
 

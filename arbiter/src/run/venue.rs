@@ -6,11 +6,10 @@ use std::time::Duration;
 
 use cores::CoreChoice;
 
-use crate::Launch;
+use crate::{EngineSpec, Launch};
 
 /// How games are run on this machine. All of it may change on resuming.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Venue {
     /// How many games run at once.
     pub concurrency: usize,
@@ -28,7 +27,7 @@ pub struct Venue {
 
 impl Default for Venue {
     fn default() -> Self {
-        let Launch { patience, interrupt, .. } = Launch::new("");
+        let Launch { patience, interrupt, .. } = Launch::new(&EngineSpec::default());
         Self { concurrency: 1, cores: None, oversubscribe: false, patience, interrupt, log: false }
     }
 }

@@ -17,7 +17,6 @@ const KEYS: [&str; 9] =
 
 /// An engine in a tournament.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Entrant {
     /// How it is run.
     pub spec: EngineSpec,
@@ -83,9 +82,7 @@ pub fn check(entrants: &[Entrant]) -> Result<(), MatchError> {
         if let Some(folder) = spec.folder.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(entrant.refuse("dir", format!("there is no folder {}", folder.display())));
         }
-        let mut launch = Launch::new(&spec.command);
-        launch.folder = spec.folder.clone();
-        let program = launch.program().map_err(|cause| entrant.refuse("cmd", cause))?;
+        let program = Launch::new(spec).program().map_err(|cause| entrant.refuse("cmd", cause))?;
         if let Err(cause) = rustix::fs::access(&program, rustix::fs::Access::EXEC_OK) {
             let cause =
                 EngineError::Spawn { program: program.display().to_string(), cause: cause.into() };

@@ -26,7 +26,6 @@ const ENTRANT_LIMIT: usize = 128;
 
 /// What a tournament tells as it goes.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum TournamentEvent<'a> {
     /// The entrant of this name has had its pre-flight.
     Checked(&'a str, Option<&'a PreflightFailure>),
@@ -40,7 +39,6 @@ pub enum TournamentEvent<'a> {
 
 /// A tournament to play.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Tournament {
     /// Who plays.
     pub entrants: Vec<Entrant>,

@@ -25,7 +25,6 @@ const OTHER_LINES_SHOWN: usize = 6;
 
 /// Why an entrant failed its pre-flight.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PreflightFailure {
     /// What happened.
     pub problem: String,

@@ -1,7 +1,7 @@
 //! Who comes first, and what that shows.
 
 use super::{Standing, TournamentSummary};
-use crate::stats::Ratings;
+use stats::Ratings;
 
 /// Sorts standings that are in the order of entry, and states the finding.
 pub fn rank(summary: &mut TournamentSummary, ratings: &Ratings) {

@@ -8,14 +8,14 @@ use processes::Build;
 use serde::{Deserialize, Serialize};
 
 use super::PreflightFailure;
-use crate::{BookSummary, Elo, Ending, EngineSpec, Settings, UsageTotals};
+use crate::{BookSummary, Ending, EngineSpec, Settings, UsageTotals};
+use stats::Elo;
 
 pub const FORMAT: u32 = 1;
 pub const KIND: &str = "tournament";
 
 /// One entrant's games against one opponent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct HeadToHead {
     /// The entrant's points.
     pub points: f64,
@@ -36,7 +36,6 @@ impl fmt::Display for HeadToHead {
 
 /// An entrant and its results.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Standing {
     /// Its rank, from 1. Entrants that nothing separates share one.
     pub place: usize,
@@ -76,7 +75,6 @@ pub struct Standing {
 
 /// The record of a tournament.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct TournamentSummary {
     /// The version of this record.
     pub format: u32,

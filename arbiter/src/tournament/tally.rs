@@ -10,9 +10,9 @@ use crate::pgn::GameRecord;
 use crate::run::add_warning;
 use crate::run::schedule::pairing_of;
 use crate::run::table::by_colour;
-use crate::stats::{Encounter, Ratings};
 use crate::text::excerpt;
 use crate::{BookSummary, Ending, EngineSpec, Incident, Settings};
+use stats::{Encounter, Ratings};
 
 pub struct Tally {
     /// With its standings in the order of entry, and nothing that follows from ranking them.

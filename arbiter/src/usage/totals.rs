@@ -10,7 +10,6 @@ use super::GameUsage;
 /// What a contest limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Resource {
     /// No thread may be allowed a core outside the entrant's own.
     Cores,
@@ -22,7 +21,6 @@ pub enum Resource {
 
 /// A limit that an entrant broke.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Violation {
     /// Which limit.
     pub resource: Resource,
@@ -52,7 +50,6 @@ impl fmt::Display for Violation {
 
 /// What an entrant's processes used in the games that were measured.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct UsageTotals {
     /// How many games were measured. With none, the other figures mean nothing.
     pub games: u32,

@@ -5,7 +5,6 @@ use super::{Color, Move, Position, Square};
 
 /// Why a text is not a legal move.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum MoveError {
     #[error("not a move in coordinate notation, such as e2e4 or e7e8q")]

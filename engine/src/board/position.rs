@@ -27,7 +27,6 @@ pub struct Position {
 
 /// Why some pieces do not make a position.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum SetupError {
     #[error("{0} has no king")]

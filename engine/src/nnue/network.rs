@@ -33,7 +33,6 @@ const MAX_FILE_BYTES: u64 = 8 << 20;
 
 /// Why a network cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum NetworkError {
     #[error(transparent)]

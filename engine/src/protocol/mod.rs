@@ -19,7 +19,6 @@ const NAME: &str = concat!("Slopfish ", env!("CARGO_PKG_VERSION"));
 
 /// How the engine starts. The default is what it does without flags.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Startup {
     /// Without it, the count that `tune` saved applies.
     pub threads: Option<ThreadCount>,

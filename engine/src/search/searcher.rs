@@ -12,7 +12,6 @@ use crate::simd::InstructionSet;
 
 /// The result of a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Choice {
     /// `None` if there is no legal move.
     pub best: Option<Move>,

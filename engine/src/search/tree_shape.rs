@@ -4,7 +4,6 @@ use crate::board::{CaptureTest, Position};
 
 /// What the nodes of some searches were like. A node is one move made on the board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TreeShape {
     /// All nodes. Each takes one capture test.
     pub nodes: u64,

@@ -46,7 +46,6 @@ pub trait Isa: Copy {
 
 /// Which code runs the search. All give identical results.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum InstructionSet {
     /// Plain Rust, for any processor.
     Portable,

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use sweeps::compare::{Standing, Summary};
+use sweeps::compare::{ComparisonSummary, Standing};
 
 use super::sweep::{ratio_axis, setting_parts, warnings};
+use crate::Error;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::{Error, text};
+use stats::text;
 
 const ROW_HEIGHT: i32 = 72;
 const BASELINE: Symbol = Symbol(Shape::Diamond, palette::INK);
@@ -16,11 +17,11 @@ const UNCLEAR: Symbol = Symbol(Shape::Hollow, palette::MUTED);
 const LEAST: Symbol = Symbol(Shape::Dashes, palette::ORANGE);
 
 /// Writes `ratio.svg` and `ratio.png` into `folder`.
-pub fn write_comparison_chart(comparison: &Summary, folder: &Path) -> Result<(), Error> {
+pub fn write_comparison_chart(comparison: &ComparisonSummary, folder: &Path) -> Result<(), Error> {
     figure(comparison).save(folder, "ratio").map(drop)
 }
 
-pub fn figure(comparison: &Summary) -> Figure {
+pub fn figure(comparison: &ComparisonSummary) -> Figure {
     let (engines, method) = (&comparison.engines, &comparison.method);
     let names = || engines.iter().map(|engine| text::name(&engine.contender.name));
     let y = Axis::rows("", names());
@@ -84,7 +85,7 @@ fn describe(engine: &Standing) -> String {
 }
 
 /// "5 positions × 10 ms, in 12 fresh starts".
-pub fn searches(comparison: &Summary) -> String {
+pub fn searches(comparison: &ComparisonSummary) -> String {
     let positions = text::count(comparison.method.positions.len(), "position");
     let starts = text::count(comparison.sittings, "fresh start");
     format!("{positions} × {} ms, in {starts}", comparison.method.movetime_ms)

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use arbiter::{Advantage, AnalysisSummary, Review, ReviewedMove};
 
+use crate::Error;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::{Error, text};
+use stats::text;
 
 /// A greater lead is drawn as this many pawns.
 const LARGEST_LEAD: f64 = 10.0;

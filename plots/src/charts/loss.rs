@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::Error;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::{Error, text};
+use stats::text;
 
 /// With more epochs, symbols would hide the line.
 const MOST_SYMBOLS: usize = 50;

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use plotters::style::RGBColor;
-use sweeps::profile::Summary;
+use sweeps::profile::ProfileSummary;
 
+use crate::Error;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::{Error, text};
+use stats::text;
 
 const COLOURS: [RGBColor; 3] = [palette::BLUE, palette::ORANGE, palette::FAINT];
 /// More bars to a stage could not be told apart in grey.
@@ -17,12 +18,12 @@ const GAP_HEIGHT: i32 = 26;
 const FILL: f64 = 0.7;
 
 /// Writes `time.svg` and `time.png` into `folder`.
-pub fn write_profile_chart(profile: &Summary, folder: &Path) -> Result<(), Error> {
+pub fn write_profile_chart(profile: &ProfileSummary, folder: &Path) -> Result<(), Error> {
     figure(&[("", profile)]).save(folder, "time").map(drop)
 }
 
 /// `profiles` holds each run's name and summary, at most [`MOST_PROFILES`].
-pub fn figure(profiles: &[(&str, &Summary)]) -> Figure {
+pub fn figure(profiles: &[(&str, &ProfileSummary)]) -> Figure {
     let all = profiles.iter().flat_map(|(_, profile)| &profile.stages);
     let stages = text::distinct(all.map(|stage| stage.name.clone()));
     let thickness = FILL / profiles.len() as f64;
@@ -70,7 +71,7 @@ pub fn figure(profiles: &[(&str, &Summary)]) -> Figure {
     }
 }
 
-fn caption(name: &str, profile: &Summary, is_named: bool) -> String {
+fn caption(name: &str, profile: &ProfileSummary, is_named: bool) -> String {
     let name = if is_named { text::name(name) + ": " } else { String::new() };
     let samples = text::count(profile.samples, "sample");
     name + &[&profile.subject, &samples, &profile.machine.processor, text::day(&profile.started)]

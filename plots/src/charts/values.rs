@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use sweeps::spsa::{Parameter, Summary};
+use arbiter::spsa::{Parameter, SpsaSummary};
 
 use super::elo::time_control;
 use super::sweep::warnings;
+use crate::Error;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
 use crate::outline::evenly;
-use crate::{Error, text};
+use stats::text;
 
 const MOST_PANELS: usize = 6;
 const HEIGHT_OF_FEW: i32 = 560;
@@ -19,12 +20,12 @@ const CHANCE: Symbol = Symbol(Shape::Square, palette::FAINT);
 
 /// Writes `values.svg` and `values.png` into `folder`, then `values-2` and so on for every six
 /// further options.
-pub fn write_value_charts(tuning: &Summary, folder: &Path) -> Result<(), Error> {
+pub fn write_value_charts(tuning: &SpsaSummary, folder: &Path) -> Result<(), Error> {
     figures(tuning).iter().try_for_each(|(stem, figure)| figure.save(folder, stem).map(drop))
 }
 
 /// Each with the name of its file.
-pub fn figures(tuning: &Summary) -> Vec<(String, Figure)> {
+pub fn figures(tuning: &SpsaSummary) -> Vec<(String, Figure)> {
     let options: Vec<_> = tuning.tuned().enumerate().collect();
     let figures = evenly(&options, MOST_PANELS).zip(1..).map(|(options, number)| {
         let height = (HEIGHT_OF_FEW / options.len() as i32).max(LEAST_HEIGHT);
@@ -35,7 +36,7 @@ pub fn figures(tuning: &Summary) -> Vec<(String, Figure)> {
     figures.collect()
 }
 
-fn figure(tuning: &Summary, panels: Vec<Panel>) -> Figure {
+fn figure(tuning: &SpsaSummary, panels: Vec<Panel>) -> Figure {
     let setting = tuning.tuning.as_ref().map(|games| {
         let count = format!("{} at {}", text::count(games.games(), "game"), time_control(games));
         [count, text::processors(&games.processors)].join(" · ")
@@ -55,7 +56,12 @@ fn figure(tuning: &Summary, panels: Vec<Panel>) -> Figure {
     }
 }
 
-fn panel(tuning: &Summary, index: usize, (option, value): (&Parameter, i64), height: i32) -> Panel {
+fn panel(
+    tuning: &SpsaSummary,
+    index: usize,
+    (option, value): (&Parameter, i64),
+    height: i32,
+) -> Panel {
     let trace = || tuning.trace.iter().map(|at| (f64::from(at.games), at));
     let course: Vec<_> = trace().map(|(games, at)| (games, at.values[index])).collect();
     let edge = |side: f64| {

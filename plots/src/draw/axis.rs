@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use crate::text;
+use stats::text;
 
 const MOST_STEPS: i32 = 8;
 const LEAST_PIXELS_PER_STEP: i32 = 42;

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use plotters_backend::text_anchor::{HPos, VPos};
 use plotters_backend::{BackendCoord, BackendTextStyle, FontStyle};
 
-use crate::text;
+use stats::text;
 
 /// The others are close to the first in width.
 pub const FAMILY: &str = "Slopfish Roboto,Roboto,Helvetica,Arial,sans-serif";

@@ -14,7 +14,6 @@ pub const USUAL_PAGE: i32 = 1800;
 
 /// How charts are written. The default is SVG and PNG, light, with the finding as the title.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Style {
     /// A file of each is written.
     pub formats: Vec<Format>,
@@ -39,7 +38,6 @@ impl Default for Style {
 
 /// A kind of file. It is parsed from its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Format {
     /// With its text as outlines.
     Svg,
@@ -83,7 +81,6 @@ impl FromStr for Format {
 
 /// Parsed from "light" or "dark".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Theme {
     /// Dark on white.
     Light,

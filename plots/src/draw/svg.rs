@@ -7,7 +7,8 @@ use super::font::FAMILY;
 use super::lettering::Lettering;
 use super::page::Page;
 use super::{Theme, palette};
-use crate::{Error, text};
+use crate::Error;
+use stats::text;
 
 #[derive(Clone, Copy)]
 pub enum Fonts {

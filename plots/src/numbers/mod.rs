@@ -3,13 +3,14 @@
 mod render;
 
 use arbiter::Advantage;
-use sweeps::Estimate;
+use stats::Estimate;
 
 use crate::charts::elo::{Rating, rows, time_control};
 use crate::charts::{affinity, evaluation, sweep};
 use crate::outline::Subject;
+use crate::report;
 use crate::runs::{Record, Run};
-use crate::{report, text};
+use stats::text;
 
 pub struct Numbers {
     /// The finding, and then its warnings.
@@ -73,9 +74,9 @@ impl Numbers {
 
 fn warnings(record: &Record) -> Vec<String> {
     match record {
-        Record::Sweep(sweep) => sweep.finding().warnings,
-        Record::Comparison(compared) => compared.finding.warnings.clone(),
-        Record::Spsa(tuning) => tuning.finding.warnings.clone(),
+        Record::Sweep(sweep) => sweep.finding().warnings.sentences(),
+        Record::Comparison(compared) => compared.finding.warnings.sentences(),
+        Record::Spsa(tuning) => tuning.finding.warnings.sentences(),
         Record::Match(game) => game.warnings.clone(),
         Record::Tournament(all) => all.warnings.clone(),
         Record::Profile(_) | Record::Watch(_) | Record::Analysis(_) | Record::Training(_) => {
@@ -129,7 +130,7 @@ fn rows_of(record: &Record) -> Vec<Row> {
     }
 }
 
-fn sweep_rows(summary: &sweeps::Summary) -> Vec<Row> {
+fn sweep_rows(summary: &sweeps::SweepSummary) -> Vec<Row> {
     let row = |threads: u32, point: Option<&sweeps::Point>, status: String| {
         let cells = vec![
             ("Threads", whole(threads)),
@@ -154,7 +155,7 @@ fn sweep_rows(summary: &sweeps::Summary) -> Vec<Row> {
     rows.into_iter().map(|row| row.1).collect()
 }
 
-fn match_row(game: &arbiter::Summary) -> Row {
+fn match_row(game: &arbiter::MatchSummary) -> Row {
     vec![
         ("Engine", words(&game.engines[0].name)),
         ("Opponent", words(&game.engines[1].name)),

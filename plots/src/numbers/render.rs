@@ -2,7 +2,8 @@
 
 use super::{Cell, Numbers};
 use crate::report::{Block, Table, markdown};
-use crate::{Error, Format, text};
+use crate::{Error, Format};
+use stats::text;
 
 impl Numbers {
     /// `None` for the format of a picture.

@@ -1,17 +1,17 @@
 //! A watch's evidence and settings.
 
-use monitor::{Cause, Ran, Role, Summary, Usage};
+use monitor::{Cause, Ran, Role, Usage, WatchSummary};
 
 use super::document::{Block, Table};
 use crate::charts::affinity::{duration, target};
-use crate::text;
+use stats::text;
 
 const MOST_OFFENCES: usize = 20;
 const METHOD: &str = "Each sample reads, from /proc, every thread’s allowed mask and the CPU that \
     it last ran on. A mask that allows another core is a violation even while the thread sleeps. \
     A last CPU from before the pin is not. What happens wholly between two samples can be missed.";
 
-pub fn details(watch: &Summary) -> Vec<Block> {
+pub fn details(watch: &WatchSummary) -> Vec<Block> {
     let setup = &watch.setup;
     let programs = watch.programs.iter().map(|program| {
         let role = if program.role == Role::Judged { "" } else { ", not judged" };
@@ -87,7 +87,7 @@ fn command(ran: &Ran) -> String {
     format!("{} (SHA-256 of {file}: {sha256})", ran.command.join(" "))
 }
 
-fn offences(watch: &Summary) -> Vec<Block> {
+fn offences(watch: &WatchSummary) -> Vec<Block> {
     let rows = watch.offences.iter().take(MOST_OFFENCES).map(|offence| {
         let stray = &offence.stray;
         let evidence = match stray.cause {

@@ -1,11 +1,11 @@
 //! A comparison's table, machine and method.
 
-use sweeps::compare::{Standing, Summary};
+use sweeps::compare::{ComparisonSummary, Standing};
 
 use super::document::{Block, Table};
 use super::sweep::{UNAVAILABLE, estimate, machine};
 use crate::charts::comparison::searches;
-use crate::text;
+use stats::text;
 
 const METHOD: &str = "The engines take turns at short searches of the same positions, and are \
     started afresh every second or so. Each search is divided by the first engine’s of the same \
@@ -13,7 +13,7 @@ const METHOD: &str = "The engines take turns at short searches of the same posit
     intervals, never on the ratios. A difference is stated only if it survives Bonferroni’s \
     correction for the number of engines.";
 
-pub fn details(comparison: &Summary) -> Vec<Block> {
+pub fn details(comparison: &ComparisonSummary) -> Vec<Block> {
     let row = |standing: &Standing| {
         let engine = &standing.contender.engine;
         vec![
@@ -30,7 +30,7 @@ pub fn details(comparison: &Summary) -> Vec<Block> {
     });
     let headings = ["Engine", "Ratio (95%)", "nps", "Searches", "Command", "Options"];
     let method = &comparison.method;
-    let mut blocks = Block::titled_list("Warnings", comparison.finding.warnings.clone());
+    let mut blocks = Block::titled_list("Warnings", comparison.finding.warnings.sentences());
     blocks.extend([
         Block::Subsection("Engines".to_owned()),
         Table::block(&headings, &[0, 4, 5], comparison.engines.iter().map(row).collect()),

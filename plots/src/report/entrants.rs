@@ -3,7 +3,7 @@
 use arbiter::{EngineSpec, Protocol, UsageTotals};
 
 use super::document::{Block, Table};
-use crate::text;
+use stats::text;
 
 pub fn usage<'a>(entrants: impl IntoIterator<Item = (&'a String, &'a UsageTotals)>) -> Vec<Block> {
     let entrants = Vec::from_iter(entrants);

@@ -3,7 +3,7 @@
 use super::document::{Block, Table};
 use crate::Error;
 use crate::draw::{Fonts, font_faces};
-use crate::text::escape_markup as escape;
+use stats::text::escape_markup as escape;
 
 const STYLE: &str = include_str!("style.css");
 

@@ -1,7 +1,7 @@
 //! The report as GitHub-flavoured Markdown.
 
 use super::document::{Block, Table};
-use crate::text;
+use stats::text;
 
 /// Charts are linked as SVG files in `chart_folder`.
 pub fn render(title: &str, blocks: &[Block], chart_folder: &str) -> String {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use arbiter::{Adjudication, BookSummary, Settings, Summary};
+use arbiter::{Adjudication, BookSummary, MatchSummary, Settings};
 
 use super::document::{Block, Table};
 use super::entrants;
 use crate::charts::elo::{Rating, time_control};
-use crate::text;
+use stats::text;
 
 const MOST_FORFEITS: usize = 20;
 pub const METHOD: &str = "An independent arbiter judges every move. Each opening is played with \
@@ -15,7 +15,7 @@ pub const METHOD: &str = "An independent arbiter judges every move. Each opening
     side. A clean sweep gives only a one-sided bound.";
 
 /// One row for each match.
-pub fn overview(matches: &[(&str, &Summary)]) -> Block {
+pub fn overview(matches: &[(&str, &MatchSummary)]) -> Block {
     let rows = matches.iter().map(|(_, game)| {
         let [first, second] = game.engines.each_ref().map(|engine| engine.name.clone());
         let forfeits = game.incidents.len().to_string();
@@ -26,11 +26,11 @@ pub fn overview(matches: &[(&str, &Summary)]) -> Block {
     Table::block(&headings, &[0, 1, 2], rows.collect())
 }
 
-fn score(game: &Summary) -> String {
+fn score(game: &MatchSummary) -> String {
     format!("{}–{}–{}", game.wins, game.draws, game.losses)
 }
 
-pub fn details(game: &Summary) -> Vec<Block> {
+pub fn details(game: &MatchSummary) -> Vec<Block> {
     let endings = game.endings.iter().map(|(ending, games)| format!("{ending} {games}"));
     let pairs = game.pairs.map(|pairs| pairs.to_string()).join(", ");
     let [first, second] =

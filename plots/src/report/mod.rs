@@ -21,7 +21,8 @@ use crate::charts;
 use crate::draw::Fonts;
 use crate::outline::{Part, Subject};
 use crate::runs::{Record, Run};
-use crate::{Error, Runs, text};
+use crate::{Error, Runs};
+use stats::text;
 
 const CHART_FOLDER: &str = "report-charts";
 /// Opens both files, and tells them from a person's own of the same name.

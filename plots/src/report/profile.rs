@@ -1,6 +1,6 @@
 //! A profile's table, machine and method.
 
-use sweeps::profile::{Stage, Summary};
+use sweeps::profile::{ProfileSummary, Stage};
 
 use super::document::{Block, Table};
 use super::sweep::{estimate, machine};
@@ -9,7 +9,7 @@ const METHOD: &str = "A signal interrupts the search a few thousand times a seco
     program’s line tables tell which stage it was in. The mate search’s share includes its own move \
     generation and table. The intervals allow for the sampling alone.";
 
-pub fn details(profile: &Summary) -> Vec<Block> {
+pub fn details(profile: &ProfileSummary) -> Vec<Block> {
     let row = |stage: &Stage| vec![stage.name.clone(), estimate(Some(stage.percent), Some(1))];
     vec![
         Block::Subsection("Stages".to_owned()),

@@ -1,24 +1,24 @@
 //! A tuning run's values, its confirming match and its method.
 
-use sweeps::spsa::Summary;
+use arbiter::spsa::SpsaSummary;
 
 use super::document::{Block, Table};
 use super::matches;
 use crate::charts::elo::time_control;
-use crate::text;
+use stats::text;
 
 const METHOD: &str = "Each pair of games is between two copies of the engine, whose options lie one \
     step to either side of their present values, in random directions. The values then move towards \
     the winner’s. Chance moves them too, so only the confirming match says whether they gained.";
 
-pub fn details(tuning: &Summary) -> Vec<Block> {
+pub fn details(tuning: &SpsaSummary) -> Vec<Block> {
     let rows = tuning.tuned().map(|(option, value)| {
         let numbers = [option.start, value, option.low, option.high].map(|it| it.to_string());
         [std::slice::from_ref(&option.name), &numbers[..], &[text::decimal(option.step, 1)]]
             .concat()
     });
     let headings = ["Option", "Start", "Tuned", "Lowest", "Highest", "Step"];
-    let mut blocks = Block::titled_list("Warnings", tuning.finding.warnings.clone());
+    let mut blocks = Block::titled_list("Warnings", tuning.finding.warnings.sentences());
     blocks.push(Block::Subsection("Values".to_owned()));
     blocks.push(Table::block(&headings, &[0], rows.collect()));
     if let Some(games) = &tuning.confirmation {

@@ -1,11 +1,12 @@
 //! A sweep's tables, machine and method.
 
-use sweeps::{Estimate, Machine, PickRule, Point, Summary, threads};
+use stats::Estimate;
+use sweeps::{Machine, PickRule, Point, SweepSummary, threads};
 
 use super::document::{Block, Table};
 use crate::charts::elo::Rating;
 use crate::charts::sweep::{nps, searches};
-use crate::text;
+use stats::text;
 
 pub const UNAVAILABLE: &str = "unavailable";
 const PAIRED: &str = "Each search is divided by the smallest count’s search of the same position, a \
@@ -35,8 +36,8 @@ const COUNTERS: [Counter; 11] = [
     ("Branch misses", |point| point.branch_misses),
 ];
 
-pub fn details(sweep: &Summary) -> Vec<Block> {
-    let mut blocks = Block::titled_list("Warnings", sweep.finding().warnings);
+pub fn details(sweep: &SweepSummary) -> Vec<Block> {
+    let mut blocks = Block::titled_list("Warnings", sweep.finding().warnings.sentences());
     blocks.extend([
         Block::Subsection("Thread counts".to_owned()),
         Block::Paragraph("Means per search, with 95% intervals in brackets.".to_owned()),
@@ -80,7 +81,7 @@ pub fn estimate(value: Option<Estimate>, decimals: Option<usize>) -> String {
     show(mean) + &spread.unwrap_or_default()
 }
 
-fn counts(sweep: &Summary) -> Block {
+fn counts(sweep: &SweepSummary) -> Block {
     let mut headings = vec!["Threads", "nps", "Speed-up"];
     let has_several_cores = sweep.method.cores.len() > 1;
     headings.extend(has_several_cores.then_some("Efficiency"));
@@ -107,13 +108,13 @@ fn counts(sweep: &Summary) -> Block {
     Table::block(&headings, &[headings.len() - 1], rows.collect())
 }
 
-fn status(sweep: &Summary, point: &Point) -> String {
+fn status(sweep: &SweepSummary, point: &Point) -> String {
     let vetoes = point.vetoes.iter().map(|veto| format!("vetoed: {}", veto.reason));
     roles(sweep, point).chain(vetoes).collect::<Vec<_>>().join("; ")
 }
 
 /// Such as "pick".
-pub fn roles(sweep: &Summary, point: &Point) -> impl Iterator<Item = String> {
+pub fn roles(sweep: &SweepSummary, point: &Point) -> impl Iterator<Item = String> {
     let safe = sweep.safe_threads.filter(|&safe| Some(safe) != sweep.recommended_threads);
     let roles = [
         (sweep.recommended_threads, "pick"),
@@ -123,7 +124,7 @@ pub fn roles(sweep: &Summary, point: &Point) -> impl Iterator<Item = String> {
     roles.into_iter().filter(|role| role.0 == Some(point.threads)).map(|role| role.1.to_owned())
 }
 
-fn counters(sweep: &Summary) -> Vec<Block> {
+fn counters(sweep: &SweepSummary) -> Vec<Block> {
     let was_read = |counter: &&Counter| sweep.points.iter().any(|point| counter.1(point).is_some());
     let read: Vec<_> = COUNTERS.iter().filter(was_read).collect();
     let mut blocks = vec![Block::Subsection("Counters".to_owned())];
@@ -162,7 +163,7 @@ pub fn machine(machine: &Machine) -> Block {
     ])
 }
 
-fn method(sweep: &Summary) -> Block {
+fn method(sweep: &SweepSummary) -> Block {
     let (engine, method) = (&sweep.engine, &sweep.method);
     let pinning = if method.pinned { "pinned" } else { "not pinned" };
     let sharing =

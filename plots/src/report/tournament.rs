@@ -5,7 +5,7 @@ use arbiter::{Standing, TournamentSummary};
 use super::document::{Block, Table};
 use super::{entrants, matches};
 use crate::charts::elo::{Rating, standings};
-use crate::text;
+use stats::text;
 
 const METHOD: &str = "An independent arbiter judges every move. The ratings are fitted to all games \
     together, and the average entrant has 0. An entrant that won or lost every game has only a bound.";

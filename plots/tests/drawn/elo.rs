@@ -112,7 +112,7 @@ fn a_sweeps_own_matches_show_which_way_a_bound_points() {
     let mut summary = sweep("Fish", &[(1, 1e6, false)]);
     let duels = [(2, ALL_WON), (4, ALL_LOST), (8, [0, 0, 0, 0, 1]), (16, [1, 0, 0, 0, 0])];
     summary["duels"] = Value::from_iter(duels.map(|(threads, pairs)| {
-        let elo = arbiter::Elo::from_pairs(pairs).unwrap();
+        let elo = stats::Elo::from_pairs(pairs).unwrap();
         json!({
             "threads": threads, "against_threads": 1, "games": 2 * pairs.iter().sum::<u32>(),
             "elo": elo.low.or(elo.high), "rival_wins": threads == 2, "folder": "",

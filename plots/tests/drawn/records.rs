@@ -63,7 +63,7 @@ pub fn game(names: [&str; 2], pairs: [u32; 5]) -> Value {
         "settings": arbiter::Settings::new(games, "2+0.02".parse().ok()),
         "book": {"positions": 100, "fingerprint": "0"}, "game_cores": ["0"], "processors": [PROCESSOR],
         "wins": wins, "draws": games - wins - losses, "losses": losses, "pairs": pairs,
-        "elo": arbiter::Elo::from_pairs(pairs), "endings": {}, "incidents": [], "warnings": [],
+        "elo": stats::Elo::from_pairs(pairs), "endings": {}, "incidents": [], "warnings": [],
     })
 }
 

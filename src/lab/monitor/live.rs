@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressStyle};
-use monitor::{Event, Monitor, Record, Sample, Summary, Verdict};
+use monitor::{Event, Monitor, Record, Sample, Verdict, WatchSummary};
 
 use super::verdict::{headline, offence_lines, programs, seconds, target, used};
 
@@ -76,7 +76,7 @@ fn census(sample: &Sample) -> String {
     }
 }
 
-fn so_far(summary: &Summary) -> StyledObject<String> {
+fn so_far(summary: &WatchSummary) -> StyledObject<String> {
     let verdict = style(headline(summary)).for_stderr().bold();
     match summary.verdict {
         Verdict::Pass => verdict.green(),
@@ -85,7 +85,7 @@ fn so_far(summary: &Summary) -> StyledObject<String> {
     }
 }
 
-fn panel_lines(summary: &Summary, sample: &Sample) -> Vec<String> {
+fn panel_lines(summary: &WatchSummary, sample: &Sample) -> Vec<String> {
     let last_cpus: Vec<String> =
         sample.last_cpus.iter().map(|(cpu, threads)| format!("{threads} on core {cpu}")).collect();
     let mut lines = vec![

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
-use monitor::{LOG_FILE, Summary};
+use monitor::{LOG_FILE, WatchSummary};
 
 use super::verdict;
 use crate::Outcome;
@@ -43,9 +43,9 @@ pub fn numbered_folders(parent: &Path) -> Vec<PathBuf> {
     by_number.into_values().collect()
 }
 
-fn print_one(path: &Path) -> anyhow::Result<Summary> {
+fn print_one(path: &Path) -> anyhow::Result<WatchSummary> {
     let log = if path.is_dir() { path.join(LOG_FILE) } else { path.to_owned() };
-    let summary = Summary::replay(&log)?;
+    let summary = WatchSummary::replay(&log)?;
     _ = writeln!(stdout(), "{}", verdict::describe(&summary, Some(&log)));
     Ok(summary)
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use monitor::{Cause, Ending, Offence, Program, Ran, Role, Summary, Target, Verdict};
+use monitor::{Cause, Ending, Offence, Program, Ran, Role, Target, Verdict, WatchSummary};
 
 use crate::Outcome;
 
@@ -11,7 +11,7 @@ const SHOWN_BESIDE_A_LOG: usize = 40;
 const SHOWN_COMMANDS: usize = 8;
 
 /// The worst of the verdicts.
-pub fn outcome(summaries: &[Summary]) -> Outcome {
+pub fn outcome(summaries: &[WatchSummary]) -> Outcome {
     let any = |verdict| summaries.iter().any(|summary| summary.verdict == verdict);
     if any(Verdict::Violation) {
         Outcome::Violation
@@ -23,12 +23,12 @@ pub fn outcome(summaries: &[Summary]) -> Outcome {
 }
 
 /// The last line after the verdicts of several `watches`.
-pub fn score(summaries: &[Summary], watches: usize) -> String {
+pub fn score(summaries: &[WatchSummary], watches: usize) -> String {
     let passed = summaries.iter().filter(|summary| summary.verdict == Verdict::Pass).count();
     format!("Watches passed: {passed} of {watches}")
 }
 
-pub fn describe(summary: &Summary, log: Option<&Path>) -> String {
+pub fn describe(summary: &WatchSummary, log: Option<&Path>) -> String {
     let mut lines = vec![headline(summary)];
     let offences = offence_lines(summary);
     let shown = if log.is_some() { SHOWN_BESIDE_A_LOG } else { offences.len() };
@@ -62,7 +62,7 @@ pub fn describe(summary: &Summary, log: Option<&Path>) -> String {
     lines.join("\n")
 }
 
-pub fn headline(summary: &Summary) -> String {
+pub fn headline(summary: &WatchSummary) -> String {
     let word = match summary.verdict {
         Verdict::Pass => "PASS",
         Verdict::Violation => "VIOLATION",
@@ -75,16 +75,15 @@ pub fn seconds(ms: u64) -> String {
     format!("{:.2} s", ms as f64 / 1000.0)
 }
 
-pub fn target(summary: &Summary) -> String {
+pub fn target(summary: &WatchSummary) -> String {
     match &summary.setup.target {
         Target::Pid(pid) => format!("pid {pid}"),
         Target::Name(name) => format!("name {name:?}"),
         Target::Command(words) => format!("command {:?}", words.join(" ")),
-        other => format!("{other:?}"),
     }
 }
 
-pub fn programs(summary: &Summary, keep: impl Fn(&Program) -> bool) -> String {
+pub fn programs(summary: &WatchSummary, keep: impl Fn(&Program) -> bool) -> String {
     let kept = summary.programs.iter().filter(|program| keep(program));
     let names = kept.map(|program| {
         let lab = if program.role == Role::Lab { " (a lab command)" } else { "" };
@@ -97,7 +96,7 @@ pub fn programs(summary: &Summary, keep: impl Fn(&Program) -> bool) -> String {
 }
 
 /// One line for each run of threads that offended together.
-pub fn offence_lines(summary: &Summary) -> Vec<String> {
+pub fn offence_lines(summary: &WatchSummary) -> Vec<String> {
     let key = |o: &Offence| (o.stray.pid, o.stray.since_ms, o.duration_ms, o.stray.cause);
     let together = |a: &Offence, b: &Offence| {
         key(a) == key(b) && a.stray.allowed == b.stray.allowed && a.stray.cause == Cause::Mask
@@ -127,7 +126,7 @@ fn tid_ranges(group: &[Offence]) -> String {
     ranges.collect::<Vec<_>>().join(",")
 }
 
-fn span(summary: &Summary) -> String {
+fn span(summary: &WatchSummary) -> String {
     let ending = match summary.ending {
         None => "where the log breaks off; nothing later is known".to_owned(),
         Some(Ending::Duration) => "as asked".to_owned(),
@@ -139,7 +138,7 @@ fn span(summary: &Summary) -> String {
     format!("{} from {:.3} for {lasted}, {ending}", target(summary), summary.started)
 }
 
-pub fn used(summary: &Summary) -> String {
+pub fn used(summary: &WatchSummary) -> String {
     let Some(usage) = &summary.usage else { return "not measured".to_owned() };
     let Some(peak_kib) = usage.peak_memory_kib else { return "unavailable".to_owned() };
     let cores = (!usage.cores.is_empty()).then(|| format!("{}, ", usage.cores.in_words()));
@@ -155,15 +154,15 @@ fn command(ran: &Ran) -> String {
     format!("{:?}; {checksum}", ran.command.join(" "))
 }
 
-fn samples(summary: &Summary) -> String {
-    let Summary { samples, incomplete_samples, longest_gap_ms, most_threads, .. } = summary;
+fn samples(summary: &WatchSummary) -> String {
+    let WatchSummary { samples, incomplete_samples, longest_gap_ms, most_threads, .. } = summary;
     format!(
         "{samples} ({incomplete_samples} incomplete), longest gap {longest_gap_ms} ms, \
          most threads at once {most_threads}"
     )
 }
 
-fn grace(summary: &Summary) -> String {
+fn grace(summary: &WatchSummary) -> String {
     let allowed = format!("{} ms for a new process to pin itself", summary.setup.grace_ms);
     match summary.graced_processes {
         0 => format!("{allowed}; none was excused"),
@@ -171,7 +170,7 @@ fn grace(summary: &Summary) -> String {
     }
 }
 
-fn cost(summary: &Summary) -> String {
+fn cost(summary: &WatchSummary) -> String {
     let Some(cost) = summary.cost else { return "unavailable".to_owned() };
     let percent = 100.0 * cost.cpu_ms as f64 / summary.duration_ms.max(1) as f64;
     let memory = cost.peak_memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0));
@@ -182,7 +181,7 @@ fn cost(summary: &Summary) -> String {
     format!("{percent:.1}% of one core, memory {memory}, on {}{place}", own.in_words())
 }
 
-fn hint(summary: &Summary) -> Option<String> {
+fn hint(summary: &WatchSummary) -> Option<String> {
     let is_suspect = |program: &Program| program.offending + program.unconfirmed > 0;
     let has_suspect_parent = summary.programs.iter().any(|p| is_suspect(p) && p.has_children);
     let pinned = programs(summary, |p| p.role == Role::Judged && !is_suspect(p));

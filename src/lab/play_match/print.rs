@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use arbiter::{Incident, SprtVerdict, Summary};
+use arbiter::{Incident, MatchSummary, SprtVerdict};
 
 use crate::lab::{table, usage};
 
@@ -10,7 +10,7 @@ use crate::lab::{table, usage};
 pub const INCIDENTS_SHOWN: usize = 10;
 
 /// Short enough to fit beside the bar and the time left in 80 columns.
-pub fn standing(summary: &Summary) -> String {
+pub fn standing(summary: &MatchSummary) -> String {
     let mut line = format!("+{} ={} -{}", summary.wins, summary.draws, summary.losses);
     if let Some(estimate) = summary.elo.and_then(|elo| elo.estimate) {
         line += &format!(", Elo {estimate:+.0}");
@@ -21,7 +21,7 @@ pub fn standing(summary: &Summary) -> String {
     line
 }
 
-fn forfeit_row(summary: &Summary, incident: &Incident) -> Vec<String> {
+fn forfeit_row(summary: &MatchSummary, incident: &Incident) -> Vec<String> {
     let mut detail = incident.detail.clone();
     if !incident.captures.is_empty() {
         detail += &format!("; captures: {}", incident.captures.join(", "));
@@ -31,8 +31,8 @@ fn forfeit_row(summary: &Summary, incident: &Incident) -> Vec<String> {
     vec![incident.game.to_string(), name, incident.ending.to_string(), detail]
 }
 
-pub fn result(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
-    let Summary { engines: [first, second], wins, draws, losses, .. } = summary;
+pub fn result(out: &mut impl Write, summary: &MatchSummary) -> io::Result<()> {
+    let MatchSummary { engines: [first, second], wins, draws, losses, .. } = summary;
     let used = [first, second].map(|engine| (engine.name.as_str(), &engine.usage));
     usage::violations(used).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     writeln!(out, "{} against {}", first.name, second.name)?;

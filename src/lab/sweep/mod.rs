@@ -8,7 +8,7 @@ use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use sweeps::{Event, Summary, Sweep, VetoCause, threads};
+use sweeps::{Event, Sweep, SweepSummary, VetoCause, threads};
 
 use super::interrupt;
 use super::progress::Progress;
@@ -57,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 /// Runs the sweep in `folder`, and prints what it found.
-pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<Summary> {
+pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<SweepSummary> {
     let introduction = results::introduction(sweep.setting());
     let method = sweep.setting().method.clone();
     let mut progress: Option<Progress> = None;
@@ -100,7 +100,7 @@ pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<Summary> {
     Ok(summary)
 }
 
-pub fn draw(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
+pub fn draw(summary: &SweepSummary, folder: &Path) -> anyhow::Result<()> {
     if summary.finished && !summary.points.is_empty() {
         let again = || format!("the sweep is saved; `slopfish plot {}` draws it", folder.display());
         plots::write_nps_chart(summary, folder).with_context(again)?;
@@ -110,7 +110,7 @@ pub fn draw(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn outcome(summary: &Summary) -> Outcome {
+pub fn outcome(summary: &SweepSummary) -> Outcome {
     let mut vetoes = summary.points.iter().flat_map(|point| &point.vetoes);
     match summary.recommended_threads {
         _ if !summary.finished => Outcome::Inconclusive,

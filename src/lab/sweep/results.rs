@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use console::style;
-use sweeps::{Duel, Run, Summary, VetoCause, threads};
+use sweeps::{Duel, Run, SweepSummary, VetoCause, threads};
 
 use super::table;
 
@@ -27,7 +27,7 @@ pub fn introduction(run: &Run) -> String {
 }
 
 /// The finding leads, and the pick comes again at the end, where it stays on the screen.
-pub fn render(summary: &Summary) -> String {
+pub fn render(summary: &SweepSummary) -> String {
     let finding = summary.finding();
     let mut lines = vec![style(finding.headline + ".").bold().to_string()];
     if !summary.points.is_empty() {
@@ -58,7 +58,7 @@ pub fn render(summary: &Summary) -> String {
     lines.join("\n") + "\n"
 }
 
-fn unavailable(summary: &Summary) -> Vec<String> {
+fn unavailable(summary: &SweepSummary) -> Vec<String> {
     let mut by_reason = BTreeMap::<&str, Vec<String>>::new();
     for (column, reason) in &summary.unavailable {
         by_reason.entry(reason).or_default().push(column.replace('_', " "));
@@ -68,7 +68,7 @@ fn unavailable(summary: &Summary) -> Vec<String> {
     by_reason.into_iter().map(line).collect()
 }
 
-fn affinity(summary: &Summary) -> Option<String> {
+fn affinity(summary: &SweepSummary) -> Option<String> {
     let doubts = [VetoCause::LeftCores, VetoCause::Unwatched];
     let mut vetoes = summary.points.iter().flat_map(|point| &point.vetoes);
     let most = summary.points.iter().map(|point| point.os_threads).max()?;
@@ -83,7 +83,7 @@ fn affinity(summary: &Summary) -> Option<String> {
 }
 
 /// The evidence for the vetoes that the table's own figures do not explain.
-fn faults(summary: &Summary) -> impl Iterator<Item = String> {
+fn faults(summary: &SweepSummary) -> impl Iterator<Item = String> {
     summary.points.iter().flat_map(|point| {
         let unexplained = point
             .vetoes

@@ -1,6 +1,7 @@
 //! A sweep's two tables: the curve, and what the kernel counted.
 
-use sweeps::{Estimate, Point, Summary};
+use stats::Estimate;
+use sweeps::{Point, SweepSummary};
 
 use crate::lab::table;
 
@@ -11,7 +12,7 @@ const COUNTERS_PER_TABLE: usize = 4;
 type Cell = fn(&Point) -> Option<String>;
 
 /// A row for every count of the ladder.
-pub fn curve(summary: &Summary) -> String {
+pub fn curve(summary: &SweepSummary) -> String {
     let mut columns: Vec<(&str, Cell)> = vec![
         ("nps", |p| Some(short(p.nps))),
         ("Speed-up", |p| Some(with_margin(p.speedup?, |ratio| format!("{ratio:.3}")))),
@@ -42,7 +43,7 @@ pub fn curve(summary: &Summary) -> String {
 }
 
 /// Means per search with their intervals, for the counters that could be read.
-pub fn counters(summary: &Summary) -> String {
+pub fn counters(summary: &SweepSummary) -> String {
     let mut columns: Vec<(&str, Cell)> = vec![
         ("Switches", |p| Some(with_margin(p.context_switches?, short))),
         ("Queue wait, ms", |p| Some(with_margin(p.run_queue_wait_ms?, short))),
@@ -62,7 +63,7 @@ pub fn counters(summary: &Summary) -> String {
     tables.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
-fn remarks(point: &Point, summary: &Summary) -> String {
+fn remarks(point: &Point, summary: &SweepSummary) -> String {
     let is = |pick: Option<u32>| pick == Some(point.threads);
     let picks =
         [(is(summary.safe_threads), "safe pick"), (is(summary.peak_nps_threads), "nps peak")];

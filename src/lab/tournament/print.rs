@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use arbiter::{Elo, PreflightFailure, Standing, TournamentSummary};
+use arbiter::{PreflightFailure, Standing, TournamentSummary};
+use stats::Elo;
 
 use crate::lab::{table, usage};
 

@@ -5,10 +5,11 @@ use std::f64::consts::LN_2;
 
 use super::speed::Speeds;
 use super::{threads, warnings};
-use crate::stats::{Contrasts, Mean, UsualVariance, percent, relative};
-use crate::{Estimate, Finding, Point, Summary, VetoCause};
+use crate::{Point, SweepSummary, VetoCause};
+use stats::{Contrasts, Mean, UsualVariance, percent, relative};
+use stats::{Estimate, Finding};
 
-impl Summary {
+impl SweepSummary {
     /// What the sweep shows about nps, with its pick and its warnings.
     pub fn finding(&self) -> Finding {
         self.finding.clone().unwrap_or_else(|| {
@@ -52,7 +53,15 @@ impl Summary {
                 gains.finding(headline, |&count| threads(count), |plies| plies)
             }
         };
-        Finding { warnings: self.warnings.clone(), ..finding }
+        Finding {
+            warnings: self
+                .warnings
+                .clone()
+                .into_iter()
+                .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
+                .collect(),
+            ..finding
+        }
     }
 
     /// The degrees of freedom of a mean that is judged by repeat.
@@ -67,7 +76,7 @@ impl Summary {
     }
 }
 
-pub(super) fn of_speed(sweep: &Summary, speeds: &Speeds) -> Finding {
+pub(super) fn of_speed(sweep: &SweepSummary, speeds: &Speeds) -> Finding {
     let advice = match sweep.recommended_threads {
         Some(pick) if sweep.duels.iter().any(|duel| duel.rival_wins) => {
             format!("Use {}, which won its match", threads(pick))
@@ -96,11 +105,19 @@ pub(super) fn of_speed(sweep: &Summary, speeds: &Speeds) -> Finding {
             ratios.finding(headline, |&count| threads(count), f64::exp)
         }
     };
-    Finding { warnings: sweep.warnings.clone(), ..finding }
+    Finding {
+        warnings: sweep
+            .warnings
+            .clone()
+            .into_iter()
+            .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
+            .collect(),
+        ..finding
+    }
 }
 
 /// The pick's own gain, or else the greatest real difference, or else the bound on all of them.
-fn evidence(sweep: &Summary, ratios: &Contrasts<u32>, baseline: u32) -> String {
+fn evidence(sweep: &SweepSummary, ratios: &Contrasts<u32>, baseline: u32) -> String {
     let baseline = threads(baseline);
     let own = ratios.real().find(|ratio| Some(ratio.subject) == sweep.recommended_threads);
     let bound = ratios.bound_of_the_rest().map(percent);
@@ -120,22 +137,22 @@ fn evidence(sweep: &Summary, ratios: &Contrasts<u32>, baseline: u32) -> String {
     format!("{subject} {} {baseline}{caveat}", relative(real.mean.value))
 }
 
-impl Finding {
+impl SweepSummary {
     /// What separate sweeps, each with its name, show about the nps of their picks.
-    pub fn between_sweeps(sweeps: &[(&str, &Summary)]) -> Self {
-        let mut picks: Vec<(&str, &Summary, &Point)> = (sweeps.iter())
+    pub fn finding_between(sweeps: &[(&str, &Self)]) -> Finding {
+        let mut picks: Vec<(&str, &SweepSummary, &Point)> = (sweeps.iter())
             .filter_map(|&(name, sweep)| {
                 Some((name, sweep, sweep.point(sweep.recommended_threads?)?))
             })
             .collect();
         picks.sort_by(|a, b| b.2.nps.total_cmp(&a.2.nps));
         let finding = match (&picks[..], picks.iter().find(|pick| pick.1.is_disturbed())) {
-            ([], _) => Self::inconclusive("No sweep found a usable thread count"),
-            ([(name, _, pick)], _) => Self::inconclusive(format!(
+            ([], _) => Finding::inconclusive("No sweep found a usable thread count"),
+            ([(name, _, pick)], _) => Finding::inconclusive(format!(
                 "Only {name} has a usable thread count: {}",
                 threads(pick.threads)
             )),
-            (_, Some((name, ..))) => Self::inconclusive(format!(
+            (_, Some((name, ..))) => Finding::inconclusive(format!(
                 "These sweeps cannot be compared: other programs shared the cores of {name}"
             )),
             _ => of_leading_picks(&picks),
@@ -143,12 +160,17 @@ impl Finding {
         let named = sweeps.iter().flat_map(|(name, sweep)| {
             sweep.warnings.iter().map(move |warning| format!("{name}: {warning}"))
         });
-        Self { warnings: named.collect(), ..finding }
+        Finding {
+            warnings: named
+                .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
+                .collect(),
+            ..finding
+        }
     }
 }
 
 /// `picks` are at least two, the fastest first. Any two of them could have led, so all are judged.
-fn of_leading_picks(picks: &[(&str, &Summary, &Point)]) -> Finding {
+fn of_leading_picks(picks: &[(&str, &SweepSummary, &Point)]) -> Finding {
     let level = |index: usize| {
         let (_, sweep, pick) = picks[index];
         let nps = Estimate { mean: pick.nps, interval: pick.nps_interval };

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::record::{FORMAT, KIND};
-use crate::{Gap, GapCause, Method, PickRule, Point, Run, Sample, Summary};
+use crate::{Gap, GapCause, Method, PickRule, Point, Run, Sample, SweepSummary};
 use pick::Candidate;
 use speed::Speeds;
 pub(crate) use veto::is_late;
@@ -25,7 +25,7 @@ const EARLY_SHARE: f64 = 1.0 / 3.0;
 
 type ByCount<'a> = BTreeMap<u32, Vec<&'a Sample>>;
 
-impl Summary {
+impl SweepSummary {
     /// Works the summary out again from `run.json` and `samples.csv` in `folder`.
     pub fn rebuild(folder: &Path) -> Result<Self, store::Error> {
         Ok(summarise(&Run::load(folder)?, &Sample::load(folder)?))
@@ -47,7 +47,7 @@ impl Summary {
     }
 }
 
-pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
+pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> SweepSummary {
     let standing = latest(samples);
     let used = full_length(&standing, &run.method);
     let mut by_count = ByCount::new();
@@ -64,7 +64,7 @@ pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
     let (safe, peak) = (pick::safe_pick(&candidates), pick::fastest(&points));
     let upset = run.duels.iter().filter(|d| d.rival_wins).max_by(|a, b| a.elo.total_cmp(&b.elo));
     let by_rule = if run.method.pick == PickRule::Nps { peak } else { safe };
-    let mut summary = Summary {
+    let mut summary = SweepSummary {
         format: FORMAT,
         kind: KIND.to_owned(),
         started: run.started.clone(),
@@ -79,7 +79,7 @@ pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
         engine: run.engine.clone(),
         machine: run.machine.clone(),
         method: run.method.clone(),
-        ..Summary::default()
+        ..SweepSummary::default()
     };
     summary.warnings = warnings::warnings(run, samples, &used, &summary);
     let finding = finding::of_speed(&summary, &speeds);
@@ -89,7 +89,7 @@ pub(crate) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
         (.., Some(safe), Some(peak)) => reason::for_safe_pick(safe, peak, &points, &finding),
         _ => reason::for_no_pick(&points),
     };
-    Summary { finding: Some(finding), ..summary }
+    SweepSummary { finding: Some(finding), ..summary }
 }
 
 /// The searches that were not repeated later.

@@ -1,7 +1,7 @@
 //! The safe pick: the smallest count with no veto that no other such count clearly beats.
 
 use crate::Point;
-use crate::stats::Mean;
+use stats::Mean;
 
 /// A count this close to the best is as good, however precise the measurement.
 pub(super) const TOLERANCE: f64 = 0.03;

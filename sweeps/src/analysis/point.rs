@@ -1,7 +1,8 @@
 //! One count's searches, reduced to a point of the curve.
 
 use super::readings::Readings;
-use crate::{Estimate, Method, Point, Sample};
+use crate::{Method, Point, Sample};
+use stats::Estimate;
 
 pub(super) fn overrun_ms(sample: &Sample, method: &Method) -> f64 {
     (sample.elapsed_ms - f64::from(method.movetime_ms)).max(0.0)

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use statrs::statistics::Statistics;
 
 use crate::Sample;
-use crate::stats::Mean;
+use stats::Mean;
 
 /// One count's values of a quantity, by repeat and position.
 #[derive(Debug)]

@@ -2,7 +2,8 @@
 
 use super::pick::TOLERANCE;
 use super::threads;
-use crate::{Duel, Finding, Point};
+use crate::{Duel, Point};
+use stats::Finding;
 
 pub(super) fn for_safe_pick(
     chosen: &Point,

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::ByCount;
 use super::readings::Readings;
-use crate::stats::{Mean, Timing, log_ratios};
+use crate::pairing::{Timing, log_ratios};
 use crate::{GapCause, Point, Run, Sample};
+use stats::Mean;
 
 /// A smaller share of other programs may be only the rounding of the kernel's ticks.
 pub(super) const BUSY_SHARE: f64 = 0.10;

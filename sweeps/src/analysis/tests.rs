@@ -1,10 +1,11 @@
 //! The pick on synthetic curves.
 
 use super::*;
+use crate::VetoCause;
+use crate::pairing::normal;
 use crate::plan::FULL_LADDER;
 use crate::schedule::fake::{clean_search, run_of};
-use crate::stats::normal;
-use crate::{Finding, Verdict, VetoCause};
+use stats::Verdict;
 
 /// A finished sweep of `ladder`, each of whose searches `shape` has adjusted.
 fn sweep(ladder: &[u32], mut shape: impl FnMut(&mut Sample)) -> (Run, Vec<Sample>) {
@@ -22,7 +23,7 @@ fn sweep(ladder: &[u32], mut shape: impl FnMut(&mut Sample)) -> (Run, Vec<Sample
     (run, samples)
 }
 
-fn summary(ladder: &[u32], shape: impl FnMut(&mut Sample)) -> Summary {
+fn summary(ladder: &[u32], shape: impl FnMut(&mut Sample)) -> SweepSummary {
     let (run, samples) = sweep(ladder, shape);
     summarise(&run, &samples)
 }
@@ -31,11 +32,11 @@ fn speed_up(sample: &mut Sample, factor: f64) {
     sample.nodes = (sample.nodes as f64 * factor) as u64;
 }
 
-fn vetoes(summary: &Summary, threads: u32) -> Vec<VetoCause> {
+fn vetoes(summary: &SweepSummary, threads: u32) -> Vec<VetoCause> {
     summary.point(threads).unwrap().vetoes.iter().map(|veto| veto.cause).collect()
 }
 
-fn warns(summary: &Summary, text: &str) -> bool {
+fn warns(summary: &SweepSummary, text: &str) -> bool {
     summary.warnings.iter().any(|warning| warning.contains(text))
 }
 
@@ -170,7 +171,7 @@ fn sweeps_are_compared_only_if_both_had_their_cores_and_they_differ_in_something
         summary
     };
     let fast = sweep_at(6.0, 0.0, "new");
-    let against = |other| Finding::between_sweeps(&[("A", &other), ("B", &fast)]);
+    let against = |other| SweepSummary::finding_between(&[("A", &other), ("B", &fast)]);
     assert_eq!(
         against(sweep_at(1.0, 0.0, "old")).headline,
         "At their picks, B had 6.00 times the nps of A"
@@ -179,7 +180,7 @@ fn sweeps_are_compared_only_if_both_had_their_cores_and_they_differ_in_something
     assert_eq!(against(sweep_at(1.0, 0.0, "new")).verdict, Verdict::Inconclusive);
     let contested = against(sweep_at(1.0, 0.8, "old"));
     assert_eq!(contested.verdict, Verdict::Inconclusive);
-    assert!(contested.warnings[0].starts_with("A: Other programs took 80%"), "{contested:?}");
+    assert!(contested.warnings[0].fact.starts_with("A: Other programs took 80%"), "{contested:?}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use statrs::statistics::{Data, Median, Statistics};
 use super::point::overrun_ms;
 use super::speed::BUSY_SHARE;
 use super::{ended_early, is_late, latest, threads};
-use crate::{GapCause, Machine, Point, Run, Sample, Summary, VetoCause};
+use crate::{GapCause, Machine, Point, Run, Sample, SweepSummary, VetoCause};
 
 const STEAL_SHARE: f64 = 0.05;
 /// An outlier is this far from the median of its count and position.
@@ -25,7 +25,7 @@ pub(super) fn warnings(
     run: &Run,
     all: &[Sample],
     used: &[&Sample],
-    summary: &Summary,
+    summary: &SweepSummary,
 ) -> Vec<String> {
     let (points, standing) = (&summary.points, latest(all));
     let checks = [
@@ -144,7 +144,7 @@ pub(crate) fn zero_nodes(empty: usize, searches: usize) -> String {
     )
 }
 
-fn repeated_overruns(run: &Run, all: &[Sample], summary: &Summary) -> Option<String> {
+fn repeated_overruns(run: &Run, all: &[Sample], summary: &SweepSummary) -> Option<String> {
     let is_cleared = |point: &Point| point.vetoes.iter().all(|it| it.cause != VetoCause::Overran);
     let repeated: Vec<String> = (all.iter())
         .filter(|s| is_late(s, &run.method) && summary.point(s.threads).is_some_and(is_cleared))
@@ -183,7 +183,7 @@ fn few_repeats(run: &Run) -> Option<String> {
     })
 }
 
-fn cut_short(run: &Run, summary: &Summary) -> Option<String> {
+fn cut_short(run: &Run, summary: &SweepSummary) -> Option<String> {
     let mut skipped = run.gaps.iter().filter(|gap| gap.cause == GapCause::Skipped);
     let gap = skipped.find(|gap| summary.point(gap.threads).is_some())?;
     Some(format!(
@@ -193,7 +193,7 @@ fn cut_short(run: &Run, summary: &Summary) -> Option<String> {
     ))
 }
 
-fn all_vetoed(summary: &Summary) -> Option<String> {
+fn all_vetoed(summary: &SweepSummary) -> Option<String> {
     (summary.recommended_threads.is_none() && !summary.points.is_empty()).then(|| {
         "Every count is vetoed. Remove the cause and measure again on an idle machine, \
          or pass --pick nps to take the peak regardless."
@@ -201,7 +201,7 @@ fn all_vetoed(summary: &Summary) -> Option<String> {
     })
 }
 
-fn unplayed_rivals(summary: &Summary) -> Option<String> {
+fn unplayed_rivals(summary: &SweepSummary) -> Option<String> {
     let pick = summary.duels.first().map(|duel| duel.against_threads);
     let mut rivals = summary.rivals(pick.or(summary.recommended_threads)?);
     rivals.retain(|&rival| summary.duels.iter().all(|duel| duel.threads != rival));

@@ -7,10 +7,12 @@ use statrs::statistics::{Data, Median};
 
 use super::record::{KIND, Run, Sample};
 use super::{Contender, Method, warnings};
+use crate::Machine;
 use crate::analysis::ended_early;
+use crate::pairing::{Timing, log_ratios};
 use crate::record::{FORMAT, SUMMARY_FILE, rows};
-use crate::stats::{Contrast, Contrasts, Mean, Timing, log_ratios, percent, relative};
-use crate::{Estimate, Finding, Machine};
+use stats::{Contrast, Contrasts, Mean, percent, relative};
+use stats::{Estimate, Finding};
 
 /// Other programs may take this share of an engine's time without a warning.
 pub(super) const BUSY_SHARE: f64 = 0.10;
@@ -19,8 +21,7 @@ const STANDSTILL_SHARE: f64 = 0.10;
 
 /// What a comparison found. It follows from the folder's `run.json` and `samples.csv` alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub struct ComparisonSummary {
     /// The version of this file.
     pub format: u32,
     /// Always "comparison".
@@ -49,7 +50,6 @@ pub struct Summary {
 
 /// One engine's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Standing {
     /// Who it is.
     #[serde(flatten)]
@@ -74,7 +74,7 @@ pub enum Threshold {
     Undecided,
 }
 
-impl Summary {
+impl ComparisonSummary {
     /// Reads `summary.json` in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
         store::read_json(&folder.join(SUMMARY_FILE), FORMAT)
@@ -105,7 +105,7 @@ impl Summary {
     }
 }
 
-pub(super) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
+pub(super) fn summarise(run: &Run, samples: &[Sample]) -> ComparisonSummary {
     let is_usable =
         |it: &&Sample| it.nodes > 0 && !ended_early(it.elapsed_ms, run.method.movetime_ms);
     let own = |engine| samples.iter().filter(|it| it.engine == engine).filter(is_usable).collect();
@@ -149,7 +149,7 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
     let contrasts =
         named.collect::<Option<Vec<_>>>().and_then(Contrasts::judge).filter(|_| !is_unfair);
     let trees: Option<Vec<_>> = run.engines.iter().map(|it| it.tree_nodes.as_ref()).collect();
-    let mut summary = Summary {
+    let mut summary = ComparisonSummary {
         format: FORMAT,
         kind: KIND.to_owned(),
         started: run.started.clone(),
@@ -170,7 +170,10 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> Summary {
         method: run.method.clone(),
     };
     summary.finding.warnings =
-        warnings::warnings(run, samples, &by_engine, &summary, busy_share, repays_stalls);
+        warnings::warnings(run, samples, &by_engine, &summary, busy_share, repays_stalls)
+            .into_iter()
+            .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
+            .collect();
     summary
 }
 

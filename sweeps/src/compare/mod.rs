@@ -1,7 +1,7 @@
 //! Comparisons of speed: is this build, option or engine faster?
 //!
 //! A [`Plan`] becomes a [`Comparison`], which fills a folder with `run.json` and `samples.csv`.
-//! The [`Summary`] is a pure function of those two.
+//! The [`ComparisonSummary`] is a pure function of those two.
 
 mod analysis;
 mod live;
@@ -20,7 +20,7 @@ use std::sync::atomic::AtomicBool;
 use crate::Error;
 use crate::host::{self, Place};
 use crate::record::FORMAT;
-pub use analysis::{Standing, Summary, Threshold};
+pub use analysis::{ComparisonSummary, Standing, Threshold};
 use live::LiveEngines;
 pub use plan::Plan;
 use record::Run;
@@ -58,8 +58,8 @@ impl Comparison {
     pub fn run(
         mut self,
         folder: &Path,
-        mut report: impl FnMut(&Summary, f64),
-    ) -> Result<Summary, Error> {
+        mut report: impl FnMut(&ComparisonSummary, f64),
+    ) -> Result<ComparisonSummary, Error> {
         // Another trial may choose another length, and the same command must still resume.
         if let (false, Ok(saved)) = (self.has_own_movetime, Run::load(folder)) {
             self.wanted.method.movetime_ms = saved.method.movetime_ms;

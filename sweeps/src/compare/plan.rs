@@ -13,7 +13,6 @@ const MOST_ENGINES: usize = 16;
 
 /// What to compare. [`Plan::new`] gives the defaults.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Plan {
     /// UCI engines. The others are measured against the first. `Hash` is 16 unless they set it.
     pub engines: Vec<EngineSpec>,

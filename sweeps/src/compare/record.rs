@@ -36,7 +36,6 @@ impl Run {
 
 /// The design of a comparison.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Method {
     /// The cores that the engines may use.
     pub cores: CoreSet,
@@ -54,7 +53,6 @@ pub struct Method {
 
 /// One of the engines.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Contender {
     /// What tells it from the others.
     pub name: String,

@@ -7,7 +7,7 @@ use store::RunFolder;
 
 use super::analysis::summarise;
 use super::record::{KIND, Run, Sample};
-use super::{Contender, Summary};
+use super::{ComparisonSummary, Contender};
 use crate::Error;
 use crate::record::rows::Rows;
 use crate::record::{FORMAT, RUN_FILE, SUMMARY_FILE, layout};
@@ -56,7 +56,7 @@ pub(super) fn run(
     run: &mut Run,
     samples: &mut impl Samples,
     engines: &mut impl Engines,
-    report: &mut dyn FnMut(&Summary, f64),
+    report: &mut dyn FnMut(&ComparisonSummary, f64),
 ) -> Result<(), Error> {
     let (goal, earlier_seconds) = (run.method.goal, run.seconds);
     let mut sitting = samples.all().iter().map(|sample| sample.sitting).max().unwrap_or(0);
@@ -144,7 +144,7 @@ impl Folder {
     }
 
     /// The summary goes first: a run is marked finished only once all its files are.
-    pub fn save(&self) -> Result<Summary, Error> {
+    pub fn save(&self) -> Result<ComparisonSummary, Error> {
         let summary = summarise(&self.run, &self.samples.all);
         store::write_json(&self.claim.path().join(SUMMARY_FILE), &summary)?;
         store::write_json(&self.claim.path().join(RUN_FILE), &self.run)?;

@@ -5,9 +5,10 @@ use std::time::Duration;
 use super::analysis::summarise;
 use super::record::{Run, Sample};
 use super::schedule::{self, Engines, Samples};
-use super::{Contender, Method, Summary, Threshold};
-use crate::stats::normal;
-use crate::{Error, Goal, Verdict};
+use super::{ComparisonSummary, Contender, Method, Threshold};
+use crate::pairing::normal;
+use crate::{Error, Goal};
+use stats::Verdict;
 
 impl Samples for Vec<Sample> {
     fn all(&self) -> &[Sample] {
@@ -51,7 +52,7 @@ impl Simulation {
         }
     }
 
-    fn compare(mut self, precision: f64, fail_below: Option<f64>) -> Summary {
+    fn compare(mut self, precision: f64, fail_below: Option<f64>) -> ComparisonSummary {
         let name = |name: char| Contender { name: name.to_string(), ..Contender::default() };
         let method = Method {
             cores: cores::CoreSet::single(0),
@@ -108,9 +109,10 @@ impl Engines for Simulation {
 
 #[test]
 fn stopping_early_keeps_the_intervals_coverage() {
-    let runs: Vec<Summary> =
+    let runs: Vec<ComparisonSummary> =
         (0..1000).map(|seed| Simulation::new(seed, &[1.0, 0.98]).compare(0.01, None)).collect();
-    let count = |holds: fn(&Summary) -> bool| runs.iter().filter(|run| holds(run)).count();
+    let count =
+        |holds: fn(&ComparisonSummary) -> bool| runs.iter().filter(|run| holds(run)).count();
     assert_eq!(count(|run| run.seconds < 30.0 && run.margin().unwrap() <= 0.01), 1000);
     let covered = count(|run| {
         let interval = run.engines[1].ratio.unwrap().interval.unwrap();
@@ -180,7 +182,7 @@ fn rare_long_pauses_are_named() {
     };
     let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, None);
     let is_named = |it: &String| it.starts_with("B spent") && it.contains("long pauses");
-    assert!(summary.finding.warnings.iter().any(is_named), "{:?}", summary.finding);
+    assert!(summary.finding.warnings.sentences().iter().any(is_named), "{:?}", summary.finding);
 }
 
 #[test]
@@ -201,7 +203,7 @@ fn a_suspended_round_is_searched_again() {
     let summary = simulation.compare(0.02, None);
     assert!(summary.margin().unwrap() < 0.02 && summary.seconds < 10.0, "{summary:?}");
     assert_eq!(summary.engines[0].searches, 10 * summary.sittings as usize);
-    assert!(summary.finding.warnings[0].contains("suspended once"));
+    assert!(summary.finding.warnings[0].fact.contains("suspended once"));
 }
 
 #[test]
@@ -224,5 +226,5 @@ fn an_engine_that_counts_no_nodes_has_no_ratio_and_is_told_why() {
     let shape: fn(usize, &mut Sample) = |engine, sample| sample.nodes *= u64::from(engine == 0);
     let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, Some(0.9));
     assert_eq!((summary.engines[1].ratio, summary.threshold), (None, Some(Threshold::Undecided)));
-    assert!(summary.finding.warnings[0].contains("reported 0 nodes"), "{:?}", summary.finding);
+    assert!(summary.finding.warnings[0].fact.contains("reported 0 nodes"), "{:?}", summary.finding);
 }

@@ -2,7 +2,7 @@
 
 use statrs::statistics::{Data, Median};
 
-use super::Summary;
+use super::ComparisonSummary;
 use super::analysis::{BUSY_SHARE, stall_ms};
 use super::record::{Run, Sample};
 use crate::analysis::ended_early;
@@ -16,7 +16,7 @@ pub(super) fn warnings(
     run: &Run,
     samples: &[Sample],
     by_engine: &[Vec<&Sample>],
-    summary: &Summary,
+    summary: &ComparisonSummary,
     busy_share: f64,
     repays_stalls: bool,
 ) -> Vec<String> {
@@ -34,7 +34,7 @@ pub(super) fn warnings(
     checks.into_iter().flatten().chain(left_out).collect()
 }
 
-fn imprecise(summary: &Summary) -> Option<String> {
+fn imprecise(summary: &ComparisonSummary) -> Option<String> {
     let wanted = summary.method.goal.precision;
     let margin = summary.margin().filter(|&margin| summary.finished && margin > wanted)?;
     Some(format!(

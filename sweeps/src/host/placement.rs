@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use arbiter::Launch;
+use arbiter::{EngineSpec, Launch};
 use cores::{CoreChoice, CoreSet, PinError};
 
 use super::{Probe, machine};
@@ -37,7 +37,7 @@ impl Place {
     }
 
     pub fn launch(&self, command: &str, patience: Duration, interrupt: &Arc<AtomicBool>) -> Launch {
-        let mut launch = Launch::new(command);
+        let mut launch = Launch::new(&EngineSpec::new(command));
         launch.cores = Some(self.cores.clone());
         launch.announce_cores(&self.choice());
         (launch.patience, launch.interrupt) = (patience, Arc::clone(interrupt));

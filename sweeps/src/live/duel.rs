@@ -6,8 +6,9 @@ use std::sync::Arc;
 use arbiter::{EngineSpec, Match, Settings};
 
 use super::LiveEngine;
+use crate::Duel;
 use crate::schedule::Fault;
-use crate::{Duel, Interval};
+use stats::Interval;
 
 /// `counts` are the rival's and the pick's.
 pub(super) fn play(

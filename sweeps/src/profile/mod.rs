@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use store::{Layout, RunFolder};
 
 use crate::record::{FORMAT, SUMMARY_FILE};
-use crate::stats::Mean;
-use crate::{Estimate, Machine, host};
+use crate::{Machine, host};
+use stats::Estimate;
+use stats::Mean;
 
 /// The samples, in the folded form that flame graph tools read.
 pub const STACKS_FILE: &str = "stacks.txt";
@@ -26,8 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The record of a profile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub struct ProfileSummary {
     /// The version of this record.
     pub format: u32,
     /// Always `profile`.
@@ -46,7 +46,6 @@ pub struct Summary {
 
 /// One part of the search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Stage {
     /// Such as "move generation".
     pub name: String,
@@ -106,7 +105,7 @@ impl Profile {
     }
 
     /// `subject` says what was searched, and with which code.
-    pub fn summary(&self, subject: String) -> Summary {
+    pub fn summary(&self, subject: String) -> ProfileSummary {
         let samples = self.samples();
         let stage = |name: &str| {
             let (all, own) = (samples as f64, self.samples_in(name) as f64);
@@ -124,18 +123,18 @@ impl Profile {
         let core = cores::allowed().ok().and_then(|cores| cores.iter().next());
         let machine = host::describe(core.unwrap_or_default(), false);
         let (kind, started) = (KIND.to_owned(), self.started.clone());
-        Summary { format: FORMAT, kind, subject, started, machine, samples, stages }
+        ProfileSummary { format: FORMAT, kind, subject, started, machine, samples, stages }
     }
 
     /// Writes the samples and their `summary`.
-    pub fn save(&self, summary: &Summary, folder: &RunFolder) -> Result<(), store::Error> {
+    pub fn save(&self, summary: &ProfileSummary, folder: &RunFolder) -> Result<(), store::Error> {
         let lines = self.stacks.iter().map(|(stack, count)| format!("{stack} {count}\n"));
         store::write_atomically(&folder.path().join(STACKS_FILE), lines.collect::<String>())?;
         store::write_json(&folder.path().join(SUMMARY_FILE), summary)
     }
 }
 
-impl Summary {
+impl ProfileSummary {
     /// Reads the `summary.json` of the profile in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
         store::read_json(&folder.join(SUMMARY_FILE), FORMAT)

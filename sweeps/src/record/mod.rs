@@ -7,7 +7,7 @@ mod summary;
 
 pub use run::{Duel, EngineInfo, Gap, GapCause, Goal, Machine, Method, PickRule, Run};
 pub use sample::Sample;
-pub use summary::{Estimate, Interval, Point, Summary, Veto, VetoCause};
+pub use summary::{Point, SweepSummary, Veto, VetoCause};
 
 pub(crate) use run::FILE as RUN_FILE;
 pub(crate) use summary::{FILE as SUMMARY_FILE, KIND};

@@ -8,13 +8,13 @@ use cores::CoreSet;
 use processes::Build;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Interval};
+use super::FORMAT;
+use stats::Interval;
 
 pub(crate) const FILE: &str = "run.json";
 
 /// The setting and the state of a sweep.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Run {
     /// The version of this file and of the samples beside it.
     pub format: u32,
@@ -55,7 +55,6 @@ impl Run {
 
 /// The design of a sweep. A run resumes only under the same one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Method {
     /// The thread counts, ascending.
     pub threads: Vec<u32>,
@@ -91,7 +90,6 @@ pub struct Method {
 
 /// Measure until every ratio is precise enough, or the time is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Goal {
     /// Half the width of a ratio's 95% interval, as a share of the ratio.
     pub precision: f64,
@@ -134,7 +132,6 @@ pub enum PickRule {
 
 /// The engine under test.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EngineInfo {
     /// Its `id name`.
     pub name: String,
@@ -151,7 +148,6 @@ pub struct EngineInfo {
 
 /// The computer. `None` means that the system does not say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Machine {
     /// The processor's brand name.
     pub processor: String,
@@ -179,7 +175,6 @@ pub struct Machine {
 
 /// A count that was not measured, or not to the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Gap {
     /// The count.
     pub threads: u32,
@@ -211,7 +206,6 @@ impl GapCause {
 
 /// A match between two thread counts, from the side of `threads`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Duel {
     /// The rival.
     pub threads: u32,

@@ -9,7 +9,6 @@ use super::rows::{self, Row};
 
 /// One timed search.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Sample {
     /// The version of this row.
     pub format: u32,

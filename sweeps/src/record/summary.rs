@@ -6,15 +6,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Duel, EngineInfo, FORMAT, Gap, Machine, Method};
-use crate::Finding;
+use stats::{Estimate, Finding, Interval};
 
 pub(crate) const FILE: &str = "summary.json";
 pub(crate) const KIND: &str = "sweep";
 
 /// What a sweep found. It follows from the folder's `run.json` and `samples.csv` alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub struct SweepSummary {
     /// The version of this file.
     pub format: u32,
     /// Always "sweep".
@@ -52,7 +51,7 @@ pub struct Summary {
     pub method: Method,
 }
 
-impl Summary {
+impl SweepSummary {
     /// Reads `summary.json` in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
         store::read_json(&folder.join(FILE), FORMAT)
@@ -79,7 +78,6 @@ impl Summary {
 
 /// One thread count. Estimates are means per search; `None` means unavailable.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Point {
     /// The count.
     pub threads: u32,
@@ -132,34 +130,8 @@ pub struct Point {
     pub vetoes: Vec<Veto>,
 }
 
-/// A mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Estimate {
-    /// The mean.
-    pub mean: f64,
-    /// Its 95% interval; `None` for a single value.
-    pub interval: Option<Interval>,
-}
-
-impl Estimate {
-    /// The longer side of the interval, as a share of the mean.
-    pub fn relative_margin(self) -> Option<f64> {
-        self.interval.map(|to| (to.high - self.mean).max(self.mean - to.low) / self.mean)
-    }
-}
-
-/// A 95% confidence interval.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Interval {
-    /// The lower end.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
-}
-
 /// A reason not to use a count.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Veto {
     /// The kind of reason.
     pub cause: VetoCause,
@@ -170,7 +142,6 @@ pub struct Veto {
 /// The kinds of veto.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum VetoCause {
     /// The engine crashed or hung after some searches.
     Failed,

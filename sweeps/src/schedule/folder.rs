@@ -7,7 +7,7 @@ use store::{Refusal, RunFolder};
 use crate::analysis::summarise;
 use crate::record::rows::Rows;
 use crate::record::{KIND, SUMMARY_FILE, layout};
-use crate::{Error, Method, Run, Sample, Summary};
+use crate::{Error, Method, Run, Sample, SweepSummary};
 
 pub(crate) struct Folder {
     pub claim: RunFolder,
@@ -36,7 +36,7 @@ impl Folder {
     }
 
     /// The summary goes first: a run is marked finished only once all its files are.
-    pub fn save(&self) -> Result<Summary, Error> {
+    pub fn save(&self) -> Result<SweepSummary, Error> {
         let summary = summarise(&self.run, &self.samples.all);
         store::write_json(&self.claim.path().join(SUMMARY_FILE), &summary)?;
         self.run.save(self.claim.path())?;

@@ -12,7 +12,7 @@ mod tests;
 
 use crate::analysis::is_late;
 use crate::record::FORMAT;
-use crate::{Error, Gap, GapCause, Goal, Method, Sample, Summary};
+use crate::{Error, Gap, GapCause, Goal, Method, Sample, SweepSummary};
 pub(crate) use executor::{Executor, Fault};
 pub(crate) use folder::{Folder, difference};
 use memory::MemoryModel;
@@ -73,7 +73,7 @@ pub(crate) fn run(
     executor: &mut dyn Executor,
     memory_cap_mib: u64,
     report: &mut dyn FnMut(Event),
-) -> Result<Summary, Error> {
+) -> Result<SweepSummary, Error> {
     let mut memory = MemoryModel::new(memory_cap_mib);
     for sample in &folder.samples.all {
         sample.memory_mib.inspect(|&mib| memory.observe(sample.threads, mib));

@@ -3,7 +3,7 @@
 //! In a sitting, a few counts and the baseline each get a fresh process. They then search one
 //! position after another, so that no search is far in time from the baseline's.
 
-use crate::{Method, Point, Summary, VetoCause};
+use crate::{Method, Point, SweepSummary, VetoCause};
 
 /// With more, the farthest search would be too far from the baseline's; with fewer, the baseline
 /// would take too much of the time.
@@ -55,7 +55,7 @@ fn pass(counts: &[u32], repeat: u32, repeats: u32) -> Vec<u32> {
 
 /// At `most` as many counts, whose intervals are the widest of those that have not reached `precision`.
 pub(super) fn least_precise(
-    summary: &Summary,
+    summary: &SweepSummary,
     precision: f64,
     most: usize,
     can_run: impl Fn(u32) -> bool,

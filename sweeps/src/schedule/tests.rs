@@ -5,21 +5,21 @@ use tempfile::tempdir;
 
 use super::fake::{FakeExecutor, run_of};
 use super::*;
-use crate::stats::normal;
+use crate::pairing::normal;
 use crate::{Run, VetoCause};
 
 const AMPLE_MIB: u64 = 1 << 20;
 
-fn sweep(path: &Path, wanted: &Run, fake: &mut FakeExecutor, cap_mib: u64) -> Summary {
+fn sweep(path: &Path, wanted: &Run, fake: &mut FakeExecutor, cap_mib: u64) -> SweepSummary {
     run(Folder::open(path, wanted).unwrap(), fake, cap_mib, &mut |_| {}).unwrap()
 }
 
-fn interrupted_sweep(path: &Path, wanted: &Run, searches: usize) -> Summary {
+fn interrupted_sweep(path: &Path, wanted: &Run, searches: usize) -> SweepSummary {
     let mut fake = FakeExecutor { interrupt_after_searches: Some(searches), ..Default::default() };
     sweep(path, wanted, &mut fake, AMPLE_MIB)
 }
 
-fn measured(summary: &Summary) -> Vec<u32> {
+fn measured(summary: &SweepSummary) -> Vec<u32> {
     summary.points.iter().map(|point| point.threads).collect()
 }
 
@@ -48,7 +48,7 @@ fn every_search_is_near_the_baselines_so_that_drift_cancels() {
     for point in &summary.points[1..] {
         assert!(point.searches == 20 && (point.speedup.unwrap().mean - 1.0).abs() < 0.01);
     }
-    assert_eq!(Summary::rebuild(folder.path()).unwrap(), summary);
+    assert_eq!(SweepSummary::rebuild(folder.path()).unwrap(), summary);
 }
 
 #[test]

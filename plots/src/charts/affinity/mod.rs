@@ -5,12 +5,12 @@ mod timeline;
 
 use std::collections::HashMap;
 
-use monitor::{Offence, Role, Summary, Target, Verdict};
+use monitor::{Offence, Role, Target, Verdict, WatchSummary};
 pub use timeline::Timeline;
 
 use self::timeline::Column;
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::text;
+use stats::text;
 
 const MOST_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 44;
@@ -62,17 +62,16 @@ pub fn duration(ms: u64) -> String {
     if ms < 1000 { format!("{ms} ms") } else { format!("{:.1} {unit}", ms as f64 / unit_ms) }
 }
 
-pub fn target(watch: &Summary) -> String {
+pub fn target(watch: &WatchSummary) -> String {
     match &watch.setup.target {
         Target::Pid(pid) => format!("process {pid}"),
         Target::Name(name) => name.clone(),
         Target::Command(words) => words.join(" "),
-        _ => "a program".to_owned(),
     }
 }
 
 /// The programs that were judged or, if there were none, what was looked for.
-fn watched(watch: &Summary) -> String {
+fn watched(watch: &WatchSummary) -> String {
     let judged = watch.programs.iter().filter(|program| program.role == Role::Judged);
     let names: Vec<_> = judged.map(|program| text::name(&program.name)).collect();
     match names.len() {
@@ -82,7 +81,7 @@ fn watched(watch: &Summary) -> String {
     }
 }
 
-pub fn finding(watch: &Summary) -> String {
+pub fn finding(watch: &WatchSummary) -> String {
     let (reason, length) = (&watch.reason, duration(watch.duration_ms));
     match watch.verdict {
         Verdict::Pass => format!("Pass: {reason} in a watch of {length}"),
@@ -95,7 +94,7 @@ pub fn finding(watch: &Summary) -> String {
     }
 }
 
-fn caption(watch: &Summary) -> String {
+fn caption(watch: &WatchSummary) -> String {
     format!(
         "{} · {} online · {}, planned every {} ms, longest gap {} · grace {} · {}",
         text::processors(&watch.setup.processor),
@@ -146,7 +145,7 @@ fn last_cores(timeline: &Timeline, unit_ms: f64) -> Panel {
     Panel::new(Axis::rows("Where threads last ran", labels), 2 * ROW_HEIGHT, marks)
 }
 
-fn offenders(watch: &Summary, unit_ms: f64) -> Panel {
+fn offenders(watch: &WatchSummary, unit_ms: f64) -> Panel {
     let name =
         |offence: &Offence| format!("{} ({})", text::name(&offence.stray.name), offence.stray.tid);
     let mut labels = text::distinct(watch.offences.iter().map(name));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use monitor::{Event, LogReader, Sample, Summary};
+use monitor::{Event, LogReader, Sample, WatchSummary};
 
 const COLUMNS: usize = 400;
 /// A sample speaks for at most this many planned intervals; after that, the chart is blank.
@@ -20,7 +20,7 @@ pub struct Column {
 }
 
 pub struct Timeline {
-    pub summary: Summary,
+    pub summary: WatchSummary,
     columns: Vec<Column>,
 }
 
@@ -28,7 +28,7 @@ impl Timeline {
     /// Streams the log twice: for its verdict and length, then for the columns.
     pub fn read(log: &Path) -> Result<Self, store::Error> {
         let columns = vec![Column::default(); COLUMNS];
-        let mut timeline = Self { summary: Summary::replay(log)?, columns };
+        let mut timeline = Self { summary: WatchSummary::replay(log)?, columns };
         let end_ms = timeline.summary.duration_ms;
         let mut latest = None;
         for record in LogReader::open(log)? {

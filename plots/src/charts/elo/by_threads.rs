@@ -5,7 +5,7 @@ use sweeps::threads;
 use super::{Rating, STRONGER, WEAKER, allowance, elo_axis, legend, setting};
 use crate::charts::sweep;
 use crate::draw::{Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::text;
+use stats::text;
 
 const ARROWS: [Shape; 2] = [Shape::ArrowDown, Shape::ArrowUp];
 const REFERENCE: Symbol = Symbol(Shape::Diamond, palette::INK);
@@ -17,7 +17,7 @@ struct Rival {
 }
 
 /// From the matches of `--confirm`. One with illegal moves says nothing about threads.
-pub fn from_sweep(summary: &sweeps::Summary) -> Option<Figure> {
+pub fn from_sweep(summary: &sweeps::SweepSummary) -> Option<Figure> {
     let fair = summary.duels.iter().filter(|duel| duel.illegal_games == 0);
     let reference = fair.clone().next()?.against_threads;
     let duels = fair.filter(|duel| duel.against_threads == reference);
@@ -30,7 +30,7 @@ pub fn from_sweep(summary: &sweeps::Summary) -> Option<Figure> {
 
 /// From matches of one program against itself, under one time control, if they set `Threads` on
 /// both sides and one count plays in all of them.
-pub fn from_matches(games: &[&arbiter::Summary]) -> Option<Figure> {
+pub fn from_matches(games: &[&arbiter::MatchSummary]) -> Option<Figure> {
     let first = games.first()?;
     let counts = games.iter().map(|game| thread_counts(game, first)).collect::<Option<Vec<_>>>()?;
     let in_all = |count: &u32| counts.iter().all(|pair| pair.contains(count));
@@ -46,9 +46,9 @@ pub fn from_matches(games: &[&arbiter::Summary]) -> Option<Figure> {
 }
 
 /// The two sides' counts, if nothing else sets them apart from the first engine of `like`.
-fn thread_counts(game: &arbiter::Summary, like: &arbiter::Summary) -> Option<[u32; 2]> {
+fn thread_counts(game: &arbiter::MatchSummary, like: &arbiter::MatchSummary) -> Option<[u32; 2]> {
     let is_threads = |(name, _): &(String, String)| name.eq_ignore_ascii_case("threads");
-    let otherwise = |game: &arbiter::Summary, side: usize| {
+    let otherwise = |game: &arbiter::MatchSummary, side: usize| {
         let mut spec = game.engines[side].spec.clone();
         spec.options.retain(|option| !is_threads(option));
         spec.name = None;

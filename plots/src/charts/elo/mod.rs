@@ -5,10 +5,11 @@ pub mod rows;
 pub mod sprt;
 pub mod standings;
 
-use arbiter::{Elo, Lead, Standing, Summary};
+use arbiter::{MatchSummary, Standing};
+use stats::{Elo, Lead};
 
 use crate::draw::{Axis, Mark, Shape, Symbol, palette};
-use crate::text;
+use stats::text;
 
 const STRONGER: Symbol = Symbol(Shape::Dot, palette::BLUE);
 const WEAKER: Symbol = Symbol(Shape::Square, palette::VERMILION);
@@ -25,11 +26,11 @@ pub struct Rating {
 }
 
 impl Rating {
-    pub fn of(game: &Summary) -> Self {
+    pub fn of(game: &MatchSummary) -> Self {
         Self::among(game, 1)
     }
 
-    fn among(game: &Summary, comparisons: usize) -> Self {
+    fn among(game: &MatchSummary, comparisons: usize) -> Self {
         let lead = Lead::among(game.pairs, comparisons);
         game.elo.map(|elo| Self { lead, ..elo.into() }).unwrap_or_default()
     }
@@ -169,12 +170,12 @@ fn allowance(comparisons: usize) -> String {
     }
 }
 
-fn names(game: &Summary) -> [String; 2] {
+fn names(game: &MatchSummary) -> [String; 2] {
     game.engines.each_ref().map(|engine| text::name(&engine.name))
 }
 
 /// "2+0.02", or with time odds "0.2+0.002 against 2+0.02".
-pub fn time_control(game: &Summary) -> String {
+pub fn time_control(game: &MatchSummary) -> String {
     let [first, second] = game.engines.each_ref().map(|engine| {
         let own = engine.spec.time_control.as_ref().or(game.settings.time_control.as_ref());
         own.map_or("none".to_owned(), ToString::to_string)
@@ -183,7 +184,7 @@ pub fn time_control(game: &Summary) -> String {
 }
 
 /// The machines and the method, in one line.
-fn setting<'a>(games: impl Iterator<Item = &'a Summary> + Clone) -> String {
+fn setting<'a>(games: impl Iterator<Item = &'a MatchSummary> + Clone) -> String {
     let machines = text::processors(games.clone().flat_map(|game| &game.processors));
     let controls = text::distinct(games.map(time_control)).join(", ");
     format!("{machines} · time control {controls} · paired openings, colours swapped")

@@ -1,12 +1,12 @@
 //! Elo with intervals, one row for each match.
 
-use arbiter::Summary;
+use arbiter::MatchSummary;
 
 use super::{
     Rating, STRONGER, UNCLEAR, WEAKER, allowance, elo_axis, legend, names, setting, time_control,
 };
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, palette};
-use crate::text;
+use stats::text;
 
 const ROW_HEIGHT: i32 = 64;
 const ARROWS: [Shape; 2] = [Shape::ArrowLeft, Shape::ArrowRight];
@@ -15,7 +15,7 @@ pub const MOST_MATCHES: usize = 40;
 
 /// `matches` holds each run's name and summary, at least one, of so many `comparisons` in all.
 /// The strongest goes on top.
-pub fn figure(matches: &[(&str, &Summary)], comparisons: usize) -> Figure {
+pub fn figure(matches: &[(&str, &MatchSummary)], comparisons: usize) -> Figure {
     let mut matches = matches.to_vec();
     matches.sort_by(|a, b| Rating::of(b.1).rank().total_cmp(&Rating::of(a.1).rank()));
     let games = || matches.iter().map(|&(_, game)| game);
@@ -60,9 +60,9 @@ pub fn figure(matches: &[(&str, &Summary)], comparisons: usize) -> Figure {
 }
 
 /// Says only what differs between the rows; failing that, names the folders.
-fn labels(matches: &[(&str, &Summary)], shared: &[Option<String>; 2]) -> Vec<String> {
+fn labels(matches: &[(&str, &MatchSummary)], shared: &[Option<String>; 2]) -> Vec<String> {
     let controls = text::distinct(matches.iter().map(|(_, game)| time_control(game)));
-    let label = |game: &Summary| {
+    let label = |game: &MatchSummary| {
         let [first, second] = names(game);
         let engines = match shared {
             [_, Some(_)] => first,
@@ -80,7 +80,7 @@ fn labels(matches: &[(&str, &Summary)], shared: &[Option<String>; 2]) -> Vec<Str
 }
 
 /// `games` is sorted, strongest first.
-fn title(games: &[&Summary], ratings: &[Rating], shared: &[Option<String>; 2]) -> String {
+fn title(games: &[&MatchSummary], ratings: &[Rating], shared: &[Option<String>; 2]) -> String {
     if let [only] = games {
         return finding(only);
     }
@@ -123,7 +123,7 @@ fn title(games: &[&Summary], ratings: &[Rating], shared: &[Option<String>; 2]) -
 }
 
 /// One match in a sentence.
-pub fn finding(game: &Summary) -> String {
+pub fn finding(game: &MatchSummary) -> String {
     let ([first, second], rating) = (names(game), Rating::of(game));
     match rating.symbol() {
         _ if game.elo.is_none() => {

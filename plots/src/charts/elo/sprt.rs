@@ -1,13 +1,14 @@
 //! The course of a sequential test.
 
-use arbiter::{EloModel, SprtVerdict, Summary};
+use arbiter::{MatchSummary, SprtVerdict};
+use stats::EloModel;
 
 use super::{Rating, names, setting};
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::text;
+use stats::text;
 
 /// `None` for a match without a test.
-pub fn figure(game: &Summary) -> Option<Figure> {
+pub fn figure(game: &MatchSummary) -> Option<Figure> {
     let (test, course) = (game.settings.sprt?, game.sprt.as_ref()?);
     let trace = course.trace.iter().map(|&(pairs, ratio)| (2.0 * f64::from(pairs), ratio));
     let trace: Vec<_> = [(0.0, 0.0)].into_iter().chain(trace).collect();

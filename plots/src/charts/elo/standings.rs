@@ -4,7 +4,7 @@ use arbiter::TournamentSummary;
 
 use super::{Rating, elo_axis, legend};
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, palette};
-use crate::text;
+use stats::text;
 
 const ROW_HEIGHT: i32 = 52;
 const ARROWS: [Shape; 2] = [Shape::ArrowLeft, Shape::ArrowRight];

@@ -6,10 +6,11 @@ pub mod panels;
 pub mod scaling;
 
 use cores::CoreSet;
-use sweeps::{Estimate, Finding, GapCause, Machine, Point, Summary, threads};
+use stats::{Estimate, Finding};
+use sweeps::{GapCause, Machine, Point, SweepSummary, threads};
 
 use crate::draw::{Axis, Mark, Panel, Shape, Symbol, palette};
-use crate::text;
+use stats::text;
 
 const ELIGIBLE: Symbol = Symbol(Shape::Dot, palette::BLUE);
 const VETOED: Symbol = Symbol(Shape::Hollow, palette::VERMILION);
@@ -33,13 +34,13 @@ pub fn ratio_axis(title: &str, ratios: impl Iterator<Item = f64>, least_reach: f
     Axis::linear(title, ratios.chain([1.0 - least_reach, 1.0 + least_reach]))
 }
 
-fn thread_axis(sweep: &Summary) -> Axis {
+fn thread_axis(sweep: &SweepSummary) -> Axis {
     let measured = sweep.points.iter().map(|point| point.threads);
     axis_of(measured.chain(sweep.gaps.iter().map(|gap| gap.threads)))
 }
 
 /// A line with intervals, broken where a count is missing, and a ring around the pick.
-fn curve(sweep: &Summary, metric: Metric, eligible: Symbol, vetoed: &[Symbol]) -> Vec<Mark> {
+fn curve(sweep: &SweepSummary, metric: Metric, eligible: Symbol, vetoed: &[Symbol]) -> Vec<Mark> {
     let known: Vec<_> = sweep.points.iter().filter_map(|p| Some((p, metric(p)?))).collect();
     let place = |(point, value): &(&Point, Estimate)| (f64::from(point.threads), value.mean);
     let unbroken = |a: &(&Point, _), b: &(&Point, _)| {
@@ -71,7 +72,13 @@ fn panel_from_zero(title: &str, height: i32, marks: Vec<Mark>) -> Panel {
 }
 
 /// The curve of one sweep.
-fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under: &[Mark]) -> Panel {
+fn sweep_panel(
+    sweep: &SweepSummary,
+    metric: Metric,
+    title: &str,
+    height: i32,
+    under: &[Mark],
+) -> Panel {
     let marks = [under, &curve(sweep, metric, ELIGIBLE, &[VETOED])].concat();
     let mut panel = panel_from_zero(title, height, marks);
     shade_gaps(sweep, &mut panel);
@@ -83,7 +90,7 @@ fn sweep_panel(sweep: &Summary, metric: Metric, title: &str, height: i32, under:
 }
 
 /// Failed and skipped counts are shaded columns.
-fn shade_gaps(sweep: &Summary, panel: &mut Panel) {
+fn shade_gaps(sweep: &SweepSummary, panel: &mut Panel) {
     let [bottom, middle, top] = [0.0, 0.5, 1.0].map(|share| panel.y.at(share));
     let x = thread_axis(sweep);
     let half_width = x.at(0.012) / x.at(0.0);
@@ -118,12 +125,12 @@ fn legend(panels: &[Panel], more: &[(Symbol, &str)]) -> Vec<(Symbol, String)> {
 }
 
 /// "Slopfish 0.1.0 on 1 core".
-pub fn subject(sweep: &Summary) -> String {
+pub fn subject(sweep: &SweepSummary) -> String {
     let cores = text::count(sweep.method.cores.len(), "core");
     format!("{} on {cores}", text::name(&sweep.engine.name))
 }
 
-fn subtitle(sweep: &Summary) -> String {
+fn subtitle(sweep: &SweepSummary) -> String {
     let state = if sweep.finished { "" } else { " The sweep is unfinished." };
     format!("{}. {}{state}", subject(sweep), statistic(sweep.points.iter()))
 }
@@ -137,7 +144,7 @@ fn statistic<'a>(mut points: impl Iterator<Item = &'a Point>) -> &'static str {
 }
 
 /// "6 positions × 3 repeats × 500 ms".
-pub fn searches(sweep: &Summary) -> String {
+pub fn searches(sweep: &SweepSummary) -> String {
     let positions = text::count(sweep.method.positions.len(), "position");
     let more = if sweep.method.goal.is_some() { "at least " } else { "" };
     let repeats = text::count(sweep.method.repeats, "repeat");
@@ -145,11 +152,11 @@ pub fn searches(sweep: &Summary) -> String {
 }
 
 /// The machine, then `how` it was used, in one line.
-pub fn caption(sweep: &Summary, how: String) -> String {
+pub fn caption(sweep: &SweepSummary, how: String) -> String {
     caption_parts(sweep, how).join(" · ")
 }
 
-fn caption_parts(sweep: &Summary, how: String) -> Vec<String> {
+fn caption_parts(sweep: &SweepSummary, how: String) -> Vec<String> {
     let hash = sweep.engine.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("hash"));
     let mut parts = setting_parts(&sweep.machine, &sweep.method.cores, sweep.method.pinned);
     parts.extend(hash.map(|(_, size)| format!("Hash {size}")));
@@ -174,6 +181,6 @@ pub fn warnings(finding: &Finding) -> impl Iterator<Item = String> {
 }
 
 /// The caption of one sweep's chart.
-fn notes(sweep: &Summary, finding: &Finding) -> Vec<String> {
+fn notes(sweep: &SweepSummary, finding: &Finding) -> Vec<String> {
     warnings(finding).chain(sweep.turns()).chain([caption(sweep, searches(sweep))]).collect()
 }

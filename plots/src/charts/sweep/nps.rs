@@ -2,25 +2,26 @@
 
 use std::path::Path;
 
-use sweeps::{GapCause, Point, Summary};
+use sweeps::{GapCause, Point, SweepSummary};
 
 use super::{
     ELIGIBLE, Metric, VETOED, curve, legend, notes, nps, ratio_axis, shade_gaps, subtitle,
     sweep_panel, thread_axis, threads,
 };
+use crate::Error;
 use crate::draw::{Figure, Mark, Panel, Shape, Symbol, palette};
-use crate::{Error, text};
+use stats::text;
 
 const HEIGHT: i32 = 620;
 const PEAK: Symbol = Symbol(Shape::Frame, palette::INK);
 const SAFE_PICK: Symbol = Symbol(Shape::Ring, palette::PURPLE);
 
 /// Writes `nps.svg` and `nps.png` into `folder`.
-pub fn write_nps_chart(sweep: &Summary, folder: &Path) -> Result<(), Error> {
+pub fn write_nps_chart(sweep: &SweepSummary, folder: &Path) -> Result<(), Error> {
     figure(sweep).save(folder, "nps").map(drop)
 }
 
-pub fn figure(sweep: &Summary) -> Figure {
+pub fn figure(sweep: &SweepSummary) -> Figure {
     let is_compared = sweep.points.len() > 1 && sweep.points.iter().all(|it| it.speedup.is_some());
     let (mut panel, metric): (_, Metric) = match sweep.baseline().filter(|_| is_compared) {
         Some(baseline) => (ratio_panel(sweep, baseline), &|point| point.speedup),
@@ -57,7 +58,7 @@ pub fn figure(sweep: &Summary) -> Figure {
 }
 
 /// Ratios on the left, and on the right the nps that each stands for.
-fn ratio_panel(sweep: &Summary, baseline: &Point) -> Panel {
+fn ratio_panel(sweep: &SweepSummary, baseline: &Point) -> Panel {
     let x = thread_axis(sweep);
     let mut marks = vec![Mark::Dashed(vec![(x.at(0.0), 1.0), (x.at(1.0), 1.0)], palette::MUTED)];
     marks.extend(curve(sweep, &|point| point.speedup, ELIGIBLE, &[VETOED]));
@@ -74,7 +75,7 @@ fn ratio_panel(sweep: &Summary, baseline: &Point) -> Panel {
 }
 
 /// The counts that cannot be picked, grouped by cause.
-fn exclusions(sweep: &Summary) -> String {
+fn exclusions(sweep: &SweepSummary) -> String {
     let vetoes = sweep.points.iter().flat_map(|point| {
         point.vetoes.iter().map(|veto| (format!("Vetoed ({})", veto.cause.label()), point.threads))
     });

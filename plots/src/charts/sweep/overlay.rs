@@ -1,13 +1,13 @@
 //! Several engines or machines on one axis.
 
-use sweeps::{Finding, Summary};
+use sweeps::SweepSummary;
 
 use super::{
     Metric, PICK, axis_of, caption_parts, curve, nps, panel_from_zero, searches, statistic,
     warnings,
 };
 use crate::draw::{Figure, Shape, Symbol, palette};
-use crate::text;
+use stats::text;
 
 const SERIES: [Symbol; 6] = [
     Symbol(Shape::Dot, palette::BLUE),
@@ -21,7 +21,7 @@ const SERIES: [Symbol; 6] = [
 pub const MOST_SWEEPS: usize = SERIES.len();
 
 /// `sweeps` holds each run's name and summary, at most [`MOST_SWEEPS`].
-pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
+pub fn figure(sweeps: &[(&str, &SweepSummary)]) -> Figure {
     let names = names(sweeps);
     let marks = |metric: Metric| {
         let series = sweeps.iter().zip(SERIES);
@@ -54,7 +54,7 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
     let has_gaps = summaries().any(|sweep| !sweep.gaps.is_empty());
     let gaps = if has_gaps { " A curve breaks where a count failed or was skipped." } else { "" };
     let named: Vec<_> = names.iter().map(String::as_str).zip(summaries()).collect();
-    let finding = Finding::between_sweeps(&named);
+    let finding = SweepSummary::finding_between(&named);
     Figure {
         caption: warnings(&finding).chain(caption(&names, summaries())).collect(),
         title: finding.headline,
@@ -66,7 +66,7 @@ pub fn figure(sweeps: &[(&str, &Summary)]) -> Figure {
 }
 
 /// What is particular to each sweep, then what they have in common.
-fn caption<'a>(names: &[String], sweeps: impl Iterator<Item = &'a Summary>) -> Vec<String> {
+fn caption<'a>(names: &[String], sweeps: impl Iterator<Item = &'a SweepSummary>) -> Vec<String> {
     let each: Vec<_> = sweeps.map(|sweep| caption_parts(sweep, searches(sweep))).collect();
     let joined = |parts: &[String], common: bool| {
         let chosen =
@@ -83,8 +83,8 @@ fn caption<'a>(names: &[String], sweeps: impl Iterator<Item = &'a Summary>) -> V
 }
 
 /// The first of engine, processor, both, and folder that tells the sweeps apart.
-fn names(sweeps: &[(&str, &Summary)]) -> Vec<String> {
-    let ways: [fn(&Summary) -> String; 4] = [
+fn names(sweeps: &[(&str, &SweepSummary)]) -> Vec<String> {
+    let ways: [fn(&SweepSummary) -> String; 4] = [
         |sweep| text::name(&sweep.engine.name),
         |sweep| text::name(&sweep.machine.processor),
         super::subject,

@@ -1,6 +1,7 @@
 //! Speed, depth, overrun and memory over one axis: what the nps curve alone hides.
 
-use sweeps::{Estimate, Interval, Point, Summary};
+use stats::{Estimate, Interval};
+use sweeps::{Point, SweepSummary};
 
 use super::{legend, notes, nps, subtitle, sweep_panel, thread_axis};
 use crate::draw::{Figure, Mark, Shape, Symbol, palette};
@@ -8,7 +9,7 @@ use crate::draw::{Figure, Mark, Shape, Symbol, palette};
 const HEIGHT: i32 = 250;
 const WORST: Symbol = Symbol(Shape::Triangle, palette::FAINT);
 
-pub fn figure(sweep: &Summary) -> Figure {
+pub fn figure(sweep: &SweepSummary) -> Figure {
     let worst_overruns: Vec<_> = (sweep.points.iter())
         .map(|point| Mark::Symbol((f64::from(point.threads), point.worst_overrun_ms), WORST))
         .collect();

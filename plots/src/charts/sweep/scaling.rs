@@ -1,6 +1,6 @@
 //! Speed-up and efficiency, for a sweep on several cores.
 
-use sweeps::Summary;
+use sweeps::SweepSummary;
 
 use super::{legend, notes, subtitle, sweep_panel, thread_axis, threads};
 use crate::draw::{Figure, Mark, Shape, Symbol, palette};
@@ -9,7 +9,7 @@ const IDEAL: Symbol = Symbol(Shape::Dashes, palette::MUTED);
 const IDEAL_STEPS: u32 = 100;
 
 /// `None` on one core, and without a count that the speed-ups are measured from.
-pub fn figure(sweep: &Summary) -> Option<Figure> {
+pub fn figure(sweep: &SweepSummary) -> Option<Figure> {
     let cores = sweep.method.cores.len() as f64;
     let baseline = sweep.baseline().filter(|_| cores > 1.0)?.threads;
     let (least, most) = (f64::from(baseline), f64::from(sweep.points.last()?.threads));

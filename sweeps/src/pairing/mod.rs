@@ -1,13 +1,8 @@
 //! The statistics that sweeps and comparisons share. Nothing here touches a process or a clock.
 
-mod finding;
-mod mean;
 mod paired;
 mod response;
 
-pub(crate) use finding::{Contrast, Contrasts, percent, relative};
-pub use finding::{Difference, Finding, Verdict};
-pub(crate) use mean::{Mean, UsualVariance};
 pub(crate) use paired::{Timing, log_ratios};
 
 /// A standard normal deviate, for seeded simulations.

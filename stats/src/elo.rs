@@ -4,15 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::likelihood::{Sample, bisect, mean_score};
-use super::{ERROR_RATE, PairCounts, critical_chi_squared};
+use crate::likelihood::{ERROR_RATE, PairCounts, Sample, bisect, critical_chi_squared, mean_score};
 
 /// An equal engine sweeps four pairs more than one time in twenty, and five pairs less often.
 const TOO_FEW: &str = "but a sweep takes 10 games to rule out luck";
 
 /// The first engine's advantage. A clean sweep has one bound and no estimate.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Elo {
     /// The logistic Elo of the mean score.
     pub estimate: Option<f64>,

@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use arbiter::Lead;
 use serde::{Deserialize, Serialize};
+use stats::Lead;
 
 use super::walk::Walk;
 use super::{Parameter, Snapshot};
-use crate::record::{FORMAT, SUMMARY_FILE};
-use crate::{Finding, Verdict};
+use crate::summary::{FILE_NAME as SUMMARY_FILE, FORMAT};
+use stats::{Finding, Verdict};
 
 const KIND: &str = "spsa";
 
 /// The record of a tuning run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summary {
+pub struct SpsaSummary {
     /// The version of this record.
     pub format: u32,
     /// Always `spsa`.
@@ -36,12 +35,12 @@ pub struct Summary {
     /// The course of the values, from the first to the latest.
     pub trace: Vec<Snapshot>,
     /// The match that tunes them. Its score means nothing, as the directions are random.
-    pub tuning: Option<arbiter::Summary>,
+    pub tuning: Option<crate::MatchSummary>,
     /// The match of the tuned values against the starting ones.
-    pub confirmation: Option<arbiter::Summary>,
+    pub confirmation: Option<crate::MatchSummary>,
 }
 
-impl Summary {
+impl SpsaSummary {
     /// Reads the `summary.json` of the tuning run in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
         let path = folder.join(SUMMARY_FILE);
@@ -60,7 +59,7 @@ impl Summary {
 
     /// Whether an engine broke the rules or a limit in any game.
     pub fn has_violation(&self) -> bool {
-        self.tuning.iter().chain(&self.confirmation).any(arbiter::Summary::has_violation)
+        self.tuning.iter().chain(&self.confirmation).any(crate::MatchSummary::has_violation)
     }
 
     pub(super) fn before_play(engine: String, parameters: Vec<Parameter>, games_due: u32) -> Self {
@@ -83,14 +82,22 @@ impl Summary {
 
     pub(super) fn save(&mut self, folder: &Path) -> Result<(), store::Error> {
         let (verdict, headline) = self.conclusion();
-        self.finding =
-            Finding { headline, verdict, differences: vec![], warnings: self.warnings() };
+        self.finding = Finding {
+            headline,
+            verdict,
+            differences: vec![],
+            warnings: self
+                .warnings()
+                .into_iter()
+                .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
+                .collect(),
+        };
         store::write_json(&folder.join(SUMMARY_FILE), self)
     }
 
     fn conclusion(&self) -> (Verdict, String) {
         let unknown = |why: &str| (Verdict::Inconclusive, why.to_owned());
-        let played = self.tuning.as_ref().map_or(0, arbiter::Summary::games);
+        let played = self.tuning.as_ref().map_or(0, crate::MatchSummary::games);
         if played < self.games_due {
             return unknown(&format!("Tuning stands at {played} of {} games", self.games_due));
         }

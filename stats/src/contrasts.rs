@@ -1,62 +1,24 @@
 //! What a set of measurements supports saying, once the number of comparisons is allowed for.
 
-use serde::{Deserialize, Serialize};
-
-use super::Mean;
-use super::mean::TAIL;
-use crate::{Estimate, Interval};
+use crate::mean::TAIL;
+use crate::{Difference, Finding, Interval, Mean, Verdict};
 
 /// Keeps the rounding of exact data from passing for a difference.
 const ROUNDING: f64 = 1e-9;
 
-/// The conclusion of a run. The terminal, the summary, the charts and the report all render it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// One sentence, with no full stop.
-    pub headline: String,
-    /// What kind of conclusion it is.
-    pub verdict: Verdict,
-    /// The differences from the baseline that survive the number of comparisons.
-    pub differences: Vec<Difference>,
-    /// What may have spoiled the measurement, and what to do about it.
-    pub warnings: Vec<String>,
-}
-
-/// The kinds of conclusion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// At least one difference is real.
-    Differs,
-    /// Any difference is below the bound that the headline gives.
-    NoClearDifference,
-    /// The samples are too few, or were taken on a disturbed machine.
-    #[default]
-    Inconclusive,
-}
-
-/// A real difference from the baseline.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The count or the engine that differs.
-    pub name: String,
-    /// Its ratio of nps to the baseline's or, in a finding on depth, the plies that it gains.
-    pub estimate: Estimate,
-}
-
 /// One difference, with an interval so wide that all of its set hold together in 95% of runs.
 #[derive(Clone, Debug)]
-pub(crate) struct Contrast<T> {
+pub struct Contrast<T> {
+    /// What differs from the baseline.
     pub subject: T,
+    /// By how much.
     pub mean: Mean,
+    /// The widened interval.
     pub range: Interval,
 }
 
 /// Differences from one baseline, judged together by Bonferroni's correction.
-pub(crate) struct Contrasts<T>(pub Vec<Contrast<T>>);
+pub struct Contrasts<T>(pub Vec<Contrast<T>>);
 
 impl<T> Contrasts<T> {
     /// `None` if there are no differences, or one of them has no interval.
@@ -72,15 +34,18 @@ impl<T> Contrasts<T> {
         (!all.is_empty()).then_some(Self(all))
     }
 
+    /// Those whose widened interval misses zero.
     pub fn real(&self) -> impl Iterator<Item = &Contrast<T>> {
         self.0.iter().filter(|contrast| contrast.is_real())
     }
 
+    /// Among the real ones.
     pub fn greatest_gain(&self) -> Option<&Contrast<T>> {
         let gains = self.real().filter(|contrast| contrast.mean.value > 0.0);
         gains.max_by(|a, b| a.mean.value.total_cmp(&b.mean.value))
     }
 
+    /// Among the real ones.
     pub fn greatest_loss(&self) -> Option<&Contrast<T>> {
         let losses = self.real().filter(|contrast| contrast.mean.value < 0.0);
         losses.min_by(|a, b| a.mean.value.total_cmp(&b.mean.value))
@@ -106,7 +71,7 @@ impl<T> Contrasts<T> {
         let differences: Vec<_> = self.real().map(difference).collect();
         let verdict =
             if differences.is_empty() { Verdict::NoClearDifference } else { Verdict::Differs };
-        Finding { headline, verdict, differences, warnings: Vec::new() }
+        Finding { differences, ..Finding::new(verdict, headline) }
     }
 }
 
@@ -116,14 +81,8 @@ impl<T> Contrast<T> {
     }
 }
 
-impl Finding {
-    pub(crate) fn inconclusive(headline: impl Into<String>) -> Self {
-        Self { headline: headline.into(), ..Self::default() }
-    }
-}
-
 /// A bound on the logarithm of a ratio, as a percentage that is rounded up: "2.4%" or "13%".
-pub(crate) fn percent(log_bound: f64) -> String {
+pub fn percent(log_bound: f64) -> String {
     match (log_bound.exp_m1() * 1000.0).ceil() / 10.0 {
         small @ ..10.0 => format!("{small:.1}%"),
         large => format!("{:.0}%", large.ceil()),
@@ -131,7 +90,7 @@ pub(crate) fn percent(log_bound: f64) -> String {
 }
 
 /// The logarithm of a ratio of nps in words that a name follows: "2.1% more nps than".
-pub(crate) fn relative(log_ratio: f64) -> String {
+pub fn relative(log_ratio: f64) -> String {
     match log_ratio.exp() {
         ratio @ (..0.6 | 1.5..) => format!("{ratio:.2} times the nps of"),
         ratio @ ..1.0 => format!("{:.1}% less nps than", (1.0 - ratio) * 100.0),
@@ -141,12 +100,12 @@ pub(crate) fn relative(log_ratio: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::normal;
     use super::*;
 
     #[test]
     fn the_best_of_twenty_equal_points_is_seldom_called_a_gain() {
         let mut random = fastrand::Rng::with_seed(20);
+        let normal = |random: &mut fastrand::Rng| (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
         let mut claims = || {
             let mut mean = || Mean::of(&[(); 10].map(|()| normal(&mut random))).unwrap();
             Contrasts::judge((0..20).map(|point| (point, mean()))).unwrap().real().count() > 0

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use statrs::statistics::Statistics;
 
 use super::response::{Bends, Change, PIECES, Response};
-use super::{Mean, UsualVariance};
+use stats::{Mean, UsualVariance};
 
 /// One search's speed.
 #[derive(Clone, Copy, Debug)]

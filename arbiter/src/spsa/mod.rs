@@ -12,17 +12,17 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use arbiter::unstable::pair_of;
-use arbiter::{Book, Coach, EngineSpec, Match, Protocol, Settings, Venue};
+use crate::run::schedule::pair_of;
+use crate::{Book, Coach, EngineSpec, Match, Protocol, Settings, Venue};
 pub use parameter::{Parameter, Request};
 use store::{Layout, RunFolder};
-pub use summary::Summary;
+pub use summary::SpsaSummary;
 pub use walk::Snapshot;
 
 use self::walk::Walk;
-use crate::Error;
-use crate::plan::within;
-use crate::record::SUMMARY_FILE;
+use crate::MatchError;
+use crate::run::within;
+use crate::summary::FILE_NAME as SUMMARY_FILE;
 
 const GAMES_FOLDER: &str = "games";
 const CONFIRM_FOLDER: &str = "confirm";
@@ -35,7 +35,6 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// What to tune.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Plan {
     /// A UCI engine. An option that it sets is the starting value, in place of the default.
     pub engine: EngineSpec,
@@ -53,7 +52,6 @@ pub struct Plan {
 
 /// Which of a run's two matches is being played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stage {
     /// The games that move the values.
     Tuning,
@@ -74,14 +72,14 @@ impl Plan {
     pub fn run(
         &self,
         folder: &Path,
-        mut report: impl FnMut(Stage, &arbiter::Summary),
-    ) -> Result<Summary, Error> {
+        mut report: impl FnMut(Stage, &crate::MatchSummary),
+    ) -> Result<SpsaSummary, MatchError> {
         self.check()?;
         let (name, parameters) = parameter::examine(&self.engine, &self.requests, &self.venue)?;
         let claimed = RunFolder::claim(folder, LAYOUT)?;
         let games = self.settings.games.next_multiple_of(2);
         let walk = Walk::new(parameters.clone(), games / 2, self.settings.seed);
-        let mut summary = Summary::before_play(name, parameters, games);
+        let mut summary = SpsaSummary::before_play(name, parameters, games);
         summary.follow(&walk);
         open(&claimed, &mut summary)?;
 
@@ -101,8 +99,8 @@ impl Plan {
         Ok(summary)
     }
 
-    fn check(&self) -> Result<(), Error> {
-        let refuse = |cause: &str| Err(Error::Setting(cause.to_owned()));
+    fn check(&self) -> Result<(), MatchError> {
+        let refuse = |cause: &str| Err(MatchError::Settings(cause.to_owned()));
         if self.engine.protocol != Protocol::Uci {
             return refuse("only UCI engines can be tuned; leave out proto=xboard");
         }
@@ -117,9 +115,9 @@ impl Plan {
         &self,
         folder: &Path,
         walk: SharedWalk,
-        summary: &mut Summary,
-        report: &mut impl FnMut(Stage, &arbiter::Summary),
-    ) -> Result<(), Error> {
+        summary: &mut SpsaSummary,
+        report: &mut impl FnMut(Stage, &crate::MatchSummary),
+    ) -> Result<(), MatchError> {
         let settings = self.rules(summary.games_due, self.settings.seed);
         let games = self.between(["one way", "the other way"].map(|it| self.copy(it)), settings);
         let mut saved_at = None;
@@ -140,7 +138,7 @@ impl Plan {
     }
 
     /// Its openings come in another order, so that few of them are those that were tuned on.
-    fn confirmation(&self, summary: &Summary) -> Match {
+    fn confirmation(&self, summary: &SpsaSummary) -> Match {
         let mut tuned = self.copy("tuned");
         tuned.options.extend(summary.tuned_options());
         let games = self.confirming_games.next_multiple_of(2);
@@ -166,9 +164,9 @@ impl Plan {
 
 /// Begins the run `wanted` in its folder, or checks that it can resume there. The match checks its
 /// own settings.
-fn open(claimed: &RunFolder, wanted: &mut Summary) -> Result<(), Error> {
+fn open(claimed: &RunFolder, wanted: &mut SpsaSummary) -> Result<(), MatchError> {
     let folder = claimed.path();
-    let earlier = claimed.holds_run().then(|| Summary::load(folder)).transpose()?;
+    let earlier = claimed.holds_run().then(|| SpsaSummary::load(folder)).transpose()?;
     let games = folder.join(GAMES_FOLDER).join("games.pgn").metadata();
     let Some(earlier) = earlier.filter(|_| games.is_ok_and(|file| file.len() > 0)) else {
         return Ok(wanted.save(folder)?);

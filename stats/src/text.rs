@@ -33,6 +33,7 @@ pub fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
     items.filter(|item| seen.insert(item.clone())).collect()
 }
 
+/// Whether no two are the same.
 pub fn all_differ(names: &[String]) -> bool {
     names.iter().collect::<BTreeSet<_>>().len() == names.len()
 }
@@ -90,6 +91,7 @@ pub fn memory(mib: f64) -> String {
     if mib < 1024.0 { decimal(mib, 0) + " MiB" } else { decimal(mib / 1024.0, 1) + " GiB" }
 }
 
+/// Each of the `names` once, or that none is known.
 pub fn processors<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
     let names = distinct(names.into_iter().cloned());
     if names.is_empty() { "Processor not recorded".to_owned() } else { names.join(", ") }

@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use arbiter::{EngineError, EngineOption, EngineSpec, Launch, OptionKind, UciEngine, Venue};
+use crate::{EngineOption, EngineSpec, Launch, OptionKind, UciEngine, Venue};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::plan::within;
+use crate::MatchError;
+use crate::run::within;
 
 const MOST_OPTIONS: usize = 256;
 /// The values are worked out in floating point, which holds every whole number up to here.
@@ -25,10 +25,11 @@ pub struct Request {
 }
 
 impl FromStr for Request {
-    type Err = Error;
+    type Err = MatchError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let misread = || Error::Setting("write NAME or NAME=LOW..HIGH, in whole numbers".into());
+    fn from_str(text: &str) -> Result<Self, MatchError> {
+        let misread =
+            || MatchError::Settings("write NAME or NAME=LOW..HIGH, in whole numbers".into());
         let read_range = |range: &str| {
             let (low, high) = range.split_once("..")?;
             low.trim().parse().ok().zip(high.trim().parse().ok())
@@ -44,7 +45,6 @@ impl FromStr for Request {
 
 /// An option that is being tuned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Parameter {
     /// As the engine spells it.
     pub name: String,
@@ -95,15 +95,12 @@ pub(super) fn examine(
     spec: &EngineSpec,
     requests: &[Request],
     venue: &Venue,
-) -> Result<(String, Vec<Parameter>), Error> {
+) -> Result<(String, Vec<Parameter>), MatchError> {
     within("the number of options to tune", requests.len(), (1, MOST_OPTIONS))?;
-    let mut launch = Launch::new(&spec.command);
-    launch.folder = spec.folder.clone();
+    let mut launch = Launch::new(spec);
     (launch.patience, launch.interrupt) = (venue.patience, venue.interrupt.clone());
-    let engine = UciEngine::start_with(&launch, &spec.options).map_err(|cause| match cause {
-        EngineError::Interrupted => Error::Interrupted,
-        cause => arbiter::MatchError::Engine { command: spec.command.clone(), cause }.into(),
-    })?;
+    let engine = UciEngine::start_with(&launch, &spec.options)
+        .map_err(|cause| MatchError::Engine { command: spec.command.clone(), cause })?;
     let name = spec.name.as_deref().or(engine.name()).unwrap_or(&spec.command).to_owned();
     Ok((name, choose(requests, engine.options(), &spec.options)?))
 }
@@ -112,10 +109,11 @@ fn choose(
     requests: &[Request],
     offered: &[EngineOption],
     given: &[(String, String)],
-) -> Result<Vec<Parameter>, Error> {
+) -> Result<Vec<Parameter>, MatchError> {
     let mut chosen: Vec<Parameter> = Vec::new();
     for request in requests {
-        let refuse = |cause| Error::Setting(format!("cannot tune {:?}: {cause}", request.name));
+        let refuse =
+            |cause| MatchError::Settings(format!("cannot tune {:?}: {cause}", request.name));
         let is_it = |name: &str| name.trim().eq_ignore_ascii_case(&request.name);
         if chosen.iter().any(|earlier| is_it(&earlier.name)) {
             return Err(refuse("it is named twice".to_owned()));

@@ -2,7 +2,13 @@
 
 use std::array::from_fn;
 
-use super::PairCounts;
+use statrs::function::erf::erfc_inv;
+
+/// The chance of seeing a difference where there is none.
+pub const ERROR_RATE: f64 = 0.05;
+
+/// Pairs of games by the first engine's points in them: 0, ½, 1, 1½ and 2.
+pub type PairCounts = [u32; 5];
 
 type Distribution = [f64; 5];
 
@@ -51,6 +57,12 @@ impl Sample {
         let highest = values.into_iter().fold(f64::NEG_INFINITY, f64::max);
         tilted(bisect(-1.0 / highest, -1.0 / lowest, |by| expectation(tilted(by), values) > 0.0))
     }
+}
+
+/// Where chi-squared with one degree of freedom shows a difference, if so many `comparisons` share
+/// the error rate (Bonferroni).
+pub fn critical_chi_squared(comparisons: usize) -> f64 {
+    2.0 * erfc_inv(ERROR_RATE / comparisons.max(1) as f64).powi(2)
 }
 
 pub fn mean_score(counts: PairCounts) -> f64 {

@@ -4,8 +4,7 @@ use std::f64::consts::{LN_10, SQRT_2};
 
 use serde::{Deserialize, Serialize};
 
-use super::PairCounts;
-use super::likelihood::Sample;
+use crate::likelihood::{PairCounts, Sample};
 
 /// The scale of a test's hypotheses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +18,6 @@ pub enum EloModel {
 
 /// A test of "the first engine leads by `elo1`" (H1) against "by `elo0`" (H0).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Sprt {
     /// The lead under H0.
     pub elo0: f64,
@@ -35,11 +33,12 @@ pub struct Sprt {
 
 impl Sprt {
     /// The log-likelihood ratios at which H0 and H1 are accepted.
-    pub(crate) fn bounds(&self) -> (f64, f64) {
+    pub fn bounds(&self) -> (f64, f64) {
         ((self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln())
     }
 
-    pub(crate) fn log_likelihood_ratio(&self, counts: PairCounts) -> f64 {
+    /// The evidence for H1 over H0.
+    pub fn log_likelihood_ratio(&self, counts: PairCounts) -> f64 {
         let sample = Sample::new(counts);
         let [h0, h1] = [self.elo0, self.elo1].map(|elo| {
             sample.log_likelihood(match self.model {

@@ -1,16 +1,43 @@
 //! A mean with its standard error, and Student's intervals around it.
 
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::{Data, Median, Statistics};
 
-use crate::{Estimate, Interval};
-
 /// The chance in each tail of a 95% interval.
-pub(super) const TAIL: f64 = 0.025;
+pub const TAIL: f64 = 0.025;
 
+/// A mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The mean.
+    pub mean: f64,
+    /// Its 95% interval; `None` for a single value.
+    pub interval: Option<Interval>,
+}
+
+impl Estimate {
+    /// The longer side of the interval, as a share of the mean.
+    pub fn relative_margin(self) -> Option<f64> {
+        self.interval.map(|to| (to.high - self.mean).max(self.mean - to.low) / self.mean)
+    }
+}
+
+/// A 95% confidence interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+/// A mean with its standard error.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Mean {
+pub struct Mean {
+    /// The mean.
     pub value: f64,
+    /// Its standard error.
     pub error: f64,
     /// Degrees of freedom of the error; with none it is unknown.
     pub freedom: f64,
@@ -20,6 +47,7 @@ impl Mean {
     /// The baseline's difference from itself.
     pub const EXACTLY_ZERO: Self = Self { value: 0.0, error: 0.0, freedom: 1.0 };
 
+    /// Of independent `values`; `None` if there are none.
     pub fn of(values: &[f64]) -> Option<Self> {
         let freedom = values.len().checked_sub(1)? as f64;
         let variance = if freedom > 0.0 { values.variance() } else { 0.0 };
@@ -65,12 +93,13 @@ impl Mean {
 
 /// The median variance of some like measurements.
 #[derive(Clone, Copy)]
-pub(crate) struct UsualVariance(f64);
+pub struct UsualVariance(f64);
 
 impl UsualVariance {
     /// Its weight against a measurement's own variance, in degrees of freedom.
     const WEIGHT: f64 = 10.0;
 
+    /// From the variance of each.
     pub fn of(variances: impl Iterator<Item = f64>) -> Self {
         Self(Data::new(variances.collect::<Vec<_>>()).median())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use arbiter::unstable::mix;
+use crate::run::schedule::mix;
 use serde::{Deserialize, Serialize};
 
 use super::Parameter;
@@ -16,7 +16,6 @@ const DEVIATIONS_IN_95_PERCENT: f64 = 1.96;
 
 /// The values after some games.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Snapshot {
     /// The games that have moved them.
     pub games: u32,

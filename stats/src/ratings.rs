@@ -6,7 +6,8 @@
 
 use std::f64::consts::LN_10;
 
-use super::{Elo, critical_chi_squared};
+use crate::Elo;
+use crate::likelihood::critical_chi_squared;
 
 const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 const MOST_NEWTON_STEPS: usize = 100;
@@ -17,11 +18,15 @@ type Matrix = Vec<Vec<f64>>;
 /// The games between two players, and the points that the first took from them.
 #[derive(Clone, Copy, Debug)]
 pub struct Encounter {
+    /// Their indices.
     pub players: [usize; 2],
+    /// How many games they played.
     pub games: f64,
+    /// The first one's points.
     pub points: f64,
 }
 
+/// The strengths that explain some encounters best.
 pub struct Ratings<'a> {
     encounters: &'a [Encounter],
     /// In logits.
@@ -30,6 +35,7 @@ pub struct Ratings<'a> {
 }
 
 impl<'a> Ratings<'a> {
+    /// Fits so many `players`.
     pub fn fit(players: usize, encounters: &'a [Encounter]) -> Self {
         let mut fit = Self { encounters, strengths: vec![0.0; players], covariance: Vec::new() };
         for _ in 0..MOST_NEWTON_STEPS {
@@ -80,6 +86,7 @@ impl<'a> Ratings<'a> {
         totals.iter().enumerate().map(rating).collect()
     }
 
+    /// A finite figure to rank by, also for a perfect score.
     pub fn strength(&self, player: usize) -> f64 {
         self.strengths[player]
     }
