@@ -9,6 +9,6 @@ rustup target add "$arm" "$mac" "$windows"
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
     RUSTFLAGS="--cfg emulated" cargo test --locked --config profile.dev.package.slopfish-engine.debug=false \
-    -p slopfish-engine --test network --target "$arm"
+    -p slopfish-engine --test library --target "$arm"
 cargo clippy --locked --workspace --target "$arm" --target "$mac" -- -D warnings
 cargo clippy --locked --target "$windows" -- -D warnings

@@ -1,143 +1,44 @@
-//! A scratch folder in which to run the binary, with scripted engines.
-#![allow(dead_code, unused_imports, reason = "each test file uses its own part")]
+//! What both test binaries share: starting the program, waiting and skipping.
+#![allow(dead_code, unused_imports, reason = "each binary uses its own part")]
 
-mod basics;
+#[cfg(all(feature = "lab", target_os = "linux"))]
+mod lab;
+mod session;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::io::Write;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
-pub use basics::{skip, slopfish, wait_until};
 use cores::CoreSet;
-use serde_json::Value;
+#[cfg(all(feature = "lab", target_os = "linux"))]
+pub use lab::*;
+pub use session::*;
 
-pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
-/// Mates [`FOOL`] with either colour.
-pub const WINNER: &str = "--engine 'cmd=sh uci.sh e2e4 e7e5 b1c3 d8h4 d1h5' name=winner";
-pub const FOOL: &str = "--engine 'cmd=sh uci.sh f2f3 f7f6 g2g4 g7g5' name=fool";
-pub const FAIRY: &str =
-    "--engine cmd=fairy-stockfish option.VariantPath=capture.ini option.UCI_Variant=capture";
+/// Only a hang takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Crashes on its first move, however long the opening is.
-pub fn crasher() -> String {
-    format!("--engine 'cmd=sh uci.sh{}'", " crash".repeat(50))
-}
-
-pub struct Lab(tempfile::TempDir);
-
-#[derive(Debug)]
-pub struct Ran {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Lab {
-    pub fn new() -> Self {
-        let lab = Self(tempfile::tempdir().unwrap());
-        lab.write("uci.sh", include_str!("uci.sh"));
-        lab.write("xboard.sh", include_str!("xboard.sh"));
-        lab.write("entrant.py", include_str!("entrant.py"));
-        lab.write("rules.py", include_str!("rules.py"));
-        lab.write("capture.ini", include_str!("../../arbiter/peers/capture.ini"));
-        lab.write("book.epd", START);
-        lab
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.path(name), content).unwrap();
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    pub fn summary(&self, folder: &str) -> Value {
-        serde_json::from_str(&self.read(&format!("{folder}/summary.json"))).unwrap()
-    }
-
-    /// The values of one tag in a match's games.
-    pub fn tags(&self, folder: &str, name: &str) -> Vec<String> {
-        let (games, prefix) = (self.read(&format!("{folder}/games.pgn")), format!("[{name} \""));
-        let values =
-            games.lines().filter_map(|line| line.strip_prefix(&prefix)?.strip_suffix("\"]"));
-        values.map(str::to_owned).collect()
-    }
-
-    pub fn command(&self, arguments: &str) -> Command {
-        let mut command = slopfish();
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
-        command.env("SLOPFISH_CONFIG", self.path("config"));
-        command
-    }
-
-    /// Runs the binary and checks its exit code.
-    #[track_caller]
-    pub fn run(&self, arguments: &str, code: i32) -> Ran {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        let ran = Ran { code: output.status.code(), stdout, stderr };
-        assert_eq!(ran.code, Some(code), "{arguments}\n{}{}", ran.stdout, ran.stderr);
-        ran
-    }
-
-    /// Plays a match from `book.epd` into `out`.
-    #[track_caller]
-    pub fn play(&self, arguments: &str, code: i32) -> Ran {
-        self.run(&format!("match {arguments} --openings book.epd --out out"), code)
-    }
-
-    pub fn await_end_of_every_engine(&self) {
-        self.read("pids").lines().for_each(await_end_of);
-    }
+/// The binary, with none of the user's settings.
+pub fn slopfish() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_slopfish"));
+    command.env("SLOPFISH_CONFIG", "/nonexistent/tuning.toml").env_remove("SLOPFISH_CORE");
+    command
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in:\n{text}");
-}
-
-/// Waits until the process is gone, or a zombie.
-#[track_caller]
-pub fn await_end_of(pid: &str) {
-    let stat = || fs::read_to_string(format!("/proc/{}/stat", pid.trim()));
-    wait_until(|| stat().map_or(true, |stat| stat.contains(") Z ")));
-}
-
-pub fn signal(child: &Child, signal: libc::c_int) {
-    // SAFETY: no memory is passed, and the child has not been reaped.
-    unsafe { libc::kill(child.id() as libc::pid_t, signal) };
-}
-
-/// Far longer than any search that a test suspends.
-pub const SUSPENSION: std::time::Duration = std::time::Duration::from_secs(2);
-
-/// Stops the child as Ctrl-Z would, runs `meanwhile`, and lets it go on after [`SUSPENSION`].
-pub fn suspend_while(child: &Child, meanwhile: impl FnOnce()) {
-    signal(child, libc::SIGSTOP);
-    wait_until(|| {
-        fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap().contains(") T ")
-    });
-    meanwhile();
-    std::thread::sleep(SUSPENSION);
-    signal(child, libc::SIGCONT);
-}
-
-/// A program on `PATH` or in Debian's games folder. Without it the test is skipped, except in CI.
-pub fn debian(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).chain([Path::new("/usr/games").to_owned()]);
-    let found = folders.map(|folder| folder.join(name)).find(|program| program.exists());
-    if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "CI needs Debian's {name}");
-        skip(&format!("{name} is not installed"));
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "the condition never held");
+        std::thread::sleep(Duration::from_millis(20));
     }
-    found
+}
+
+/// Says why a test does nothing, and fails it in CI.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI skips nothing, but {reason}");
+    // The test runner would hide what `eprintln!` wrote.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    _ = std::io::stderr().write_all(format!("skipped {test}: {reason}\n").as_bytes());
 }
 
 /// The allowed cores, if they are enough for a mask to be too wide. If not, the test is skipped.
@@ -147,4 +48,13 @@ pub fn several_cores() -> Option<CoreSet> {
         skip("it needs a second core");
     }
     (allowed.len() > 1).then_some(allowed)
+}
+
+/// Runs `start` on a thread of its own, so that its children inherit `cores` and no other test does.
+pub fn pinned_to<T: Send>(cores: &CoreSet, start: impl FnOnce() -> T + Send) -> T {
+    let pinned = || {
+        cores::pin_current_thread(cores).unwrap();
+        start()
+    };
+    std::thread::scope(|scope| scope.spawn(pinned).join().unwrap())
 }

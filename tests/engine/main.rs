@@ -1,0 +1,11 @@
+//! The engine, through the binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+// The arbiter judges its claims.
+#[cfg(all(feature = "lab", target_os = "linux"))]
+mod mates;
+mod process;
+mod uci;
+mod xboard;

@@ -1,0 +1,26 @@
+//! The lab's commands, through the binary.
+#![cfg(all(feature = "lab", target_os = "linux"))]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod analyse;
+mod audit;
+mod clients;
+mod compare;
+mod full_disk;
+mod match_endings;
+mod match_folders;
+mod match_limits;
+mod match_peers;
+mod monitor;
+mod monitor_limits;
+mod plot;
+mod profile;
+mod slurm;
+mod spsa;
+mod sweep;
+mod tournament;
+mod tournament_limits;
+mod training;
+mod tune;
