@@ -17,7 +17,7 @@ lint:
 
 # Run the criterion benchmarks; an argument filters them by name
 bench *arguments:
-    cargo bench -p slopfish-engine --bench engine -- "$@"
+    cargo bench -p slopfish-benchmarks --bench engine -- "$@"
 
 # Sweep 1 to 1024 threads, draw the curve and save the default
 tune *arguments:
@@ -67,6 +67,6 @@ results *parts:
 fuzz seconds="180":
     for target in fen uci xboard engine_output network lists settings runs; do \
         mkdir -p fuzz/corpus/$target; \
-        cargo fuzz run --sanitizer none --debug-assertions $target fuzz/corpus/$target fuzz/seeds/$target \
+        cargo fuzz run --features libfuzzer --sanitizer none --debug-assertions $target fuzz/corpus/$target fuzz/seeds/$target \
             -- -max_total_time="$1" -timeout=20 || exit; \
     done

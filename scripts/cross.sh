@@ -9,6 +9,9 @@ rustup target add "$arm" "$mac" "$windows"
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
     RUSTFLAGS="--cfg emulated" cargo test --locked --config profile.dev.package.slopfish-engine.debug=false \
-    -p slopfish-engine --test library --target "$arm"
-cargo clippy --locked --workspace --target "$arm" --target "$mac" -- -D warnings
+    -p slopfish-engine --test internals --target "$arm"
+# The charts and the commands have half of the dependencies, and no code that depends on the processor.
+cargo clippy --locked --workspace --exclude slopfish --exclude slopfish-plots --exclude slopfish-fuzz \
+    --target "$arm" -- -D warnings
+cargo clippy --locked --workspace --target "$mac" -- -D warnings
 cargo clippy --locked --target "$windows" -- -D warnings

@@ -54,6 +54,6 @@ fn parse_threads(text: &str) -> Result<ThreadCount, String> {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let notice = args.pinning.apply()?;
     let startup = Startup { notice, threads: args.threads, hash_mebibytes: args.hash };
-    engine::serve_with(BufReader::new(io::stdin()), io::stdout(), startup)?;
+    engine::serve(BufReader::new(io::stdin()), io::stdout(), startup)?;
     Ok(Outcome::Done)
 }

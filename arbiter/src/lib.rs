@@ -18,7 +18,6 @@ mod play;
 mod position;
 mod proof;
 mod recipe;
-#[allow(missing_docs, reason = "its items are public only through `unstable`")]
 mod rules;
 mod run;
 mod settings;
@@ -35,12 +34,14 @@ pub use analysis::{
 };
 pub use audit::{AuditedGame, FaultyMove, Irregularity, audit};
 pub use book::{Book, BookError};
+pub use client::fuzzing::read_engine_output;
 pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
 pub use input::{decode_text, open_text};
 pub use limit::Limit;
 pub use opening::Opening;
 pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
+pub use rules::{Game, legal_moves, read_uci_move};
 pub use run::{Coach, Match, MatchError, Venue, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use summary::{
@@ -52,10 +53,3 @@ pub use tournament::{
 };
 pub use usage::{Resource, UsageTotals, Violation};
 pub use words::{ParseSettingError, parse_sprt};
-
-/// For this workspace's other crates and tests. It may change in any release.
-#[doc(hidden)]
-pub mod unstable {
-    pub use crate::client::fuzzing::read_engine_output;
-    pub use crate::rules::{Game, legal_moves, read_uci_move};
-}

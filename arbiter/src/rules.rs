@@ -51,6 +51,7 @@ pub enum NoMove {
     Illegal,
 }
 
+/// A move of ordinary chess, in coordinates.
 pub fn read_uci_move(position: &Chess, text: &str) -> Option<Move> {
     text.parse::<UciMove>().ok()?.to_move(position).ok()
 }
@@ -107,18 +108,23 @@ pub fn repetition_key(position: &Chess) -> u64 {
 /// A game in progress.
 #[derive(Clone)]
 pub struct Game {
+    /// Where it began.
     pub start: Chess,
+    /// After the last move.
     pub position: Chess,
+    /// All that were played.
     pub moves: Vec<Move>,
     keys: Vec<u64>,
 }
 
 impl Game {
+    /// With no move played.
     pub fn new(start: &Chess) -> Self {
         let keys = vec![repetition_key(start)];
         Self { start: start.clone(), position: start.clone(), moves: Vec::new(), keys }
     }
 
+    /// `played` must be a move of ordinary chess.
     pub fn play(&mut self, played: Move) {
         self.position.play_unchecked(played);
         self.moves.push(played);

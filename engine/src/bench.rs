@@ -17,7 +17,7 @@ pub fn positions() -> Vec<Position> {
 }
 
 /// A searcher for [`run`]. It reads no saved tuning.
-pub fn searcher(code: impl Into<InstructionSet>) -> Result<Searcher, OutOfMemory> {
+pub fn searcher(code: InstructionSet) -> Result<Searcher, OutOfMemory> {
     Searcher::new(code, Network::embedded(), HASH_MEBIBYTES)
 }
 

@@ -21,13 +21,7 @@ pub use board::{
 };
 pub use engine::SettingError;
 pub use pinning::pin_process;
-pub use protocol::{Startup, serve, serve_with};
+pub use protocol::{Startup, serve};
 pub use score::Score;
-pub use search::{Choice, OutOfMemory, Searcher, ThreadCount, TreeShape};
-pub use simd::{Backend, InstructionSet};
-
-/// Internals that the benchmarks need. They may change in any release.
-#[doc(hidden)]
-pub mod unstable {
-    pub use crate::search::{Bound, Entry, Table};
-}
+pub use search::{Bound, Choice, Entry, OutOfMemory, Searcher, Table, ThreadCount, TreeShape};
+pub use simd::InstructionSet;

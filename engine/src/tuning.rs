@@ -50,7 +50,7 @@ pub fn saved_threads() -> Option<ThreadCount> {
 }
 
 /// The default thread count, with a notice if a saved one or any other key had to be set aside.
-pub fn default_threads() -> (ThreadCount, Option<String>) {
+pub(crate) fn default_threads() -> (ThreadCount, Option<String>) {
     match path()
         .ok()
         .filter(|path| path.exists())

@@ -3,6 +3,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    arbiter::unstable::read_engine_output(&String::from_utf8_lossy(bytes));
+    arbiter::read_engine_output(&String::from_utf8_lossy(bytes));
     arbiter::audit(bytes).for_each(drop);
 });

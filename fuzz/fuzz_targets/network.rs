@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         file.extend(crc32fast::hash(&file).to_le_bytes());
         let Ok(network) = Network::from_bytes(&file) else { return };
         let mut layers = Accumulators::new(&network).unwrap();
-        layers.evaluate(engine::Backend::fastest(), &network, &engine::Position::default());
+        layers.evaluate(engine::InstructionSet::fastest(), &network, &engine::Position::default());
         assert!(network.to_bytes() == file);
     }
 });

@@ -2,6 +2,8 @@
 
 use std::io::{Cursor, sink};
 
+use engine::{Startup, ThreadCount};
+
 /// With a large number these are slow or big by design.
 const COSTLY: [&str; 4] = ["hash", "memory", "threads", "perft"];
 
@@ -14,5 +16,6 @@ pub fn serve(first_line: &str, bytes: &[u8]) {
     };
     let mut input = format!("{first_line}\n").into_bytes();
     input.extend(bytes.split_inclusive(|&byte| byte == b'\n').filter(is_harmless).flatten());
-    engine::serve(Cursor::new(input), sink(), engine::ThreadCount::new(1), None).unwrap();
+    let startup = Startup { threads: ThreadCount::new(1), ..Startup::default() };
+    engine::serve(Cursor::new(input), sink(), startup).unwrap();
 }

@@ -16,8 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             fs::write(folder.path().join("summary.json"), ANALYSIS).unwrap();
         }
         let Ok(runs) = Runs::find(&[folder.path().to_owned()]) else { continue };
-        let mut tables = Style::default();
-        tables.formats = vec![Format::Csv, Format::Latex];
+        let tables = Style { formats: vec![Format::Csv, Format::Latex], ..Style::default() };
         _ = runs.write_charts_as(&tables, None, |_, _| ());
         _ = runs.write_report(None, "Report");
     }

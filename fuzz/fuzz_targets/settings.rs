@@ -3,7 +3,7 @@
 #![no_main]
 
 use arbiter::{Adjudication, EngineSpec, Entrant, Shard, TimeControl};
-use stats::{Sprt};
+use stats::Sprt;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();

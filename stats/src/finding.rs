@@ -38,6 +38,8 @@ pub enum Verdict {
     Differs,
     /// Any difference is below the bound that the headline gives.
     NoClearDifference,
+    /// The run is complete, and compares nothing.
+    Measured,
     /// The samples are too few, or were taken on a disturbed machine.
     #[default]
     Inconclusive,

@@ -159,14 +159,14 @@ fn is_draft(name: &str) -> bool {
 
 /// Keeps other runs out of a folder until it is dropped or the process dies.
 #[derive(Debug)]
-pub struct FolderLock {
+struct FolderLock {
     path: PathBuf,
     _held: Handle,
 }
 
 impl FolderLock {
     /// Creates `folder` if need be, and locks it.
-    pub fn acquire(folder: &Path) -> Result<Self, Error> {
+    fn acquire(folder: &Path) -> Result<Self, Error> {
         fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
         let path = folder.join(LOCK_FILE);
         loop {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use folder::{FolderLock, Layout, Refusal, RunFolder};
+pub use folder::{Layout, Refusal, RunFolder};
 
 const DRAFT_PREFIX: &str = ".tmp";
 const DRAFT_RANDOM_LETTERS: usize = 6;
@@ -149,11 +149,6 @@ impl AppendLog {
     /// Waits until what was appended would survive a power cut.
     pub fn sync(&self) -> Result<(), Error> {
         self.file.sync_data().map_err(Error::io("write", &self.path))
-    }
-
-    /// The size of the file.
-    pub fn length_bytes(&self) -> u64 {
-        self.length
     }
 }
 

@@ -1,7 +1,6 @@
 //! The engine sees forced mates and stalemates, and claims none that the arbiter's rules refute.
 
-use arbiter::Ending;
-use arbiter::unstable::{Game, legal_moves, read_uci_move};
+use arbiter::{Ending, Game, legal_moves, read_uci_move};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, EnPassantMode};

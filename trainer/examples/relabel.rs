@@ -5,7 +5,7 @@ use std::error::Error;
 use std::io::{self, BufWriter, Read, Write};
 
 use arbiter::{EngineSpec, Launch, Limit, Score, UciEngine};
-use slopfish_trainer::unstable::{RECORD_BYTES, from_bytes, to_bytes, unpack};
+use slopfish_trainer::{RECORD_BYTES, from_bytes, to_bytes, unpack};
 
 /// Stands for a mate, which self-play data never holds.
 const MATE_CENTIPAWNS: i16 = 3000;

@@ -6,28 +6,26 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::History;
 use crate::model::Model;
 use crate::optimiser::AdamW;
-use crate::training::EpochLoss;
 
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+struct Header {
     format: u32,
-    /// The data and the settings, in words.
-    pub recipe: String,
-    pub losses: Vec<EpochLoss>,
+    #[serde(flatten)]
+    history: History,
 }
 
 pub fn save(
     path: &Path,
-    recipe: &str,
-    losses: &[EpochLoss],
+    history: &History,
     model: &Model,
     optimiser: &AdamW,
 ) -> Result<(), store::Error> {
-    let header = Header { format: FORMAT, recipe: recipe.to_owned(), losses: losses.to_vec() };
+    let header = Header { format: FORMAT, history: history.clone() };
     let mut file =
         serde_json::to_vec(&header).map_err(|cause| store::Error::damaged(path, cause))?;
     file.push(b'\n');
@@ -37,8 +35,8 @@ pub fn save(
     store::write_atomically(path, file)
 }
 
-/// The header, and the numbers after it.
-pub fn load(path: &Path) -> Result<(Header, Vec<f32>), store::Error> {
+/// The history, and the numbers after it.
+pub fn load(path: &Path) -> Result<(History, Vec<f32>), store::Error> {
     let file = std::fs::read(path).map_err(store::Error::io("read", path))?;
     let mut parts = file.splitn(2, |&byte| byte == b'\n');
     let header: Header = serde_json::from_slice(parts.next().unwrap_or_default())
@@ -50,8 +48,17 @@ pub fn load(path: &Path) -> Result<(Header, Vec<f32>), store::Error> {
             newest: FORMAT,
         });
     }
+    let mut history = header.history;
+    if history.epochs == 0 {
+        history.epochs = epochs_in(&history.recipe).unwrap_or_default();
+    }
     let numbers = parts.next().unwrap_or_default().as_chunks().0;
-    Ok((header, numbers.iter().copied().map(f32::from_le_bytes).collect()))
+    Ok((history, numbers.iter().copied().map(f32::from_le_bytes).collect()))
+}
+
+/// Older checkpoints give the run's length only in their recipe.
+fn epochs_in(recipe: &str) -> Option<u32> {
+    recipe.split(", ").find_map(|part| part.strip_suffix(" epochs")?.parse().ok())
 }
 
 #[cfg(test)]
@@ -59,6 +66,7 @@ mod tests {
     use engine::nnue::Shape;
 
     use super::*;
+    use crate::EpochLoss;
 
     #[test]
     fn any_state_round_trips() {
@@ -70,9 +78,10 @@ mod tests {
             let optimiser =
                 AdamW { momentum: momentum.weights.to_vec(), variance: variance.weights.to_vec() };
             let losses = vec![EpochLoss { training: 0.5, validation: 0.25 }; seed as usize];
-            save(&path, "two\nlines", &losses, &model, &optimiser).unwrap();
-            let (header, numbers) = load(&path).unwrap();
-            assert_eq!((&header.recipe[..], header.losses), ("two\nlines", losses));
+            let history = History { recipe: "two\nlines".to_owned(), epochs: 5, losses };
+            save(&path, &history, &model, &optimiser).unwrap();
+            let (read, numbers) = load(&path).unwrap();
+            assert_eq!(read, history);
             assert!(numbers == [&model.weights[..], &momentum.weights, &variance.weights].concat());
         }
     }

@@ -117,7 +117,7 @@ impl fmt::Display for Recipe {
 }
 
 /// What a folder holds. Positions beyond its count belong to a step that was cut short.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     format: u32,
     #[serde(flatten)]
@@ -220,20 +220,4 @@ impl Datagen {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_manifest_round_trips() {
-        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(14));
-        for _ in 0..20 {
-            let [seed, nodes, games, positions] = [(); 4].map(|()| random.u64(..));
-            let shard = Shard { number: random.u32(1..100), count: random.u32(100..) };
-            let recipe = Recipe { seed, nodes, network: format!("{:08x}", random.u32(..)), shard };
-            let saved = Manifest { format: FORMAT, recipe, games, positions };
-            store::write_json(&folder.path().join(MANIFEST_FILE), &saved).unwrap();
-            let read = Manifest::load(folder.path()).unwrap();
-            assert_eq!((read.recipe, read.games, read.positions), (saved.recipe, games, positions));
-        }
-    }
-}
+mod tests;

@@ -9,6 +9,8 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] store::Error),
     #[error(transparent)]
+    Folder(#[from] store::Refusal),
+    #[error(transparent)]
     Memory(#[from] engine::OutOfMemory),
     #[error("cannot build the network: {0}")]
     Network(#[from] engine::nnue::NetworkError),
@@ -19,8 +21,6 @@ pub enum Error {
         folder.display()
     )]
     OtherSettings { folder: PathBuf, stored: String, wanted: String },
-    #[error("{} was not written by this command; choose another folder", .0.display())]
-    InTheWay(PathBuf),
     #[error("{} and {} hold the same games; give only one", .0.display(), .1.display())]
     SameGames(PathBuf, PathBuf),
     #[error(
@@ -34,15 +34,4 @@ pub enum Error {
     TooLittleData(usize),
     #[error("training diverged; lower the learning rate")]
     Diverged,
-}
-
-impl From<store::Refusal> for Error {
-    fn from(refusal: store::Refusal) -> Self {
-        match refusal {
-            store::Refusal::Store(error) => Self::Store(error),
-            store::Refusal::Foreign { file: path, .. }
-            | store::Refusal::Taken { folder: path, .. }
-            | store::Refusal::Different { folder: path, .. } => Self::InTheWay(path),
-        }
-    }
 }

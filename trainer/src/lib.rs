@@ -19,12 +19,18 @@ mod weights;
 pub use datagen::{Datagen, Shard};
 pub use dataset::Dataset;
 pub use error::Error;
-pub use history::History;
+pub use history::{EpochLoss, History};
 pub use material::material_network;
-pub use training::{EpochLoss, Settings, Start, Training};
+pub use record::{RECORD_BYTES, from_bytes, to_bytes, unpack};
+pub use training::{Settings, Start, Training};
 
-/// Internals that the `relabel` example needs. They may change in any release.
-#[doc(hidden)]
-pub mod unstable {
-    pub use crate::record::{RECORD_BYTES, from_bytes, to_bytes, unpack};
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

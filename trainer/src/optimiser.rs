@@ -1,6 +1,6 @@
 //! AdamW and its learning-rate schedule.
 
-use engine::Backend;
+use engine::InstructionSet;
 use rayon::prelude::*;
 
 use crate::model::{MAX_WEIGHT, Model};
@@ -53,7 +53,7 @@ impl AdamW {
             })
             .collect();
         stretches.into_par_iter().for_each(|stretch| {
-            Backend::fastest().enter(
+            InstructionSet::fastest().enter(
                 #[inline(always)]
                 move || stretch.step(pace),
             );

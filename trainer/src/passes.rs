@@ -195,7 +195,7 @@ fn sigmoid(logit: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use engine::Backend;
+    use engine::InstructionSet;
     use engine::nnue::{Accumulators, Network};
 
     use super::*;
@@ -245,7 +245,7 @@ mod tests {
                 model.forward(&mut example);
                 let float = example[0].output * SCORE_SCALE as f32;
                 let quantised = Accumulators::new(&network).unwrap().evaluate(
-                    Backend::fastest(),
+                    InstructionSet::fastest(),
                     &network,
                     &position,
                 );

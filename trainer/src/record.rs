@@ -62,33 +62,48 @@ pub fn from_bytes(bytes: &[u8; RECORD_BYTES]) -> ChessBoard {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
     use super::*;
 
-    #[test]
-    fn a_position_round_trips_as_its_mover_sees_it() {
-        let mut random = fastrand::Rng::with_seed(13);
-        let mut position = Position::default();
-        for _ in 0..20_000 {
-            let (score, tag, mover) = (random.i32(-9999..9999), random.u16(1..), position.turn());
-            let saved = to_bytes(&[pack(&position, score, 1.0, tag)]).try_into().unwrap();
-            let record = from_bytes(&saved);
-            let result = f32::from(mover == Color::White);
-            assert_eq!(
-                (record.score.into(), record.result(), game_tag(&record)),
-                (score, result, tag)
-            );
+    fn check_round_trip(position: &Position, score: i32, tag: u16) {
+        let mover = position.turn();
+        let record = from_bytes(to_bytes(&[pack(position, score, 1.0, tag)]).try_into().unwrap());
+        let result = f32::from(mover == Color::White);
+        assert_eq!((record.score.into(), record.result(), game_tag(&record)), (score, result, tag));
 
-            let read = unpack(&record).unwrap();
-            let upright = |board: Bitboard| {
-                if mover == Color::White { board.0 } else { board.0.swap_bytes() }
-            };
-            assert_eq!(read.side(Color::White).0, upright(position.side(mover)));
-            assert_eq!(
-                Role::ALL.map(|role| read.all(role).0),
-                Role::ALL.map(|role| upright(position.all(role)))
-            );
-            let played = random.choice(position.legal_moves()).filter(|_| random.u8(..100) > 0);
-            position = played.map(|played| position.play(played)).unwrap_or_default();
+        let read = unpack(&record).unwrap();
+        let upright =
+            |board: Bitboard| if mover == Color::White { board.0 } else { board.0.swap_bytes() };
+        assert_eq!(read.side(Color::White).0, upright(position.side(mover)));
+        assert_eq!(
+            Role::ALL.map(|role| read.all(role).0),
+            Role::ALL.map(|role| upright(position.all(role)))
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn a_position_round_trips_as_its_mover_sees_it(
+            game in prop::collection::vec((any::<Index>(), -9999..9999, 1u16..), 1..200),
+        ) {
+            let mut position = Position::default();
+            for (choice, score, tag) in game {
+                check_round_trip(&position, score, tag);
+                let legal = position.legal_moves();
+                if legal.is_empty() {
+                    break;
+                }
+                position = position.play(*choice.get(&legal));
+            }
+        }
+
+        #[test]
+        fn any_record_keeps_its_bytes(bytes: [u8; RECORD_BYTES]) {
+            prop_assert_eq!(to_bytes(&[from_bytes(&bytes)]).to_vec(), bytes);
         }
     }
 }

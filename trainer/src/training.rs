@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bulletformat::ChessBoard;
-use engine::Backend;
+use engine::InstructionSet;
 use engine::nnue::{Network, Shape};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use store::{Layout, RunFolder};
 
 use crate::model::Model;
 use crate::optimiser::{AdamW, schedule};
 use crate::passes::Example;
-use crate::{Dataset, Error, checkpoint};
+use crate::{Dataset, EpochLoss, Error, History, checkpoint};
 
 pub const CHECKPOINT_FILE: &str = "checkpoint.bin";
 pub const NETWORK_FILE: &str = "network.nnue";
@@ -44,24 +43,14 @@ pub struct Settings {
     pub seed: u64,
 }
 
-/// Mean squared errors of the expected result.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct EpochLoss {
-    /// On the training positions, during the epoch.
-    pub training: f64,
-    /// On the held-out games, after it.
-    pub validation: f64,
-}
-
 /// An open training folder.
 pub struct Training<'a> {
     folder: RunFolder,
     data: &'a Dataset,
     settings: Settings,
-    recipe: String,
+    history: History,
     model: Model,
     optimiser: AdamW,
-    losses: Vec<EpochLoss>,
     pool: rayon::ThreadPool,
 }
 
@@ -82,17 +71,17 @@ impl<'a> Training<'a> {
                 (Model::from_network(network), format!("network {:08x}", network.checksum()))
             }
         };
+        let recipe = format!(
+            "data {:016x}, {origin}, {epochs} epochs, rate {learning_rate}, result weight {result_weight} and seed {seed}",
+            data.fingerprint
+        );
         let mut training = Self {
             folder: RunFolder::claim(folder, LAYOUT)?,
             data,
             settings,
-            recipe: format!(
-                "data {:016x}, {origin}, {epochs} epochs, rate {learning_rate}, result weight {result_weight} and seed {seed}",
-                data.fingerprint
-            ),
+            history: History { recipe, epochs, losses: Vec::new() },
             optimiser: AdamW::new(&model),
             model,
-            losses: Vec::new(),
             pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
         };
         if training.folder.holds_run() {
@@ -103,12 +92,12 @@ impl<'a> Training<'a> {
 
     fn resume(&mut self) -> Result<(), Error> {
         let path = self.folder.path().join(CHECKPOINT_FILE);
-        let (header, numbers) = checkpoint::load(&path)?;
-        if header.recipe != self.recipe {
+        let (saved, numbers) = checkpoint::load(&path)?;
+        if saved.recipe != self.history.recipe {
             return Err(Error::OtherSettings {
                 folder: self.folder.path().to_owned(),
-                stored: header.recipe,
-                wanted: self.recipe.clone(),
+                stored: saved.recipe,
+                wanted: self.history.recipe.clone(),
             });
         }
         let count = self.model.weights.len();
@@ -124,7 +113,7 @@ impl<'a> Training<'a> {
             .into_iter()
             .zip(numbers.chunks(count))
             .for_each(|(part, saved)| part.copy_from_slice(saved));
-        self.losses = header.losses;
+        self.history.losses = saved.losses;
         // A kill may have come between the checkpoint and the network.
         self.save_network()
     }
@@ -134,14 +123,19 @@ impl<'a> Training<'a> {
         self.folder.path().join(NETWORK_FILE)
     }
 
+    /// The settings, and the losses of the finished epochs.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
     /// The data and the settings, in words.
     pub fn recipe(&self) -> &str {
-        &self.recipe
+        &self.history.recipe
     }
 
     /// The losses of the finished epochs.
     pub fn losses(&self) -> &[EpochLoss] {
-        &self.losses
+        &self.history.losses
     }
 
     /// Trains one epoch and saves it, reporting the positions done so far in it.
@@ -156,11 +150,10 @@ impl<'a> Training<'a> {
         if !(training + validation).is_finite() {
             return Err(Error::Diverged);
         }
-        self.losses.push(EpochLoss { training, validation });
+        self.history.losses.push(EpochLoss { training, validation });
         checkpoint::save(
             &self.folder.path().join(CHECKPOINT_FILE),
-            &self.recipe,
-            &self.losses,
+            &self.history,
             &self.model,
             &self.optimiser,
         )?;
@@ -179,7 +172,7 @@ impl<'a> Training<'a> {
         progress: &(impl Fn(usize) + Sync),
     ) -> Option<f64> {
         let Self { model, optimiser, settings, pool, data, .. } = self;
-        let (records, epoch) = (&data.training, self.losses.len() as u64);
+        let (records, epoch) = (&data.training, self.history.losses.len() as u64);
         let mut order: Vec<u32> = (0..records.len() as u32).collect();
         fastrand::Rng::with_seed(settings.seed ^ (epoch + 1) << 32).shuffle(&mut order);
         let batches = records.len().div_ceil(BATCH) as u64;
@@ -224,7 +217,7 @@ fn total_loss_of(
     result_weight: f32,
     mut gradient: Option<&mut Model>,
 ) -> f64 {
-    Backend::fastest().enter(
+    InstructionSet::fastest().enter(
         #[inline(always)]
         || {
             let (mut examples, mut total) = (Vec::new(), 0.0);

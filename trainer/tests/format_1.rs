@@ -1,4 +1,4 @@
-//! Data and a checkpoint that the first release wrote.
+//! Data and a checkpoint in format 1.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use engine::nnue::{Network, Shape};
-use slopfish_trainer::{Datagen, Dataset, Settings, Start, Training, material_network};
+use slopfish_trainer::{Datagen, Dataset, History, Settings, Start, Training, material_network};
 
 fn copy_of(fixture: &str) -> tempfile::TempDir {
     let copy = tempfile::tempdir().unwrap();
@@ -35,6 +35,7 @@ fn a_checkpoint_gives_its_losses_and_its_network() {
     let (folder, start) = (copy_of("training-v1"), Start::Fresh(Shape::new(64, 1, false).unwrap()));
     let settings = Settings { epochs: 1, learning_rate: 0.002, result_weight: 0.25, seed: 1 };
     let training = Training::open(folder.path(), &data, &start, settings, 1).unwrap();
-    assert_eq!(format!("{:.6}", training.losses()[0].validation), "0.075536");
+    assert_eq!(format!("{:.6}", training.history().losses[0].validation), "0.075536");
+    assert_eq!(History::load(folder.path()).unwrap().epochs, 1);
     assert_eq!(Network::load(&training.network_path()).unwrap().checksum(), 0x060c_2f44);
 }

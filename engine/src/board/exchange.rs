@@ -17,12 +17,6 @@ impl Position {
         balance
     }
 
-    /// Whether `capture` loses material by force, compulsory or not.
-    #[inline(always)]
-    pub fn loses_material(&self, capture: Move) -> bool {
-        self.forced_exchange(capture) < 0
-    }
-
     /// The exchange value in ordinary chess, where either side may stop. For the ablation.
     pub(crate) fn optional_exchange(&self, played: Move) -> i32 {
         let mut gains = arrayvec::ArrayVec::<i32, 32>::new();
@@ -89,7 +83,6 @@ mod tests {
             let played = position.parse_move(text).unwrap();
             assert_eq!(position.forced_exchange(played), forced, "{fen}");
             assert_eq!(position.optional_exchange(played), optional, "{fen}");
-            assert_eq!(position.loses_material(played), forced < 0, "{fen}");
         }
     }
 }

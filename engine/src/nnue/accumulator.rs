@@ -81,16 +81,6 @@ impl Accumulators {
     /// The worth to the mover of `position`, to which the moves on the stack lead.
     pub fn evaluate(
         &mut self,
-        code: impl Into<InstructionSet>,
-        network: &Network,
-        position: &Position,
-    ) -> Score {
-        self.evaluate_on(code.into(), network, position)
-    }
-
-    /// It is not generic, so it is compiled here with the engine's settings, whoever calls it.
-    fn evaluate_on(
-        &mut self,
         code: InstructionSet,
         network: &Network,
         position: &Position,

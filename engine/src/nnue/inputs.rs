@@ -1,10 +1,11 @@
 //! What the network sees. The trainer uses the same functions.
 
-pub use super::tactics::{TACTIC_INPUTS, TACTIC_WIDTH, for_each_tactic};
+pub use super::tactics::for_each_tactic;
+pub(super) use super::tactics::{TACTIC_INPUTS, TACTIC_WIDTH};
 use crate::board::{Color, Piece, Position, Square};
 
 /// One input per piece and square.
-pub const PIECE_INPUTS: usize = Piece::COUNT * 64;
+pub(super) const PIECE_INPUTS: usize = Piece::COUNT * 64;
 
 /// The board as one side sees it: its pawns go up, and its king is mirrored onto files a to d.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,10 +4,6 @@ mod go;
 mod lines;
 mod uci;
 mod xboard;
-mod xboard_clock;
-mod xboard_cores;
-mod xboard_memory;
-mod xboard_thinking;
 
 use std::io::{BufRead, Write};
 
@@ -33,18 +29,8 @@ impl Startup {
     pub const MAX_HASH_MEBIBYTES: usize = MAX_HASH_MEBIBYTES;
 }
 
-/// [`serve_with`] these `threads` and this `notice`.
-pub fn serve(
-    input: impl BufRead + Send + 'static,
-    output: impl Write + Send + 'static,
-    threads: Option<ThreadCount>,
-    notice: Option<String>,
-) -> Result<(), SettingError> {
-    serve_with(input, output, Startup { threads, notice, ..Startup::default() })
-}
-
 /// Plays until `quit` or the end of `input`.
-pub fn serve_with(
+pub fn serve(
     input: impl BufRead + Send + 'static,
     output: impl Write + Send + 'static,
     startup: Startup,

@@ -31,14 +31,14 @@ pub struct Searcher {
 impl Searcher {
     /// A searcher with an empty table.
     pub fn new(
-        code: impl Into<InstructionSet>,
+        code: InstructionSet,
         network: Arc<Network>,
         hash_mebibytes: usize,
     ) -> Result<Self, OutOfMemory> {
         let (space, memory) = (Workspace::new(&network)?, Arc::new(Memory::new(hash_mebibytes)?));
         let resources =
             Resources { memory, network, lines_wanted: 1, move_overhead: Duration::ZERO };
-        Ok(Self { code: code.into(), resources, space })
+        Ok(Self { code, resources, space })
     }
 
     /// Forgets all earlier searches.

@@ -4,7 +4,6 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-mod backend;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -15,7 +14,6 @@ use bytemuck::{Pod, Zeroable};
 pub use avx2::Avx2;
 #[cfg(target_arch = "x86_64")]
 pub use avx512::Avx512;
-pub use backend::Backend;
 #[cfg(target_arch = "aarch64")]
 pub use neon::Neon;
 pub use portable::Portable;
@@ -78,6 +76,12 @@ impl InstructionSet {
     /// The fastest that this processor supports.
     pub fn fastest() -> Self {
         Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    /// Calls `body`. If it is marked `#[inline(always)]`, it is compiled for this instruction set.
+    #[inline(always)]
+    pub fn enter<R>(self, body: impl FnOnce() -> R) -> R {
+        dispatch!(self, |_isa| body())
     }
 
     /// "portable", "AVX2", "AVX-512" or "NEON".

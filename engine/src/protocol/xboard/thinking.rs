@@ -1,7 +1,7 @@
 //! XBoard's thinking output.
 
-use super::spaced;
 use crate::board::Move;
+use crate::protocol::spaced;
 use crate::search::{Bound, MAX_DEPTH, Report};
 
 /// The protocol writes mate in N as this plus N.

@@ -1,7 +1,7 @@
 //! The network file, and the incremental evaluation.
 
 use slopfish_engine::nnue::{Accumulators, Network, NetworkError, Shape};
-use slopfish_engine::{Backend, Game, InstructionSet, Position, bench};
+use slopfish_engine::{Game, InstructionSet, Position, bench};
 
 fn random_network(width: usize, tactics: bool) -> Network {
     let (shape, mut random) = (Shape::new(width, 3, tactics).unwrap(), fastrand::Rng::with_seed(9));
@@ -24,7 +24,7 @@ fn lazy_updates_on_every_instruction_set_equal_a_fresh_portable_evaluation() {
                 let position = path.last().unwrap();
                 if random.u8(..3) == 0 {
                     fresh.reset();
-                    let expected = fresh.evaluate(Backend::Portable, network, position);
+                    let expected = fresh.evaluate(InstructionSet::Portable, network, position);
                     let code = random.choice(&codes).unwrap();
                     let score = lazy.evaluate(*code, network, position);
                     assert_eq!(score, expected, "{code:?} {position}");
@@ -65,7 +65,7 @@ fn mirrored_and_recoloured_positions_score_alike() {
     ]
     .map(|fen| {
         Accumulators::new(&network).unwrap().evaluate(
-            Backend::fastest(),
+            InstructionSet::fastest(),
             &network,
             &fen.parse().unwrap(),
         )
@@ -98,7 +98,10 @@ fn a_file_round_trips_and_any_damage_is_named() {
 fn version_1_still_opens_and_scores_the_same() {
     let network = Network::from_bytes(include_bytes!("../data/network-v1.nnue")).unwrap();
     let position = "r1bqk2r/pppppp2/7b/8/P1P3PR/2NP4/1P6/R2QKBN1 b Qkq -".parse().unwrap();
-    let score =
-        Accumulators::new(&network).unwrap().evaluate(Backend::fastest(), &network, &position);
+    let score = Accumulators::new(&network).unwrap().evaluate(
+        InstructionSet::fastest(),
+        &network,
+        &position,
+    );
     assert_eq!(score.centipawns(), 40);
 }

@@ -5,9 +5,8 @@
 use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
-use slopfish_engine::nnue::{Accumulators, Network};
-use slopfish_engine::unstable::{Bound, Entry, Table};
-use slopfish_engine::{Game, InstructionSet, Move, Position, Score, bench};
+use engine::nnue::{Accumulators, Network};
+use engine::{Bound, Entry, Game, InstructionSet, Move, Position, Score, Table, bench};
 
 /// Short random lines from the bench positions: too many for the branch predictor to learn.
 fn sample() -> Vec<(Position, Move)> {

@@ -14,7 +14,7 @@ fn game(fen: &str, moves: &str) -> Game {
     game
 }
 
-fn perft_cases() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub fn perft_cases() -> impl Iterator<Item = (&'static str, &'static str)> {
     let lines = include_str!("../data/perft.epd").lines().filter(|line| !line.starts_with('#'));
     lines.filter_map(|line| line.split_once(" ;"))
 }
