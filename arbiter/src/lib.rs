@@ -10,6 +10,9 @@ mod audit;
 mod book;
 mod client;
 mod clock;
+mod driver;
+mod ending;
+mod head_to_head;
 mod input;
 mod limit;
 mod opening;
@@ -19,10 +22,8 @@ mod position;
 mod proof;
 mod recipe;
 mod rules;
-mod run;
 mod settings;
 pub mod spsa;
-mod summary;
 mod text;
 mod time_control;
 mod tournament;
@@ -36,20 +37,20 @@ pub use audit::{AuditedGame, FaultyMove, Irregularity, audit};
 pub use book::{Book, BookError};
 pub use client::fuzzing::read_engine_output;
 pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
+pub use driver::{
+    BookSummary, Check, Conditions, Entrant, Event, Format, MatchError, Plan, PreflightFailure,
+    Tally, Venue,
+};
+pub use ending::{Ending, Incident};
+pub use head_to_head::{EngineSummary, MatchSummary};
 pub use input::{decode_text, open_text};
 pub use limit::Limit;
 pub use opening::Opening;
 pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
 pub use rules::{Game, legal_moves, read_uci_move};
-pub use run::{Coach, Match, MatchError, Venue, merge};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
-pub use summary::{
-    BookSummary, Ending, EngineSummary, Incident, MatchSummary, SprtSummary, SprtVerdict,
-};
 pub use time_control::{ParseTimeControlError, TimeControl};
-pub use tournament::{
-    Entrant, HeadToHead, PreflightFailure, Standing, Tournament, TournamentEvent, TournamentSummary,
-};
+pub use tournament::{HeadToHead, Standing, TournamentSummary};
 pub use usage::{Resource, UsageTotals, Violation};
 pub use words::{ParseSettingError, parse_sprt};

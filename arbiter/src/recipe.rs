@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use shakmaty::{Chess, Color, Position};
 
 use crate::proof::proves_mate;
-use crate::{EngineError, Limit, Opening, StartPosition, UciEngine, rules};
+use crate::{EngineError, Limit, Opening, UciEngine, rules};
 
 /// So many walks in a row without a new position mean that there are no more to find.
 const FRUITLESS_WALK_LIMIT: u32 = 5000;
@@ -35,15 +35,7 @@ impl Default for BookRecipe {
 }
 
 impl BookRecipe {
-    /// Distinct, balanced positions with no capture due. It ends when it finds no more.
-    pub fn positions(
-        &self,
-        engine: &mut UciEngine,
-    ) -> impl Iterator<Item = Result<StartPosition, EngineError>> {
-        self.openings(engine).map(|found| found.map(|opening| opening.position()))
-    }
-
-    /// As [`Self::positions`], with the moves that reach each from the start position.
+    /// Distinct, balanced openings with no capture due. It ends when it finds no more.
     pub fn openings(
         &self,
         engine: &mut UciEngine,

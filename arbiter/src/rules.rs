@@ -106,7 +106,7 @@ pub fn repetition_key(position: &Chess) -> u64 {
 }
 
 /// A game in progress.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Game {
     /// Where it began.
     pub start: Chess,

@@ -4,9 +4,7 @@ const EXCERPT_CHARS: usize = 200;
 
 /// The start of `text` on one line, with no control characters.
 pub fn excerpt(text: &str) -> String {
-    let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
-    let start: String = text.trim().chars().take(EXCERPT_CHARS).map(printable).collect();
-    start.trim().to_owned()
+    stats::text::clean(&String::from_iter(text.trim().chars().take(EXCERPT_CHARS)))
 }
 
 /// The first word of `line` and what follows it.

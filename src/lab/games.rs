@@ -1,12 +1,16 @@
-//! The flags that `match` and `tournament` share.
+//! The flags that `match`, `tournament` and `spsa` share.
 
+mod commentary;
 mod engines;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use arbiter::{Book, ParseSettingError, Settings, Shard, TimeControl, Venue};
+use arbiter::{
+    Book, Entrant, Format, ParseSettingError, Plan, Settings, Shard, TimeControl, Venue,
+};
+pub use commentary::Commentary;
 use cores::CoreChoice;
 pub use engines::Engines;
 
@@ -68,14 +72,27 @@ pub struct Flags {
 impl Flags {
     pub fn settings(&self, games: u32) -> anyhow::Result<Settings> {
         let nodes = self.nodes.map(|nodes| format!("nodes={nodes}").parse()).transpose()?;
-        let mut settings = Settings::new(games, nodes.or(Some(self.tc)));
-        settings.time_margin_ms = self.time_margin;
-        settings.seed = self.seed;
-        settings.resign = from_words(&self.resign, str::parse).context("--resign")?;
-        settings.draw = from_words(&self.draw, str::parse).context("--draw")?;
-        settings.shard = self.shard;
-        settings.max_memory_mib = self.max_memory.mib;
-        Ok(settings)
+        Ok(Settings {
+            games,
+            time_control: nodes.or(Some(self.tc)),
+            time_margin_ms: self.time_margin,
+            seed: self.seed,
+            sprt: None,
+            resign: from_words(&self.resign, str::parse).context("--resign")?,
+            draw: from_words(&self.draw, str::parse).context("--draw")?,
+            shard: self.shard,
+            max_memory_mib: self.max_memory.mib,
+        })
+    }
+
+    pub fn plan(
+        &self,
+        mut entrants: Vec<Entrant>,
+        format: Format,
+        settings: Settings,
+    ) -> anyhow::Result<Plan> {
+        entrants.iter_mut().for_each(|entrant| entrant.spec.ponder |= self.ponder);
+        Ok(Plan { entrants, format, settings, book: self.book()?, venue: self.venue()? })
     }
 
     pub fn book(&self) -> anyhow::Result<Book> {

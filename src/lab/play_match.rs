@@ -3,13 +3,12 @@
 mod print;
 
 use std::io::{Write, stderr, stdout};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, anyhow};
-use arbiter::{Match, MatchSummary, SprtVerdict};
+use anyhow::Context;
+use arbiter::{Entrant, Format, MatchSummary, Settings};
 
-use super::games::{Engines, Flags, from_words};
-use super::progress::Progress;
+use super::games::{Commentary, Engines, Flags, from_words};
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -50,24 +49,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let (summary, way_on) = if args.merge.is_empty() {
-        (play(&plan(&args)?, &args.out)?, "the same command resumes it")
+        (play(&args)?, "the same command resumes it")
     } else {
-        (arbiter::merge(&args.merge, &args.out)?, "a shard is missing or incomplete")
+        (MatchSummary::merge(&args.merge, &args.out)?, "a shard is missing or incomplete")
     };
     // The result is on disk, whatever became of standard output.
     _ = print::result(&mut stdout().lock(), &summary);
     if !summary.finished {
-        let (played, due) = (summary.games(), summary.settings.games_here());
+        let (played, due) = (summary.games(), summary.games_due());
         _ = writeln!(stderr(), "The match stands at {played} of {due} games; {way_on}.");
     }
-    let usage = summary.engines.each_ref().map(|engine| &engine.usage);
-    let is_unproven = summary.settings.max_memory_mib.is_some()
-        && usage.iter().any(|used| used.games < summary.games());
+    let is_unproven = summary.is_unproven();
     if is_unproven {
         _ = writeln!(stderr(), "Not every game was measured, so the memory limit is not proven.");
     }
-    let is_undecided =
-        summary.sprt.as_ref().is_some_and(|test| test.verdict == SprtVerdict::Undecided);
+    let is_undecided = summary.sprt.as_ref().is_some_and(|test| !test.is_decided());
     Ok(if summary.has_violation() {
         Outcome::Violation
     } else if !summary.finished || is_undecided || is_unproven {
@@ -77,41 +73,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     })
 }
 
-fn plan(args: &Args) -> anyhow::Result<Match> {
+fn play(args: &Args) -> anyhow::Result<MatchSummary> {
     let flags = &args.flags;
-    let mut settings = flags.settings(args.games.unwrap_or(SPRT_GAMES))?;
-    settings.sprt = from_words(&args.sprt, arbiter::parse_sprt).context("--sprt")?;
-    let engines = <[_; 2]>::try_from(args.engines.specs(&flags.each)?);
-    let mut engines = engines
-        .map_err(|all| anyhow!("a match needs --engine twice, not {} time(s)", all.len()))?;
-    engines.iter_mut().for_each(|engine| engine.ponder |= flags.ponder);
-    Ok(Match::at(flags.venue()?, engines, settings, flags.book()?))
-}
-
-fn play(planned: &Match, folder: &Path) -> anyhow::Result<MatchSummary> {
-    let mut progress = None;
-    let (mut incidents_seen, mut warnings_seen) = (0, 0);
-    let summary = planned.run(folder, |summary| {
-        let played = summary.games();
-        let progress = progress.get_or_insert_with(|| {
-            let progress = Progress::new(summary.settings.games_here().into(), played.into());
-            if summary.finished {
-                progress.note("This match is already finished; nothing was played.");
-            } else if played > 0 {
-                progress.note(&format!("Resuming after {played} games."));
-            }
-            incidents_seen = summary.incidents.len();
-            progress
-        });
-        for incident in summary.incidents.iter().take(print::INCIDENTS_SHOWN).skip(incidents_seen) {
-            let name = &summary.engines[incident.engine].name;
-            progress.note(&format!("{name} forfeits game {}: {}", incident.game, incident.ending));
-        }
-        for warning in &summary.warnings[warnings_seen..] {
-            progress.note(&format!("warning: {warning}"));
-        }
-        (incidents_seen, warnings_seen) = (summary.incidents.len(), summary.warnings.len());
-        progress.update(played.into(), &print::standing(summary));
-    })?;
-    Ok(summary)
+    let sprt = from_words(&args.sprt, arbiter::parse_sprt).context("--sprt")?;
+    let settings = Settings { sprt, ..flags.settings(args.games.unwrap_or(SPRT_GAMES))? };
+    let entrants = Entrant::numbered(args.engines.specs(&flags.each)?);
+    let plan = flags.plan(entrants, Format::Match, settings)?;
+    let mut commentary = Commentary::new(plan.format);
+    Ok(MatchSummary::play(&plan, &args.out, |event| commentary.tell(event))?)
 }

@@ -4,8 +4,8 @@ use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use arbiter::spsa::{Plan, Request, SpsaSummary, Stage};
-use arbiter::{EngineError, MatchError};
+use arbiter::MatchError;
+use arbiter::spsa::{Request, SpsaSummary, Stage, Tuning};
 use console::style;
 
 use super::games::{Engines, Flags};
@@ -54,9 +54,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let folder = &args.out;
     let summary = match play(&plan(&args)?, folder) {
-        Err(MatchError::Engine { cause: EngineError::Interrupted, .. }) => {
-            return Ok(Outcome::Inconclusive);
-        }
+        Err(error) if error.is_interrupt() => return Ok(Outcome::Inconclusive),
         played => played?,
     };
     write!(Stdout, "{}", render(&summary))?;
@@ -74,25 +72,29 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     })
 }
 
-fn plan(args: &Args) -> anyhow::Result<Plan> {
+fn plan(args: &Args) -> anyhow::Result<Tuning> {
     let flags = &args.flags;
     let [mut engine] = <[_; 1]>::try_from(args.engines.specs(&flags.each)?)
         .map_err(|all| anyhow!("spsa tunes one --engine, not {}", all.len()))?;
     engine.ponder |= flags.ponder;
-    let mut plan = Plan::new(engine, args.tune.clone(), flags.settings(args.games)?);
-    plan.confirming_games = args.confirm.unwrap_or(plan.confirming_games);
-    (plan.book, plan.venue) = (flags.book()?, flags.venue()?);
-    Ok(plan)
+    Ok(Tuning {
+        engine,
+        requests: args.tune.clone(),
+        settings: flags.settings(args.games)?,
+        confirming_games: args.confirm,
+        book: flags.book()?,
+        venue: flags.venue()?,
+    })
 }
 
-fn play(plan: &Plan, folder: &Path) -> Result<SpsaSummary, MatchError> {
+fn play(plan: &Tuning, folder: &Path) -> Result<SpsaSummary, MatchError> {
     let mut shown: Option<(Stage, Progress)> = None;
     plan.run(folder, |stage, games| {
-        let (played, forfeits) = (games.games(), games.incidents.len());
+        let ((played, due), forfeits) = (games.games(), games.forfeited());
         let mut line = if stage == Stage::Tuning { "tuning" } else { "confirming" }.to_owned();
         shown.take_if(|(earlier, _)| *earlier != stage);
         let (_, progress) = shown.get_or_insert_with(|| {
-            let progress = Progress::new(games.settings.games.into(), played.into());
+            let progress = Progress::new(due.into(), played.into());
             if played > 0 {
                 progress.note(&format!("{played} {line} games are already played."));
             }

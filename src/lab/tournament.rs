@@ -2,15 +2,13 @@
 
 mod print;
 
-use std::collections::BTreeSet;
 use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
-use arbiter::{EngineError, Entrant, MatchError, Tournament, TournamentEvent, TournamentSummary};
+use arbiter::{Entrant, Event, Format, MatchError, Plan, TournamentSummary};
 use plots::Runs;
 
-use super::games::{Engines, Flags};
-use super::progress::Progress;
+use super::games::{Commentary, Engines, Flags};
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -61,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let (summary, way_on) = if args.merge.is_empty() {
         (play(&plan(&args)?, out)?, "the same command resumes it")
     } else {
-        (Tournament::merge(&args.merge, out)?, "a shard is missing or incomplete")
+        (TournamentSummary::merge(&args.merge, out)?, "a shard is missing or incomplete")
     };
     // The result is on disk, whatever became of standard output.
     _ = print::result(&mut stdout().lock(), &summary);
@@ -72,10 +70,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if games > 0 {
         Runs::find(&[out.to_owned()])?.write_charts(None, |_, _| {})?;
     }
-    let is_unproven = summary.standings.iter().any(|it| it.usage.games < it.games);
-    Ok(if summary.standings.iter().any(|standing| !standing.violations.is_empty()) {
+    Ok(if summary.has_violation() {
         Outcome::Violation
-    } else if is_unproven {
+    } else if summary.is_unproven() {
         _ = writeln!(stderr(), "Not every game was measured, so the limits are not proven.");
         Outcome::Inconclusive
     } else if finished {
@@ -85,69 +82,33 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     })
 }
 
-fn plan(args: &Args) -> anyhow::Result<Tournament> {
+fn plan(args: &Args) -> anyhow::Result<Plan> {
     let flags = &args.flags;
-    let mut entrants = match &args.entrants {
+    let entrants = match &args.entrants {
         Some(path) => Entrant::load_all(path, &flags.each)?,
-        None => {
-            let specs = args.engines.specs(&flags.each)?.into_iter().zip(1..);
-            specs.map(|(spec, number)| Entrant::new(spec, Engines::place(number))).collect()
-        }
+        None => Entrant::numbered(args.engines.specs(&flags.each)?),
     };
-    entrants.iter_mut().for_each(|entrant| entrant.spec.ponder |= flags.ponder);
-    let settings = flags.settings(args.games.unwrap_or(2))?;
-    let mut planned = Tournament::new(entrants, settings, flags.book()?, flags.venue()?);
-    planned.gauntlet = args.gauntlet;
-    Ok(planned)
+    let format = if args.gauntlet { Format::Gauntlet } else { Format::RoundRobin };
+    flags.plan(entrants, format, flags.settings(args.games.unwrap_or(2))?)
 }
 
-fn check(planned: &Tournament) -> anyhow::Result<Outcome> {
+fn check(plan: &Plan) -> anyhow::Result<Outcome> {
     let mut outcome = Outcome::Done;
-    let checked = planned.check(|event| {
-        if let TournamentEvent::Checked(name, failure) = event {
-            _ = writeln!(stdout(), "{}", print::preflight(name, failure));
-            if failure.is_some() {
+    let checked = plan.check(|event| {
+        if let Event::Checked(check) = event {
+            _ = writeln!(stdout(), "{check}");
+            if check.failure.is_some() {
                 outcome = Outcome::Violation;
             }
         }
     });
     match checked {
-        Err(MatchError::Engine { cause: EngineError::Interrupted, .. }) => {
-            Ok(Outcome::Inconclusive)
-        }
+        Err(error) if error.is_interrupt() => Ok(Outcome::Inconclusive),
         checked => Ok(checked.map(|()| outcome)?),
     }
 }
 
-fn play(planned: &Tournament, folder: &Path) -> anyhow::Result<TournamentSummary> {
-    let (mut progress, mut forfeits_shown) = (None::<Progress>, BTreeSet::new());
-    let summary = planned.run(folder, |event| {
-        let note = match event {
-            TournamentEvent::Checked(name, failure) => print::preflight(name, failure),
-            TournamentEvent::Warning(warning) => format!("warning: {warning}"),
-            TournamentEvent::Forfeit(name, it)
-                if forfeits_shown.insert((name.to_owned(), it.ending)) =>
-            {
-                format!("{name} forfeits game {}: {}", it.game, it.ending)
-            }
-            TournamentEvent::Played(games, due) => {
-                let is_resuming = progress.is_none() && games > 0;
-                let progress =
-                    progress.get_or_insert_with(|| Progress::new(due.into(), games.into()));
-                if is_resuming {
-                    progress.note(&format!("Resuming after {games} games."));
-                }
-                return progress.update(games.into(), "games");
-            }
-            _ => return,
-        };
-        match &progress {
-            Some(progress) => progress.note(&note),
-            None => _ = writeln!(stderr(), "{note}"),
-        }
-    })?;
-    if progress.is_none() && summary.finished {
-        _ = writeln!(stderr(), "This tournament is already finished; nothing was played.");
-    }
-    Ok(summary)
+fn play(plan: &Plan, folder: &Path) -> Result<TournamentSummary, MatchError> {
+    let mut commentary = Commentary::new(plan.format);
+    TournamentSummary::play(plan, folder, |event| commentary.tell(event))
 }

@@ -56,6 +56,13 @@ impl Elo {
         )
     }
 
+    /// "120 Elo" or "at least 380 Elo", whichever side leads.
+    pub fn margin(self) -> String {
+        let size =
+            crate::text::decimal(self.estimate.or(self.low).or(self.high).unwrap_or(0.0).abs(), 0);
+        format!("{}{size} Elo", if self.estimate.is_some() { "" } else { "at least " })
+    }
+
     /// With an interval so wide that those of all the `comparisons` hold together.
     fn among(counts: PairCounts, comparisons: usize) -> Option<Self> {
         let pairs: u32 = counts.iter().sum();

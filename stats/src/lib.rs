@@ -16,5 +16,5 @@ pub use finding::{Difference, Finding, Verdict};
 pub use likelihood::PairCounts;
 pub use mean::{Estimate, Interval, Mean, UsualVariance};
 pub use ratings::{Encounter, Ratings};
-pub use sprt::{EloModel, Sprt};
+pub use sprt::{EloModel, Sprt, SprtCourse, SprtVerdict};
 pub use warning::{Warning, WarningKind, Warnings};

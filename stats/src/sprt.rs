@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::likelihood::{PairCounts, Sample};
 
+const TRACE_POINTS: u32 = 1000;
+
 /// The scale of a test's hypotheses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,14 +33,71 @@ pub struct Sprt {
     pub model: EloModel,
 }
 
-impl Sprt {
-    /// The log-likelihood ratios at which H0 and H1 are accepted.
-    pub fn bounds(&self) -> (f64, f64) {
-        ((self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln())
+/// What a sequential test concluded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SprtVerdict {
+    /// The ratio reached the lower bound first.
+    AcceptedH0,
+    /// The ratio reached the upper bound first.
+    AcceptedH1,
+    /// It has reached neither.
+    Undecided,
+}
+
+/// The course of a sequential test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SprtCourse {
+    /// The log-likelihood ratio that accepts H0.
+    pub lower_bound: f64,
+    /// The log-likelihood ratio that accepts H1.
+    pub upper_bound: f64,
+    /// The ratio at the verdict, or now.
+    pub llr: f64,
+    /// The conclusion.
+    pub verdict: SprtVerdict,
+    /// Pairs played and the ratio then, thinned to about a thousand points.
+    pub trace: Vec<(u32, f64)>,
+}
+
+impl SprtCourse {
+    /// Whether it has accepted either hypothesis.
+    pub fn is_decided(&self) -> bool {
+        self.verdict != SprtVerdict::Undecided
     }
 
-    /// The evidence for H1 over H0.
-    pub fn log_likelihood_ratio(&self, counts: PairCounts) -> f64 {
+    /// Takes in the `counts` after one more pair. Pairs after the verdict change nothing.
+    pub fn advance(&mut self, test: &Sprt, counts: PairCounts) {
+        if self.is_decided() {
+            return;
+        }
+        self.llr = test.log_likelihood_ratio(counts);
+        let pairs: u32 = counts.iter().sum();
+        // The trace keeps every multiple of this, and the latest.
+        let stride = pairs.div_ceil(TRACE_POINTS).next_power_of_two();
+        self.trace.retain(|(pairs, _)| pairs.is_multiple_of(stride));
+        self.trace.push((pairs, (self.llr * 1e4).round() / 1e4));
+        if self.llr >= self.upper_bound {
+            self.verdict = SprtVerdict::AcceptedH1;
+        } else if self.llr <= self.lower_bound {
+            self.verdict = SprtVerdict::AcceptedH0;
+        }
+    }
+}
+
+impl Sprt {
+    /// Its course before any game.
+    pub fn begin(&self) -> SprtCourse {
+        SprtCourse {
+            lower_bound: (self.beta / (1.0 - self.alpha)).ln(),
+            upper_bound: ((1.0 - self.beta) / self.alpha).ln(),
+            llr: 0.0,
+            verdict: SprtVerdict::Undecided,
+            trace: Vec::new(),
+        }
+    }
+
+    fn log_likelihood_ratio(&self, counts: PairCounts) -> f64 {
         let sample = Sample::new(counts);
         let [h0, h1] = [self.elo0, self.elo1].map(|elo| {
             sample.log_likelihood(match self.model {
@@ -68,7 +127,7 @@ mod tests {
             let test = Sprt { elo0, elo1, alpha: 0.05, beta: 0.05, model };
             let found = test.log_likelihood_ratio(counts);
             assert!((found - reference).abs() < 0.01, "{found} for {reference}");
-            assert!((test.bounds().1 - 2.944).abs() < 0.001);
+            assert!((test.begin().upper_bound - 2.944).abs() < 0.001);
         }
     }
 

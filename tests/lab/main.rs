@@ -9,6 +9,7 @@ mod audit;
 mod clients;
 mod compare;
 mod full_disk;
+mod game_properties;
 mod match_endings;
 mod match_folders;
 mod match_limits;

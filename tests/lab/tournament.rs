@@ -122,7 +122,7 @@ fn bad_input_is_refused_before_any_game_with_its_line() {
         ("cmd = 'sh'\ndir = 'nowhere'", ":7 (dir = 'nowhere'): there is no folder"),
         ("cmd = 'sh uci.sh'\noption.Hsah = 1", ":7 (option.Hsah = 1): the engine has no option"),
         (
-            "cmd = 'sh uci.sh'\n[entrant.options]\nthreads = 9",
+            "cmd = 'sh uci.sh'\n[entrant.option]\nthreads = 9",
             ":8 (threads = 9): option Threads cannot",
         ),
         (
@@ -158,7 +158,7 @@ fn an_entrants_file_is_read_from_its_own_folder_with_its_options_in_order() {
     let lab = Lab::new();
     fs::create_dir_all(lab.path("contest/ada")).unwrap();
     let ada = "[[entrant]]\ncmd = 'sh ../../uci.sh - - - - f3e5'\ndir = 'ada'\n\
-        options = { Threads = 1, 'Move Overhead' = 0 }\n";
+        option = { Threads = 1, 'Move Overhead' = 0 }\n";
     let file = format!("\u{feff}{ada}[[entrant]]\ncmd = 'sh ../uci.sh - - - - f3e5'\n");
     let windows = file.replace('\n', "\r\n");
     lab.write("contest/e.toml", Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes)));

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use processes::Build;
 use serde::{Deserialize, Serialize};
+use stats::{Finding, Verdict, text};
 use store::{AppendLog, Layout, RunFolder};
 
 use super::{AnalysisError, Review};
@@ -64,6 +65,18 @@ impl AnalysisSummary {
             .collect::<Result<_, _>>()
             .map_err(|cause| store::Error::damaged(&path, cause))?;
         Ok((summary, whole.len() as u64))
+    }
+
+    /// What was analysed, and by what. Each review has a finding of its own.
+    pub fn finding(&self) -> Finding {
+        let games = text::count(self.reviews.len(), "game");
+        let has_mistake = self.reviews.iter().any(|review| review.turning_point().is_some());
+        let verdict = match has_mistake {
+            _ if !self.finished => Verdict::Inconclusive,
+            true => Verdict::Differs,
+            false => Verdict::NoClearDifference,
+        };
+        Finding::new(verdict, format!("{games}, scored by {}", self.method()))
     }
 
     /// The engine and its limit, such as "Slopfish 0.1.0, 200000 nodes a position".

@@ -33,6 +33,11 @@ impl GameRecord {
         usize::from(color.is_white() == number.is_multiple_of(2))
     }
 
+    /// 1 if the pairing's first engine won, −1 if it lost, and otherwise 0.
+    pub fn first_engines_lead(&self) -> i32 {
+        self.winner.map_or(0, |winner| [1, -1][Self::engine_with(winner, self.number)])
+    }
+
     /// Whether both sides forfeited it, so that neither scores.
     pub fn is_void(&self) -> bool {
         self.winner.is_none() && matches!(self.ending, Ending::Crash | Ending::Hang)
@@ -170,40 +175,66 @@ pub fn wrap(words: impl Iterator<Item = String>) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
     use crate::pgn::Reader;
     use crate::rules::{self, Game};
 
-    #[test]
-    fn any_game_round_trips() {
-        let mut random = fastrand::Rng::with_seed(17);
-        for number in 1..100 {
+    fn any_game() -> impl Strategy<Value = Game> {
+        prop::collection::vec(any::<Index>(), 0..200).prop_map(|choices| {
             let mut game = Game::new(&Chess::default());
-            while random.u8(..100) > 0
-                && let Some(played) = random.choice(rules::legal_moves(&game.position))
-            {
-                game.play(played);
+            for choice in choices {
+                let moves = rules::legal_moves(&game.position);
+                if !moves.is_empty() {
+                    game.play(*choice.get(&moves));
+                }
             }
-            let winner = random.bool().then(|| Color::from_white(random.bool()));
+            game
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 100,
+            rng_seed: RngSeed::Fixed(17),
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn any_game_round_trips(
+            game in any_game(),
+            number in 1_u32..,
+            white_wins: Option<bool>,
+            name in r#"[é\\"\[{;% x]{12}"#,
+        ) {
+            let winner = white_wins.map(Color::from_white);
             let (ending, usage) = (Ending::TimeLoss, ByColor::default());
             let record = GameRecord { number, winner, ending, incident: None, usage };
             let reports = vec![SearchReport::default(); game.moves.len()];
             let played = PlayedGame { record, game, reports };
-            let name: String = (0..12)
-                .filter_map(|_| random.choice("é\\\"[{;% x".chars().collect::<Vec<_>>()))
-                .collect();
             let names = ByColor::new_with(|_| &name[..]);
-            let text =
-                render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
+            let text = render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
 
             let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
-            assert_eq!(GameRecord::read(&read), Some(played.record), "{text}");
-            assert_eq!(read.tag("White"), Some(&name[..]));
+            prop_assert_eq!(GameRecord::read(&read), Some(played.record), "{}", text);
+            prop_assert_eq!(read.tag("White"), Some(&name[..]));
             let mut replayed = Game::new(&read.start().unwrap());
             for word in read.moves() {
                 replayed.play(rules::read_move(&replayed.position, word).ok().unwrap());
             }
-            assert_eq!(replayed.moves, played.game.moves);
+            prop_assert_eq!(replayed.moves, played.game.moves);
+        }
+
+        #[test]
+        fn any_fen_round_trips(game in any_game()) {
+            let written = fen(&game.position);
+            let read: StartPosition = written.parse().unwrap();
+            prop_assert_eq!(read.to_string(), written);
+            prop_assert_eq!(rules::legal_moves(&read.0), rules::legal_moves(&game.position));
         }
     }
 }

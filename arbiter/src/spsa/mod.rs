@@ -10,40 +10,39 @@ mod walk;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
-use std::time::{Duration, Instant};
 
-use crate::run::schedule::pair_of;
-use crate::{Book, Coach, EngineSpec, Match, Protocol, Settings, Venue};
 pub use parameter::{Parameter, Request};
 use store::{Layout, RunFolder};
 pub use summary::SpsaSummary;
 pub use walk::Snapshot;
 
 use self::walk::Walk;
-use crate::MatchError;
-use crate::run::within;
-use crate::summary::FILE_NAME as SUMMARY_FILE;
+use crate::driver::folder::{GAMES_FILE, SUMMARY_FILE};
+use crate::driver::schedule::pair_of;
+use crate::driver::{Coach, within};
+use crate::{
+    Book, EngineSpec, Entrant, Event, Format, MatchError, MatchSummary, Plan, Protocol, Settings,
+    Tally, Venue,
+};
 
 const GAMES_FOLDER: &str = "games";
 const CONFIRM_FOLDER: &str = "confirm";
 const LAYOUT: Layout =
     Layout { kind: "tuning run", marker: SUMMARY_FILE, outputs: &[GAMES_FOLDER, CONFIRM_FOLDER] };
-const MOST_GAMES: u32 = 10_000_000;
+const MOST_GAMES: usize = 10_000_000;
 const FEWEST_USUAL_CONFIRMING_GAMES: u32 = 20;
-/// Saving waits for the disk, and a resumed run rebuilds the summary from the games anyway.
-const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// What to tune.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct Tuning {
     /// A UCI engine. An option that it sets is the starting value, in place of the default.
     pub engine: EngineSpec,
     /// The options to tune.
     pub requests: Vec<Request>,
     /// The rules of the games. Their number is rounded up to whole pairs.
     pub settings: Settings,
-    /// The games of the confirming match; with none there is no such match.
-    pub confirming_games: u32,
+    /// The games of the confirming match, or 0 for none. By default they are a quarter as many.
+    pub confirming_games: Option<u32>,
     /// Each position is played twice, with colours swapped.
     pub book: Book,
     /// How the games are run.
@@ -59,20 +58,13 @@ pub enum Stage {
     Confirming,
 }
 
-impl Plan {
-    /// From the embedded book, with a confirming match of a quarter as many games.
-    pub fn new(engine: EngineSpec, requests: Vec<Request>, settings: Settings) -> Self {
-        let confirming_games = (settings.games / 4).max(FEWEST_USUAL_CONFIRMING_GAMES);
-        let (book, venue) = (Book::embedded(), Venue::default());
-        Self { engine, requests, settings, confirming_games, book, venue }
-    }
-
+impl Tuning {
     /// Plays the games that `folder` still lacks. `report` sees each match's standing before its
     /// first game and after each one. After an interrupt the summary is not `finished`.
     pub fn run(
         &self,
         folder: &Path,
-        mut report: impl FnMut(Stage, &crate::MatchSummary),
+        mut report: impl FnMut(Stage, &Tally),
     ) -> Result<SpsaSummary, MatchError> {
         self.check()?;
         let (name, parameters) = parameter::examine(&self.engine, &self.requests, &self.venue)?;
@@ -85,14 +77,17 @@ impl Plan {
 
         self.tune(folder, SharedWalk(Mutex::new(walk)), &mut summary, &mut report)?;
         let has_tuned = summary.tuning.as_ref().is_some_and(|games| games.finished);
-        let confirms = has_tuned && self.confirming_games > 0 && summary.has_moved();
+        let confirms = has_tuned && self.confirming_games() > 0 && summary.has_moved();
         let has_confirmed = summary.confirmation.as_ref().is_some_and(|games| games.finished);
         summary.finished = has_tuned && (has_confirmed || !confirms);
         summary.save(folder)?;
         if confirms {
-            let played = self
-                .confirmation(&summary)
-                .run(&folder.join(CONFIRM_FOLDER), |so_far| report(Stage::Confirming, so_far))?;
+            let plan = self.confirmation(&summary);
+            let played = MatchSummary::play(&plan, &folder.join(CONFIRM_FOLDER), |event| {
+                if let Event::Played(so_far) = event {
+                    report(Stage::Confirming, so_far);
+                }
+            })?;
             (summary.finished, summary.confirmation) = (played.finished, Some(played));
             summary.save(folder)?;
         }
@@ -107,8 +102,13 @@ impl Plan {
         if self.settings.shard.is_some() || self.settings.sprt.is_some() {
             return refuse("each game builds on all before it, so there is no --shard or --sprt");
         }
-        within("--games", self.settings.games, (1, MOST_GAMES))?;
-        within("--confirm", self.confirming_games, (0, MOST_GAMES))
+        within("--games", self.settings.games as usize, 1, MOST_GAMES)?;
+        within("--confirm", self.confirming_games() as usize, 0, MOST_GAMES)
+    }
+
+    fn confirming_games(&self) -> u32 {
+        let usual = (self.settings.games / 4).max(FEWEST_USUAL_CONFIRMING_GAMES);
+        self.confirming_games.unwrap_or(usual)
     }
 
     fn tune(
@@ -116,21 +116,20 @@ impl Plan {
         folder: &Path,
         walk: SharedWalk,
         summary: &mut SpsaSummary,
-        report: &mut impl FnMut(Stage, &crate::MatchSummary),
+        report: &mut impl FnMut(Stage, &Tally),
     ) -> Result<(), MatchError> {
         let settings = self.rules(summary.games_due, self.settings.seed);
-        let games = self.between(["one way", "the other way"].map(|it| self.copy(it)), settings);
-        let mut saved_at = None;
-        let played = games.run_coached(&folder.join(GAMES_FOLDER), &walk, |so_far| {
-            report(Stage::Tuning, so_far);
-            let is_due = saved_at.is_none_or(|at: Instant| at.elapsed() >= SAVE_INTERVAL);
-            if is_due && !so_far.finished {
-                saved_at = Some(Instant::now());
-                summary.tuning = Some(so_far.clone());
+        let plan = self.between(["one way", "the other way"].map(|it| self.copy(it)), settings);
+        let games = folder.join(GAMES_FOLDER);
+        let played = plan.run(&games, Some(&walk), &mut |event| match event {
+            Event::Played(so_far) => report(Stage::Tuning, so_far),
+            Event::Saved => {
+                summary.tuning = MatchSummary::load(&games).ok();
                 summary.follow(&walk.lock());
                 // The games are the record, and the last save reports a disk that stays full.
                 _ = summary.save(folder);
             }
+            _ => {}
         })?;
         summary.tuning = Some(played);
         summary.follow(&walk.lock());
@@ -138,27 +137,24 @@ impl Plan {
     }
 
     /// Its openings come in another order, so that few of them are those that were tuned on.
-    fn confirmation(&self, summary: &SpsaSummary) -> Match {
+    fn confirmation(&self, summary: &SpsaSummary) -> Plan {
         let mut tuned = self.copy("tuned");
         tuned.options.extend(summary.tuned_options());
-        let games = self.confirming_games.next_multiple_of(2);
+        let games = self.confirming_games().next_multiple_of(2);
         self.between([tuned, self.copy("starting")], self.rules(games, !self.settings.seed))
     }
 
     fn rules(&self, games: u32, seed: u64) -> Settings {
-        let mut settings = self.settings.clone();
-        (settings.games, settings.seed) = (games, seed);
-        settings
+        Settings { games, seed, ..self.settings.clone() }
     }
 
     fn copy(&self, name: &str) -> EngineSpec {
-        let mut engine = self.engine.clone();
-        engine.name = Some(name.to_owned());
-        engine
+        EngineSpec { name: Some(name.to_owned()), ..self.engine.clone() }
     }
 
-    fn between(&self, engines: [EngineSpec; 2], settings: Settings) -> Match {
-        Match::at(self.venue.clone(), engines, settings, self.book.clone())
+    fn between(&self, engines: [EngineSpec; 2], settings: Settings) -> Plan {
+        let (book, venue) = (self.book.clone(), self.venue.clone());
+        Plan { entrants: Entrant::numbered(engines), format: Format::Match, settings, book, venue }
     }
 }
 
@@ -167,7 +163,7 @@ impl Plan {
 fn open(claimed: &RunFolder, wanted: &mut SpsaSummary) -> Result<(), MatchError> {
     let folder = claimed.path();
     let earlier = claimed.holds_run().then(|| SpsaSummary::load(folder)).transpose()?;
-    let games = folder.join(GAMES_FOLDER).join("games.pgn").metadata();
+    let games = folder.join(GAMES_FOLDER).join(GAMES_FILE).metadata();
     let Some(earlier) = earlier.filter(|_| games.is_ok_and(|file| file.len() > 0)) else {
         return Ok(wanted.save(folder)?);
     };

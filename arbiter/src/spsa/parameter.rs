@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use crate::{EngineOption, EngineSpec, Launch, OptionKind, UciEngine, Venue};
+use crate::{EngineOption, EngineSpec, OptionKind, UciEngine, Venue};
 use serde::{Deserialize, Serialize};
 
 use crate::MatchError;
-use crate::run::within;
+use crate::driver::within;
 
 const MOST_OPTIONS: usize = 256;
 /// The values are worked out in floating point, which holds every whole number up to here.
@@ -96,10 +96,8 @@ pub(super) fn examine(
     requests: &[Request],
     venue: &Venue,
 ) -> Result<(String, Vec<Parameter>), MatchError> {
-    within("the number of options to tune", requests.len(), (1, MOST_OPTIONS))?;
-    let mut launch = Launch::new(spec);
-    (launch.patience, launch.interrupt) = (venue.patience, venue.interrupt.clone());
-    let engine = UciEngine::start_with(&launch, &spec.options)
+    within("the number of options to tune", requests.len(), 1, MOST_OPTIONS)?;
+    let engine = UciEngine::start_with(&venue.launch(spec), &spec.options)
         .map_err(|cause| MatchError::Engine { command: spec.command.clone(), cause })?;
     let name = spec.name.as_deref().or(engine.name()).unwrap_or(&spec.command).to_owned();
     Ok((name, choose(requests, engine.options(), &spec.options)?))

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stats::Lead;
 
 use super::walk::Walk;
 use super::{Parameter, Snapshot};
-use crate::summary::{FILE_NAME as SUMMARY_FILE, FORMAT};
-use stats::{Finding, Verdict};
+use crate::MatchSummary;
+use crate::driver::folder::{FORMAT, SUMMARY_FILE};
+use stats::{Finding, Lead, Verdict, Warning, WarningKind, Warnings};
 
 const KIND: &str = "spsa";
 
@@ -35,9 +35,9 @@ pub struct SpsaSummary {
     /// The course of the values, from the first to the latest.
     pub trace: Vec<Snapshot>,
     /// The match that tunes them. Its score means nothing, as the directions are random.
-    pub tuning: Option<crate::MatchSummary>,
+    pub tuning: Option<MatchSummary>,
     /// The match of the tuned values against the starting ones.
-    pub confirmation: Option<crate::MatchSummary>,
+    pub confirmation: Option<MatchSummary>,
 }
 
 impl SpsaSummary {
@@ -52,6 +52,11 @@ impl SpsaSummary {
         is_whole.then_some(summary).ok_or_else(damaged)
     }
 
+    /// Whether the values gained.
+    pub fn finding(&self) -> Finding {
+        self.finding.clone()
+    }
+
     /// Each option with its tuned value, in the order given.
     pub fn tuned(&self) -> impl Iterator<Item = (&Parameter, i64)> {
         self.parameters.iter().filter_map(|it| Some((it, *self.values.get(&it.name)?)))
@@ -59,7 +64,7 @@ impl SpsaSummary {
 
     /// Whether an engine broke the rules or a limit in any game.
     pub fn has_violation(&self) -> bool {
-        self.tuning.iter().chain(&self.confirmation).any(crate::MatchSummary::has_violation)
+        self.tuning.iter().chain(&self.confirmation).any(MatchSummary::has_violation)
     }
 
     pub(super) fn before_play(engine: String, parameters: Vec<Parameter>, games_due: u32) -> Self {
@@ -82,22 +87,13 @@ impl SpsaSummary {
 
     pub(super) fn save(&mut self, folder: &Path) -> Result<(), store::Error> {
         let (verdict, headline) = self.conclusion();
-        self.finding = Finding {
-            headline,
-            verdict,
-            differences: vec![],
-            warnings: self
-                .warnings()
-                .into_iter()
-                .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
-                .collect(),
-        };
+        self.finding = Finding { warnings: self.warnings(), ..Finding::new(verdict, headline) };
         store::write_json(&folder.join(SUMMARY_FILE), self)
     }
 
     fn conclusion(&self) -> (Verdict, String) {
         let unknown = |why: &str| (Verdict::Inconclusive, why.to_owned());
-        let played = self.tuning.as_ref().map_or(0, crate::MatchSummary::games);
+        let played = self.tuning.as_ref().map_or(0, MatchSummary::games);
         if played < self.games_due {
             return unknown(&format!("Tuning stands at {played} of {} games", self.games_due));
         }
@@ -123,31 +119,39 @@ impl SpsaSummary {
         (verdict, format!("{lead} the starting ones in {} games: Elo {elo}", games.games()))
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
+    fn warnings(&self) -> Warnings {
+        let mut warnings = Warnings::default();
         for (stage, games) in [("tuning", &self.tuning), ("confirming", &self.confirmation)] {
-            let Some(games) = games else { continue };
-            warnings.extend(games.incidents.first().map(|first| {
-                let (count, game, ending) = (games.incidents.len(), first.game, first.ending);
-                format!("{count} {stage} game(s) were forfeited, first game {game}: {ending}")
-            }));
-            let broken = games.engines.iter().flat_map(|engine| &engine.usage.violations);
-            warnings.extend(broken.map(|violation| format!("in {stage}, the engine {violation}")));
-            warnings.extend(games.warnings.iter().map(|warning| format!("in {stage}, {warning}")));
+            warnings.extend(games.iter().flat_map(|games| mishaps(stage, games)));
         }
-        let builds =
-            self.tuning.as_ref().zip(self.confirmation.as_ref()).map(|(tuning, games)| {
-                tuning.engines[0].build.clone().merge(&games.engines[0].build)
-            });
-        if let Some(Err(file)) = builds {
-            warnings.push(format!("{file} changed between the tuning and the confirming games"));
+        if let (Some(tuning), Some(confirmation)) = (&self.tuning, &self.confirmation)
+            && let Err(file) = tuning.engines[0].build.clone().merge(&confirmation.engines[0].build)
+        {
+            let fact = format!("{file} changed between the tuning and the confirming games.");
+            warnings.add(Warning::new(WarningKind::Engine, fact));
         }
         let is_hemmed_in = |&(it, value): &(&Parameter, i64)| {
             it.high - it.low > 1 && value != it.start && [it.low, it.high].contains(&value)
         };
         warnings.extend(self.tuned().filter(is_hemmed_in).map(|(it, _)| {
-            format!("{} is at an end of its range, so its best value may lie beyond", it.name)
+            let fact =
+                format!("{} is at an end of its range, so its best value may lie beyond.", it.name);
+            Warning::new(WarningKind::Settings, fact)
         }));
         warnings
     }
+}
+
+/// What went wrong in the `games` of one `stage`.
+fn mishaps(stage: &str, games: &MatchSummary) -> Vec<Warning> {
+    let forfeits = games.incidents.first().map(|first| {
+        let (count, game, ending) = (games.incidents.len(), first.game, first.ending);
+        let fact = format!("{count} {stage} game(s) were forfeited, first game {game}: {ending}.");
+        Warning::new(WarningKind::Forfeits, fact)
+    });
+    let broken = games.engines.iter().flat_map(|engine| &engine.usage.violations);
+    let broken =
+        broken.map(|it| Warning::new(WarningKind::Engine, format!("In {stage}, the engine {it}.")));
+    let own = games.conditions.warnings.iter().map(|it| it.about(&format!("In {stage}")));
+    forfeits.into_iter().chain(broken).chain(own).collect()
 }

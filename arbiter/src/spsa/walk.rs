@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::run::schedule::mix;
+use crate::driver::schedule::mix;
 use serde::{Deserialize, Serialize};
 
 use super::Parameter;

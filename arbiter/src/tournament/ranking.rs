@@ -1,14 +1,14 @@
 //! Who comes first, and what that shows.
 
-use super::{Standing, TournamentSummary};
-use stats::Ratings;
+use stats::{Finding, Ratings, Verdict};
 
-/// Sorts standings that are in the order of entry, and states the finding.
-pub fn rank(summary: &mut TournamentSummary, ratings: &Ratings) {
-    let standings = &mut summary.standings;
+use super::Standing;
+
+/// Sorts standings that are in the order of entry.
+pub fn rank(mut standings: Vec<Standing>, is_gauntlet: bool, ratings: &Ratings) -> Vec<Standing> {
     let merit = |standing: &Standing| {
         // In a gauntlet the entrants play different numbers of games, so points cannot rank them.
-        if summary.gauntlet {
+        if is_gauntlet {
             let strength = (ratings.strength(standing.entrant) * 1e6).round();
             return [f64::from(standing.rating.is_some()), strength];
         }
@@ -25,27 +25,31 @@ pub fn rank(summary: &mut TournamentSummary, ratings: &Ratings) {
     for standing in standings.iter_mut() {
         standing.against = order.iter().map(|&opponent| standing.against[opponent]).collect();
     }
-    summary.finding = finding(summary, ratings);
+    standings
 }
 
-fn finding(summary: &TournamentSummary, ratings: &Ratings) -> String {
-    let [leader, rivals @ ..] = &summary.standings[..] else { return String::new() };
+/// From ranked `standings`. They are not `is_whole` while games are missing, as in a shard.
+pub fn finding(standings: &[Standing], is_whole: bool, ratings: &Ratings) -> Finding {
+    let (leader, rivals) = (&standings[0], &standings[1..]);
     let Standing { name, points, games, .. } = leader;
-    if summary.games == 0 {
-        return "No game has been played".to_owned();
+    if standings.iter().all(|standing| standing.games == 0) {
+        return Finding::inconclusive("No game has been played");
     }
-    let so_far = if summary.finished && summary.settings.shard.is_none() { "" } else { " so far" };
+    let so_far = if is_whole { "" } else { " so far" };
+    let unclear = |headline| Finding::new(Verdict::NoClearDifference, headline);
     match &Vec::from_iter(rivals.iter().filter(|rival| rival.place == 1))[..] {
         [] => {}
-        [equal] => return format!("{name} and {} share first place{so_far}", equal.name),
-        equals => return format!("{} entrants share first place{so_far}", equals.len() + 1),
+        [equal] => return unclear(format!("{name} and {} share first place{so_far}", equal.name)),
+        equals => {
+            return unclear(format!("{} entrants share first place{so_far}", equals.len() + 1));
+        }
     }
     let first = format!("{name} is first{so_far} with {points} of {games} points");
     if !leader.violations.is_empty() {
-        return format!("{first}, but has a violation");
+        return Finding::inconclusive(format!("{first}, but has a violation"));
     }
     match rivals.iter().find(|it| !ratings.is_clearly_stronger(leader.entrant, it.entrant)) {
-        Some(rival) => format!("{first}, but is not clearly stronger than {}", rival.name),
-        None => format!("{first}, and is clearly the strongest"),
+        Some(rival) => unclear(format!("{first}, but is not clearly stronger than {}", rival.name)),
+        None => Finding::new(Verdict::Differs, format!("{first}, and is clearly the strongest")),
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{BufReader, repeat};
 use std::path::Path;
 
-use slopfish_arbiter::{Book, Ending, MatchSummary, audit, merge};
+use slopfish_arbiter::{Book, Ending, MatchSummary, audit};
 
 const AFTER_E4: &str = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq";
 /// Its last move declines a capture.
@@ -197,7 +197,7 @@ fn a_version_1_folder_opens_and_its_summary_follows_from_its_games() {
     let stored = MatchSummary::load(&folder).unwrap();
     assert_eq!((stored.games(), stored.incidents[0].ending), (4, Ending::DeclinedCapture));
     let out = tempfile::tempdir().unwrap();
-    let rebuilt = merge(&[folder], out.path()).unwrap();
+    let rebuilt = MatchSummary::merge(&[folder], out.path()).unwrap();
     assert_eq!((rebuilt.engines, rebuilt.incidents), (stored.engines, stored.incidents));
     assert_eq!((rebuilt.pairs, rebuilt.endings), (stored.pairs, stored.endings));
 }

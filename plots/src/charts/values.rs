@@ -39,7 +39,7 @@ pub fn figures(tuning: &SpsaSummary) -> Vec<(String, Figure)> {
 fn figure(tuning: &SpsaSummary, panels: Vec<Panel>) -> Figure {
     let setting = tuning.tuning.as_ref().map(|games| {
         let count = format!("{} at {}", text::count(games.games(), "game"), time_control(games));
-        [count, text::processors(&games.processors)].join(" · ")
+        [count, text::processors(&games.conditions.processors)].join(" · ")
     });
     let legend = [
         (VALUE, "Value"),

@@ -77,8 +77,8 @@ fn warnings(record: &Record) -> Vec<String> {
         Record::Sweep(sweep) => sweep.finding().warnings.sentences(),
         Record::Comparison(compared) => compared.finding.warnings.sentences(),
         Record::Spsa(tuning) => tuning.finding.warnings.sentences(),
-        Record::Match(game) => game.warnings.clone(),
-        Record::Tournament(all) => all.warnings.clone(),
+        Record::Match(game) => game.conditions.warnings.sentences(),
+        Record::Tournament(all) => all.conditions.warnings.sentences(),
         Record::Profile(_) | Record::Watch(_) | Record::Analysis(_) | Record::Training(_) => {
             Vec::new()
         }

@@ -43,15 +43,15 @@ pub fn details(game: &MatchSummary) -> Vec<Block> {
         ("First engine", first),
         ("Second engine", second),
     ];
-    let rules = rules(&game.settings, time_control(game), &game.book);
-    let place = place(&game.processors, &game.game_cores);
+    let rules = rules(&game.conditions.settings, time_control(game), &game.conditions.book);
+    let place = place(&game.conditions.processors, &game.conditions.game_cores);
     let mut blocks = vec![Block::facts(result.into_iter().chain(rules).chain(place))];
     let violations = game.engines.iter().flat_map(|engine| {
         engine.usage.violations.iter().map(|violation| format!("{} {violation}", engine.name))
     });
     blocks.extend(Block::titled_list("Violations", violations.collect()));
     blocks.extend(entrants::usage(game.engines.iter().map(|it| (&it.name, &it.usage))));
-    blocks.extend(Block::titled_list("Warnings", game.warnings.clone()));
+    blocks.extend(Block::titled_list("Warnings", game.conditions.warnings.sentences()));
     let mut forfeits: Vec<_> = (game.incidents.iter().take(MOST_FORFEITS))
         .map(|incident| {
             let engine = game.engines.get(incident.engine).map_or("", |engine| &engine.name);

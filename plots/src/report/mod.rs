@@ -108,9 +108,12 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
         Record::Match(game) => {
             ("Match", game.finished, charts::elo::rows::finding(game) + ".", matches::details(game))
         }
-        Record::Tournament(all) => {
-            ("Tournament", all.finished, format!("{}.", all.finding), tournament::details(all))
-        }
+        Record::Tournament(all) => (
+            "Tournament",
+            all.finished,
+            format!("{}.", all.finding().headline),
+            tournament::details(all),
+        ),
         Record::Analysis(analysis) => {
             let games = text::count(analysis.reviews.len(), "game");
             let findings = charts::evaluation::findings(analysis).map(|finding| finding + ".");

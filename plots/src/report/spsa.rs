@@ -28,8 +28,9 @@ pub fn details(tuning: &SpsaSummary) -> Vec<Block> {
     blocks.push(Block::Subsection("Method".to_owned()));
     blocks.extend(tuning.tuning.as_ref().map(|games| {
         let played = [("Games", format!("{} of {}", games.games(), tuning.games_due))];
-        let rules = matches::rules(&games.settings, time_control(games), &games.book);
-        let place = matches::place(&games.processors, &games.game_cores);
+        let rules =
+            matches::rules(&games.conditions.settings, time_control(games), &games.conditions.book);
+        let place = matches::place(&games.conditions.processors, &games.conditions.game_cores);
         Block::facts(played.into_iter().chain(rules).chain(place))
     }));
     blocks.push(Block::Paragraph(METHOD.to_owned()));

@@ -28,16 +28,18 @@ pub fn details(tournament: &TournamentSummary) -> Vec<Block> {
         preflight.as_ref().map(|it| format!("{name}: {}. Hint: {}.", it.problem, it.hint))
     });
     blocks.extend(Block::titled_list("Failed pre-flights", failures.collect()));
-    blocks.extend(Block::titled_list("Warnings", tournament.warnings.clone()));
+    blocks.extend(Block::titled_list("Warnings", tournament.conditions.warnings.sentences()));
     blocks.extend(entrants::usage(all.iter().map(|it| (&it.name, &it.usage))));
     let builds = all.iter().map(|it| entrants::describe(&it.name, &it.spec, it.build.files()));
     blocks.extend(Block::titled_list("What ran", builds.collect()));
 
-    let settings = &tournament.settings;
+    let settings = &tournament.conditions.settings;
     let pairing = text::count(settings.games, "game");
     let format = format!("a {}; {pairing} for each pairing", standings::format(tournament));
-    let facts = matches::rules(settings, standings::time_control(tournament), &tournament.book);
-    let place = matches::place(&tournament.processors, &tournament.game_cores);
+    let facts =
+        matches::rules(settings, standings::time_control(tournament), &tournament.conditions.book);
+    let place =
+        matches::place(&tournament.conditions.processors, &tournament.conditions.game_cores);
     blocks.push(Block::Subsection("Settings".to_owned()));
     blocks.push(Block::facts([("Format", format)].into_iter().chain(facts).chain(place)));
     blocks

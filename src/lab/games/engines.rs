@@ -21,14 +21,10 @@ impl Engines {
     /// Each engine, with the `shared` words before its own.
     pub fn specs(&self, shared: &[String]) -> anyhow::Result<Vec<EngineSpec>> {
         let specs = self.0.iter().zip(1..).map(|(own, place)| {
-            EngineSpec::from_words(&[shared, own].concat()).with_context(|| Self::place(place))
+            EngineSpec::from_words(&[shared, own].concat())
+                .with_context(|| format!("--engine number {place}"))
         });
         specs.collect()
-    }
-
-    /// Tells the user which of them is meant, counting from 1.
-    pub fn place(number: usize) -> String {
-        format!("--engine number {number}")
     }
 }
 

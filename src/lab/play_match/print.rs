@@ -2,24 +2,13 @@
 
 use std::io::{self, Write};
 
-use arbiter::{Incident, MatchSummary, SprtVerdict};
+use arbiter::{Incident, MatchSummary};
+use stats::SprtVerdict;
 
 use crate::lab::{table, usage};
 
 /// The rest are in `summary.json`.
-pub const INCIDENTS_SHOWN: usize = 10;
-
-/// Short enough to fit beside the bar and the time left in 80 columns.
-pub fn standing(summary: &MatchSummary) -> String {
-    let mut line = format!("+{} ={} -{}", summary.wins, summary.draws, summary.losses);
-    if let Some(estimate) = summary.elo.and_then(|elo| elo.estimate) {
-        line += &format!(", Elo {estimate:+.0}");
-    }
-    if let Some(test) = &summary.sprt {
-        line += &format!(", LLR {:.2}", test.llr);
-    }
-    line
-}
+const INCIDENTS_SHOWN: usize = 10;
 
 fn forfeit_row(summary: &MatchSummary, incident: &Incident) -> Vec<String> {
     let mut detail = incident.detail.clone();
@@ -43,7 +32,7 @@ pub fn result(out: &mut impl Write, summary: &MatchSummary) -> io::Result<()> {
         Some(elo) => writeln!(out, "Elo       {elo}")?,
         None => writeln!(out, "Elo       unknown until a pair of games is complete")?,
     }
-    if let Some((course, test)) = summary.sprt.as_ref().zip(summary.settings.sprt) {
+    if let Some((course, test)) = summary.sprt.as_ref().zip(summary.conditions.settings.sprt) {
         let verdict = match course.verdict {
             SprtVerdict::AcceptedH0 => "H0 accepted",
             SprtVerdict::AcceptedH1 => "H1 accepted",
@@ -72,7 +61,11 @@ pub fn result(out: &mut impl Write, summary: &MatchSummary) -> io::Result<()> {
     if summary.incidents.len() > INCIDENTS_SHOWN {
         writeln!(out, "and {} more in summary.json", summary.incidents.len() - INCIDENTS_SHOWN)?;
     }
-    summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))?;
+    summary
+        .conditions
+        .warnings
+        .iter()
+        .try_for_each(|warning| writeln!(out, "Warning   {warning}"))?;
     let builds = [first, second].map(|it| (it.name.as_str(), &it.spec, it.build.files()));
     writeln!(out, "\n{}\n\n{}", usage::table(used), usage::builds(builds))
 }

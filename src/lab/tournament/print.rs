@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use arbiter::{PreflightFailure, Standing, TournamentSummary};
+use arbiter::{Standing, TournamentSummary};
 use stats::Elo;
 
 use crate::lab::{table, usage};
@@ -10,16 +10,9 @@ use crate::lab::{table, usage};
 /// A wider crosstable would wrap on any terminal.
 const MOST_OPPONENTS_SHOWN: usize = 16;
 
-pub fn preflight(name: &str, failure: Option<&PreflightFailure>) -> String {
-    match failure {
-        None => format!("{name} passed the pre-flight."),
-        Some(failure) => format!("{name} FAILED the pre-flight: {failure}"),
-    }
-}
-
 pub fn result(out: &mut impl Write, summary: &TournamentSummary) -> io::Result<()> {
     let standings = &summary.standings;
-    writeln!(out, "{}.\n", summary.finding)?;
+    writeln!(out, "{}.\n", summary.finding().headline)?;
     let headings =
         ["#", "Entrant", "Points", "Games", "Won", "Drawn", "Lost", "Forfeits", "Elo (95%)"];
     writeln!(out, "{}\n", table::render(&headings, &[1, 8], standings.iter().map(row).collect()))?;
@@ -39,7 +32,7 @@ pub fn result(out: &mut impl Write, summary: &TournamentSummary) -> io::Result<(
         }
         violations.iter().try_for_each(|it| writeln!(out, "VIOLATION {name} {it}"))?;
     }
-    summary.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))
+    summary.conditions.warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))
 }
 
 fn row(standing: &Standing) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use arbiter::{EngineSpec, Match, Settings};
+use arbiter::{Book, EngineSpec, Entrant, Event, Format, MatchSummary, Plan, Settings, Venue};
 
 use super::LiveEngine;
 use crate::Duel;
@@ -25,11 +25,19 @@ pub(super) fn play(
         engine
     });
     let settings = Settings::new(live.method.confirm_games, Some(live.plan.confirm_tc));
-    let mut games = Match::new(engines, settings);
-    games.cores = Some(live.place.choice());
-    games.patience = live.launch.patience;
-    games.interrupt = Arc::clone(&live.launch.interrupt);
-    let played = games.run(folder, |standing| on_game(standing.games()));
+    let venue = Venue {
+        cores: Some(live.place.choice()),
+        patience: live.launch.patience,
+        interrupt: Arc::clone(&live.launch.interrupt),
+        ..Venue::default()
+    };
+    let (entrants, book) = (Entrant::numbered(engines), Book::embedded());
+    let plan = Plan { entrants, format: Format::Match, settings, book, venue };
+    let played = MatchSummary::play(&plan, folder, |event| {
+        if let Event::Played(tally) = event {
+            on_game(tally.games().0);
+        }
+    });
     let played = played.map_err(|cause| Fault::Failed(cause.to_string()))?;
     let elo = played.elo.filter(|_| played.finished).ok_or(Fault::Interrupted)?;
     let illegal_games = played.incidents.iter().filter(|it| it.ending.is_violation()).count();

@@ -52,7 +52,7 @@ fn thread_counts(game: &arbiter::MatchSummary, like: &arbiter::MatchSummary) -> 
         let mut spec = game.engines[side].spec.clone();
         spec.options.retain(|option| !is_threads(option));
         spec.name = None;
-        (spec, game.settings.time_control)
+        (spec, game.conditions.settings.time_control)
     };
     let [first, second] = [0, 1].map(|side| {
         let (_, count) =

@@ -177,7 +177,8 @@ fn names(game: &MatchSummary) -> [String; 2] {
 /// "2+0.02", or with time odds "0.2+0.002 against 2+0.02".
 pub fn time_control(game: &MatchSummary) -> String {
     let [first, second] = game.engines.each_ref().map(|engine| {
-        let own = engine.spec.time_control.as_ref().or(game.settings.time_control.as_ref());
+        let own =
+            engine.spec.time_control.as_ref().or(game.conditions.settings.time_control.as_ref());
         own.map_or("none".to_owned(), ToString::to_string)
     });
     if first == second { first } else { format!("{first} against {second}") }
@@ -185,7 +186,7 @@ pub fn time_control(game: &MatchSummary) -> String {
 
 /// The machines and the method, in one line.
 fn setting<'a>(games: impl Iterator<Item = &'a MatchSummary> + Clone) -> String {
-    let machines = text::processors(games.clone().flat_map(|game| &game.processors));
+    let machines = text::processors(games.clone().flat_map(|game| &game.conditions.processors));
     let controls = text::distinct(games.map(time_control)).join(", ");
     format!("{machines} · time control {controls} · paired openings, colours swapped")
 }

@@ -1,7 +1,8 @@
 //! The course of a sequential test.
 
-use arbiter::{MatchSummary, SprtVerdict};
+use arbiter::MatchSummary;
 use stats::EloModel;
+use stats::SprtVerdict;
 
 use super::{Rating, names, setting};
 use crate::draw::{Axis, Figure, Mark, Panel, Shape, Symbol, palette};
@@ -9,7 +10,7 @@ use stats::text;
 
 /// `None` for a match without a test.
 pub fn figure(game: &MatchSummary) -> Option<Figure> {
-    let (test, course) = (game.settings.sprt?, game.sprt.as_ref()?);
+    let (test, course) = (game.conditions.settings.sprt?, game.sprt.as_ref()?);
     let trace = course.trace.iter().map(|&(pairs, ratio)| (2.0 * f64::from(pairs), ratio));
     let trace: Vec<_> = [(0.0, 0.0)].into_iter().chain(trace).collect();
     let end = trace[trace.len() - 1];

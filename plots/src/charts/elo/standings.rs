@@ -36,7 +36,7 @@ pub fn figure(tournament: &TournamentSummary) -> Figure {
     };
     let shorten = |title: String, name: &String| title.replace(name, &text::name(name));
     Figure {
-        title: all.iter().map(|it| &it.name).fold(tournament.finding.clone(), shorten),
+        title: all.iter().map(|it| &it.name).fold(tournament.finding().headline, shorten),
         subtitle: format!(
             "Points out of games, and Elo with its 95% interval.{forfeits}{left_out}"
         ),
@@ -50,7 +50,7 @@ pub fn figure(tournament: &TournamentSummary) -> Figure {
         }],
         caption: vec![format!(
             "{} · {} · time control {} · paired openings, colours swapped",
-            text::processors(&tournament.processors),
+            text::processors(&tournament.conditions.processors),
             format(tournament),
             time_control(tournament),
         )],
@@ -66,7 +66,11 @@ pub fn format(tournament: &TournamentSummary) -> String {
 /// Each control that an entrant plays with.
 pub fn time_control(tournament: &TournamentSummary) -> String {
     let controls = tournament.standings.iter().filter_map(|standing| {
-        standing.spec.time_control.or(tournament.settings.time_control).map(|it| it.to_string())
+        standing
+            .spec
+            .time_control
+            .or(tournament.conditions.settings.time_control)
+            .map(|it| it.to_string())
     });
     text::distinct(controls).join(", ")
 }

@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering;
 
 use processes::Suspensions;
 use shakmaty::{ByColor, Chess, Color};
+use stats::{Warning, WarningKind};
 
-use super::MatchError;
 use super::hall::Hall;
 use super::placement::TableCores;
+use super::{Format, MatchError, Setup};
 use crate::client::Transcript;
 use crate::pgn::{self, GameRecord};
 use crate::play::{PlayedGame, Seat, play_game, walkover};
@@ -27,22 +28,23 @@ pub struct Table {
 }
 
 pub struct Finished {
-    pub played: PlayedGame,
+    played: PlayedGame,
     engines: ByColor<usize>,
     controls: ByColor<TimeControl>,
     /// Each continues a sentence that starts with the name of an engine.
     engine_warnings: Vec<(usize, String)>,
-    other_warnings: Vec<String>,
+    other_warnings: Vec<Warning>,
 }
 
 impl Finished {
-    pub fn pgn<'a>(&self, event: &str, name_of: impl Fn(usize) -> &'a str) -> String {
-        pgn::render(&self.played, event, self.engines.map(name_of), self.controls)
+    pub fn pgn(&self, event: &str, setup: &Setup) -> String {
+        pgn::render(&self.played, event, self.engines.map(|it| setup.name(it)), self.controls)
     }
 
-    pub fn warnings<'a>(&self, name_of: impl Fn(usize) -> &'a str) -> Vec<String> {
-        let named = self.engine_warnings.iter();
-        let named = named.map(|(engine, warning)| format!("{} {warning}", name_of(*engine)));
+    pub fn warnings(&self, setup: &Setup) -> Vec<Warning> {
+        let named = self.engine_warnings.iter().map(|(engine, warning)| {
+            Warning::new(WarningKind::Engine, format!("{} {warning}.", setup.name(*engine)))
+        });
         named.chain(self.other_warnings.iter().cloned()).collect()
     }
 }
@@ -53,8 +55,8 @@ impl Table {
     }
 
     /// Starts the engines of game `number` ahead of it, and gives their own names.
-    pub fn start(&mut self, hall: &Hall, number: u32) -> Result<[Option<String>; 2], MatchError> {
-        let mut names = [None, None];
+    pub fn start(&mut self, hall: &Hall, number: u32) -> Result<Vec<Option<String>>, MatchError> {
+        let mut names = vec![None, None];
         for (place, name) in names.iter_mut().enumerate() {
             match self.seat(hall, number, place) {
                 Ok(seat) => *name = seat.player().name().map(str::to_owned),
@@ -74,9 +76,10 @@ impl Table {
             let suspensions = Suspensions::so_far();
             let outcome = self.play_once(hall, number, suspensions);
             // The clocks ran on while the referee stood still.
-            if suspensions.any_since() && !hall.venue.interrupt.load(Ordering::Relaxed) {
+            if suspensions.any_since() && !hall.plan.venue.interrupt.load(Ordering::Relaxed) {
                 self.seats = [None, None];
-                note = Some(format!("game {number} was played again: the run was suspended in it"));
+                let fact = format!("The run was suspended, so game {number} was played again.");
+                note = Some(Warning::new(WarningKind::Suspended, fact));
                 continue;
             }
             let played = outcome.as_ref().ok().and_then(Option::as_ref);
@@ -92,7 +95,7 @@ impl Table {
             self.seats = [None, None];
         }
         let cores = self.cores.as_ref().map(|cores| cores[place].clone());
-        let transcript = hall.venue.log.then(|| self.transcript.for_seat(place));
+        let transcript = hall.plan.venue.log.then(|| self.transcript.for_seat(place));
         let seat = match self.seats[place].take() {
             Some(seat) => seat,
             None => hall.contestants[pairing[place]].start(cores, transcript)?,
@@ -118,7 +121,7 @@ impl Table {
             match ready {
                 Ok(()) => {}
                 Err(EngineError::Interrupted) => return Ok(None),
-                Err(cause) if hall.absence_forfeits && cause.is_engines_fault() => {
+                Err(cause) if hall.plan.format != Format::Match && cause.is_engines_fault() => {
                     let detail = format!("could not get ready: {cause}");
                     (absences[place], self.seats[place]) =
                         (Some((Ending::of(&cause), detail)), None);
@@ -135,7 +138,7 @@ impl Table {
         })
     }
 
-    fn finish(&mut self, hall: &Hall, played: PlayedGame, note: Option<String>) -> Finished {
+    fn finish(&mut self, hall: &Hall, played: PlayedGame, note: Option<Warning>) -> Finished {
         let number = played.record.number;
         let mut engine_warnings = Vec::new();
         for (seat, engine) in self.seats.iter_mut().zip(self.pairing) {

@@ -25,6 +25,15 @@ pub struct Venue {
     pub log: bool,
 }
 
+impl Venue {
+    /// How an engine is started here, before it is given its cores.
+    pub(crate) fn launch(&self, spec: &EngineSpec) -> Launch {
+        let mut launch = Launch::new(spec);
+        (launch.patience, launch.interrupt) = (self.patience, Arc::clone(&self.interrupt));
+        launch
+    }
+}
+
 impl Default for Venue {
     fn default() -> Self {
         let Launch { patience, interrupt, .. } = Launch::new(&EngineSpec::default());

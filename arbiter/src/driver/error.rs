@@ -1,9 +1,5 @@
 //! Why games could not be played or merged.
 
-use std::path::{Path, PathBuf};
-
-use store::Refusal;
-
 use crate::EngineError;
 
 /// Why a match or a tournament could not be played or merged.
@@ -38,31 +34,14 @@ pub enum MatchError {
     #[error(transparent)]
     Store(#[from] store::Error),
     /// The folder holds something else.
-    #[error("{} {problem}", folder.display())]
-    Conflict {
-        /// The folder.
-        folder: PathBuf,
-        /// What it holds, and the way out.
-        problem: String,
-    },
+    #[error(transparent)]
+    Folder(#[from] store::Refusal),
 }
 
 impl MatchError {
-    pub(crate) fn conflict(folder: &Path, problem: impl Into<String>) -> Self {
-        Self::Conflict { folder: folder.to_owned(), problem: problem.into() }
-    }
-}
-
-impl From<Refusal> for MatchError {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::Store(error) => Self::Store(error),
-            Refusal::Foreign { file: ref path, .. }
-            | Refusal::Taken { folder: ref path, .. }
-            | Refusal::Different { folder: ref path, .. } => {
-                Self::conflict(path, refusal.problem())
-            }
-        }
+    /// Whether the user stopped the run, which is no fault.
+    pub fn is_interrupt(&self) -> bool {
+        matches!(self, Self::Engine { cause: EngineError::Interrupted, .. })
     }
 }
 
@@ -74,14 +53,9 @@ fn way_out(cause: &EngineError) -> &'static str {
     }
 }
 
-/// Refuses a count outside its limits.
-pub fn within<T: PartialOrd + std::fmt::Display>(
-    what: &str,
-    value: T,
-    (low, high): (T, T),
-) -> Result<(), MatchError> {
-    if low <= value && value <= high {
-        return Ok(());
-    }
-    Err(MatchError::Settings(format!("{what} must be from {low} to {high}, not {value}")))
+/// Refuses a count that is not from `low` to `high`.
+pub fn within(what: &str, count: usize, low: usize, high: usize) -> Result<(), MatchError> {
+    let refusal =
+        || MatchError::Settings(format!("{what} must be from {low} to {high}, not {count}"));
+    (low..=high).contains(&count).then_some(()).ok_or_else(refusal)
 }

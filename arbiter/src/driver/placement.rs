@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use cores::{CoreChoice, CoreSet};
+use stats::{Warning, WarningKind};
 
-use super::{MatchError, Venue};
-use crate::EngineSpec;
+use super::{MatchError, Venue, within};
 
 const CONCURRENCY_LIMIT: usize = 1024;
 
@@ -17,20 +17,17 @@ pub struct Placement {
     /// Allowed cores that no engine has.
     pub spare: Option<CoreSet>,
     /// Says that two engines think at once on one physical core.
-    pub warning: Option<String>,
+    pub warning: Option<Warning>,
 }
 
 impl Placement {
-    pub fn new(venue: &Venue, engines: &[EngineSpec]) -> Result<Self, MatchError> {
-        if !(1..=CONCURRENCY_LIMIT).contains(&venue.concurrency) {
-            let problem = format!("--concurrency must be from 1 to {CONCURRENCY_LIMIT}");
-            return Err(MatchError::Settings(problem));
-        }
+    pub fn new(venue: &Venue, anyone_ponders: bool) -> Result<Self, MatchError> {
+        within("--concurrency", venue.concurrency, 1, CONCURRENCY_LIMIT)?;
         if let Some(CoreChoice::Pinned(cores)) = &venue.cores {
             cores::require_allowed(cores)?;
         }
         let physical = |core| cores::siblings(core).and_then(|it| it.iter().next()).unwrap_or(core);
-        Self::within(&cores::allowed()?, physical, venue, engines.iter().any(|it| it.ponder))
+        Self::within(&cores::allowed()?, physical, venue, anyone_ponders)
     }
 
     /// `physical` gives the same number for the hyper-threads of one core.
@@ -78,16 +75,18 @@ impl Placement {
     }
 }
 
-fn sibling_warning(shares: &[CoreSet], physical: impl Fn(usize) -> usize) -> Option<String> {
+fn sibling_warning(shares: &[CoreSet], physical: impl Fn(usize) -> usize) -> Option<Warning> {
     let mut users = HashMap::new();
     let mut cores = shares.iter().flat_map(|share| share.iter().map(move |core| (share, core)));
     cores.find_map(|(share, core)| {
         let (first_share, first) = *users.entry(physical(core)).or_insert((share, core));
         (first_share != share).then(|| {
-            format!(
-                "cores {first} and {core} are hyper-threads of one physical core, so their engines \
-                 slow each other; lower --concurrency, or name others with --core"
-            )
+            let fact = format!(
+                "Cores {first} and {core} are hyper-threads of one physical core, so their engines \
+                 slow each other."
+            );
+            Warning::new(WarningKind::Machine, fact)
+                .advising("Lower --concurrency, or name others with --core.")
         })
     })
 }

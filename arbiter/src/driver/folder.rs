@@ -7,16 +7,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-use store::{AppendLog, Error, Layout};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use store::{AppendLog, Error};
 
 use super::schedule::Schedule;
 use crate::pgn::{GameRecord, Reader};
-use crate::summary::FILE_NAME as SUMMARY_FILE;
-use crate::{BookSummary, MatchSummary, Settings};
 
 pub const GAMES_FILE: &str = "games.pgn";
-pub const LAYOUT: Layout = Layout { kind: "match", marker: SUMMARY_FILE, outputs: &[GAMES_FILE] };
+pub const SUMMARY_FILE: &str = "summary.json";
+pub const FORMAT: u32 = 1;
 /// Saving waits for the disk, and a resumed match rebuilds the summary from the games anyway.
 const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -70,43 +70,18 @@ impl Saved {
     }
 }
 
-/// What keeps the games of `one` from being pooled with those of `other` under `settings`.
-pub fn difference(
-    one: &MatchSummary,
-    other: &MatchSummary,
-    settings: &Settings,
-) -> Option<&'static str> {
-    let mut engines = one.engines.iter().zip(&other.engines).zip(["first engine", "second engine"]);
-    let engine = engines.find_map(|((one, other), what)| (one.spec != other.spec).then_some(what));
-    engine.or(difference_in_rules([&one.settings, settings], [&one.book, &other.book]))
-}
+/// Reads the summary in `folder`, if it is of this `kind` of run.
+pub fn load_summary<T: DeserializeOwned>(folder: &Path, kind: &str) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Head {
+        kind: String,
+    }
 
-pub fn difference_in_rules(
-    [ours, settings]: [&Settings; 2],
-    books: [&BookSummary; 2],
-) -> Option<&'static str> {
-    let differences = [
-        (ours.time_control != settings.time_control, "time control"),
-        (ours.seed != settings.seed, "seed"),
-        (books[0] != books[1], "openings"),
-        (ours.games != settings.games, "number of games"),
-        (ours.shard != settings.shard, "shard"),
-        (ours.sprt != settings.sprt, "SPRT"),
-        (ours.max_memory_mib != settings.max_memory_mib, "memory limit"),
-        (ours != settings, "adjudication or time margin"),
-    ];
-    differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
-}
-
-pub fn save(folder: &Path, summary: &impl Serialize) -> Result<(), Error> {
-    store::write_json(&folder.join(SUMMARY_FILE), summary)
-}
-
-/// Brings the summary up to date if a kill came between the last game and its saving.
-pub fn save_if_changed(folder: &Path, summary: &MatchSummary) -> Result<(), Error> {
-    let stored = MatchSummary::load(folder)?;
-    let is_current = stored.finished && stored.games() == summary.games();
-    if is_current { Ok(()) } else { save(folder, summary) }
+    let path = folder.join(SUMMARY_FILE);
+    if store::read_json::<Head>(&path, u32::MAX)?.kind != kind {
+        return Err(Error::damaged(&path, format!("it does not describe a {kind}")));
+    }
+    store::read_json(&path, FORMAT)
 }
 
 /// The games file, open for more games.
@@ -125,8 +100,11 @@ impl Output {
         Ok(Self { games, saved_at: Instant::now() })
     }
 
-    pub fn append(&mut self, pgn: &str) -> Result<(), Error> {
-        self.games.append(pgn)
+    /// Gives the game as it will be read back, so that a resumed or merged run counts just the same.
+    pub fn append(&mut self, pgn: &str) -> Result<GameRecord, Error> {
+        self.games.append(pgn)?;
+        let game = Reader::new(pgn.as_bytes()).next().and_then(Result::ok);
+        Ok(game.as_ref().and_then(GameRecord::read).expect("the arbiter reads what it writes"))
     }
 
     /// True once in each interval.

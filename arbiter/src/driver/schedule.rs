@@ -3,21 +3,19 @@
 //! Games are numbered in pairs. Each pairing plays one pair before any plays its next, so a run
 //! that is made longer keeps its numbers.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::MatchError;
+use stats::{Warning, WarningKind};
+
+use super::{MatchError, within};
 use crate::pgn::GameRecord;
 use crate::rules::{Game, repetition_key};
-use crate::{Book, BookSummary, Settings, StartPosition};
+use crate::{Book, BookSummary, Settings};
 
-const GAME_LIMIT: u32 = 10_000_000;
+const GAME_LIMIT: usize = 10_000_000;
 
 impl Settings {
-    /// The number of games in this shard, or in the whole match.
-    pub fn games_here(&self) -> u32 {
-        self.game_numbers(1).count() as u32
-    }
-
     fn includes(&self, number: u32, pairings: u32) -> bool {
         let earlier_games = pair_of(number) / pairings * 2 + (number - 1) % 2;
         earlier_games < self.games
@@ -40,11 +38,11 @@ pub fn pairing_of(number: u32, pairings: &[[usize; 2]]) -> [usize; 2] {
     pairings[pair_of(number) as usize % pairings.len()]
 }
 
-#[derive(Clone)]
 pub struct Schedule<'a> {
     pub settings: &'a Settings,
-    book: &'a Book,
-    openings: Vec<&'a StartPosition>,
+    book: Cow<'a, Book>,
+    /// The book's positions, shuffled.
+    openings: Vec<usize>,
     pairings: Vec<[usize; 2]>,
 }
 
@@ -54,33 +52,26 @@ impl<'a> Schedule<'a> {
         settings: &'a Settings,
         pairings: Vec<[usize; 2]>,
     ) -> Result<Self, MatchError> {
-        let most_games = GAME_LIMIT / pairings.len() as u32;
-        let problem = if !(1..=most_games).contains(&settings.games) {
-            format!("--games must be from 1 to {most_games}")
-        } else if book.positions.is_empty() {
-            "the book has no position".to_owned()
-        } else if settings.sprt.is_some() && settings.shard.is_some() {
+        within("--games", settings.games as usize, 1, GAME_LIMIT / pairings.len())?;
+        let problem = if settings.sprt.is_some() && settings.shard.is_some() {
             "a shard sees only its own games, so it cannot run --sprt; drop one of the two"
-                .to_owned()
         } else if settings.game_numbers(pairings.len() as u32).next().is_none() {
-            "this shard has no games; raise --games or use fewer shards".to_owned()
+            "this shard has no games; raise --games or use fewer shards"
         } else {
-            return Ok(Self { settings, book, openings: Vec::new(), pairings }.with_book(book));
+            let openings = shuffled(book, settings.seed);
+            return Ok(Self { settings, book: Cow::Borrowed(book), openings, pairings });
         };
-        Err(MatchError::Settings(problem))
+        Err(MatchError::Settings(problem.to_owned()))
     }
 
-    pub fn with_book(&self, book: &'a Book) -> Self {
-        let mut openings: Vec<_> = book.positions.iter().collect();
-        openings.sort_by_cached_key(|it| mix(repetition_key(&it.0) ^ mix(self.settings.seed)));
-        Self { settings: self.settings, book, openings, pairings: self.pairings.clone() }
-    }
-
-    /// The book as the first release had it, if a match was `begun` with that.
-    pub fn former_book(&self, begun: &BookSummary) -> Option<Book> {
-        let former = (self.book_summary() != *begun).then(|| self.book.in_first_release())??;
-        let is_same = self.with_book(&former).book_summary() == *begun;
-        is_same.then_some(former)
+    /// Takes the book as the first release had it, if the run was `begun` with that.
+    pub fn follow_book(&mut self, begun: &BookSummary) {
+        if self.book_summary() != *begun
+            && let Some(former) = self.book.in_first_release()
+        {
+            self.openings = shuffled(&former, self.settings.seed);
+            self.book = Cow::Owned(former);
+        }
     }
 
     pub fn includes(&self, number: u32) -> bool {
@@ -95,7 +86,8 @@ impl<'a> Schedule<'a> {
     pub fn opening(&self, number: u32) -> Game {
         let (positions, pairings) = (self.openings.len(), self.pairings.len());
         let first = pair_of(number) as usize % pairings * (positions / pairings).max(1);
-        self.book.opening(self.openings[(first + self.round(number)) % positions]).game()
+        let at = self.openings[(first + self.round(number)) % positions];
+        self.book.opening(&self.book.positions[at]).game()
     }
 
     /// How many pairs the engines of game `number` play before it.
@@ -110,21 +102,28 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn book_summary(&self) -> BookSummary {
-        let hash =
-            self.openings.iter().fold(0, |hash, opening| mix(hash ^ repetition_key(&opening.0)));
+        let keys = self.openings.iter().map(|&at| repetition_key(&self.book.positions[at].0));
+        let hash = keys.fold(0, |hash, key| mix(hash ^ key));
         BookSummary { positions: self.openings.len(), fingerprint: format!("{hash:016x}") }
     }
 
     /// A warning, if game `number` is played from an opening that an earlier pair had.
-    pub fn repetition_warning(&self, number: u32) -> Option<String> {
+    pub fn repetition_warning(&self, number: u32) -> Option<Warning> {
         let positions = self.openings.len();
         (self.round(number) >= positions).then(|| {
-            format!(
-                "the book's {positions} position(s) are being reused; if games repeat, as they do \
-                 at fixed nodes, the interval is too narrow: pass a larger --openings"
-            )
+            let fact = format!(
+                "The book's {positions} position(s) are being reused. If games repeat, as they do \
+                 at fixed nodes, the interval is too narrow."
+            );
+            Warning::new(WarningKind::RepeatedOpenings, fact).advising("Pass a larger --openings.")
         })
     }
+}
+
+fn shuffled(book: &Book, seed: u64) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..book.positions.len());
+    order.sort_by_cached_key(|&at| mix(repetition_key(&book.positions[at].0) ^ mix(seed)));
+    order
 }
 
 /// SplitMix64. A library's shuffle may change between releases, and a saved run must resume.

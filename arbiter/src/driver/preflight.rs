@@ -8,11 +8,13 @@ use processes::Suspensions;
 use serde::{Deserialize, Serialize};
 use shakmaty::ByColor;
 
+use super::hall::Contestant;
+use super::placement::Placement;
+use super::{Event, MatchError, Plan, Setup};
 use crate::client::{Answer, Transcript};
 use crate::clock::Clock;
 use crate::play::Seat;
 use crate::rules::{self, Game};
-use crate::run::hall::Contestant;
 use crate::text::excerpt;
 use crate::{Ending, EngineError, Opening, Protocol};
 
@@ -42,17 +44,65 @@ impl fmt::Display for PreflightFailure {
     }
 }
 
+/// How one entrant did.
+pub struct Check<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// `None` if it passed.
+    pub failure: Option<&'a PreflightFailure>,
+}
+
+impl fmt::Display for Check<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.failure {
+            None => write!(out, "{} passed the pre-flight.", self.name),
+            Some(failure) => write!(out, "{} FAILED the pre-flight: {failure}", self.name),
+        }
+    }
+}
+
 #[derive(Default)]
-pub struct Preflight {
-    pub own_name: Option<String>,
-    pub failure: Option<PreflightFailure>,
+struct Preflight {
+    own_name: Option<String>,
+    failure: Option<PreflightFailure>,
     /// Set if it did not get through the handshake.
-    pub absence: Option<(Ending, String)>,
+    absence: Option<(Ending, String)>,
+}
+
+/// Checks every entrant, and gives their own names too.
+pub fn admit(
+    plan: &Plan,
+    placement: &Placement,
+    setup: &mut Setup,
+    observe: &mut dyn FnMut(Event),
+) -> Result<(Vec<Contestant>, Vec<Option<String>>), MatchError> {
+    let cores = placement.tables[0].as_ref().map(|seats| seats[0].clone());
+    let has_fens = plan.book.has_fens();
+    let (mut contestants, mut own_names) = (Contestant::all(plan, setup)?, Vec::new());
+    for ((contestant, player), entrant) in
+        contestants.iter_mut().zip(&mut setup.players).zip(&plan.entrants)
+    {
+        let found = check(contestant, &cores, has_fens).map_err(|cause| match &cause {
+            EngineError::UnknownOption { name, .. } | EngineError::BadValue { name, .. } => {
+                entrant.refuse(&format!("option.{name}"), &cause)
+            }
+            EngineError::Unsupported(_) => entrant.refuse("root-filter", cause),
+            _ => contestant.blame(cause),
+        })?;
+        let name = found.own_name.as_ref().filter(|_| entrant.spec.name.is_none());
+        observe(Event::Checked(Check {
+            name: name.unwrap_or(&player.name),
+            failure: found.failure.as_ref(),
+        }));
+        (player.preflight, contestant.absence) = (found.failure, found.absence);
+        own_names.push(found.own_name);
+    }
+    Ok((contestants, own_names))
 }
 
 /// The position is given as moves, and as a FEN too if the book `has_fens`. An error is no fault of
 /// the entrant's.
-pub fn check(
+fn check(
     contestant: &Contestant,
     cores: &Option<CoreSet>,
     has_fens: bool,

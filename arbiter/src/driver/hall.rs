@@ -7,14 +7,15 @@ use std::thread;
 
 use cores::{CoreChoice, CoreSet};
 use processes::Build;
+use stats::{Warning, WarningKind};
 
 use super::placement::Placement;
 use super::schedule::Schedule;
 use super::table::{Finished, Table};
-use super::{Coach, MatchError, Venue};
+use super::{Coach, MatchError, Participant, Plan, Setup};
 use crate::client::Transcript;
 use crate::play::Seat;
-use crate::{Ending, EngineError, EngineSpec, Launch, Protocol, Settings, TimeControl};
+use crate::{Ending, EngineError, EngineSpec, Launch, Protocol, TimeControl};
 
 const LOG_FOLDER: &str = "logs";
 
@@ -28,20 +29,17 @@ pub struct Contestant {
 }
 
 impl Contestant {
-    /// `build` is what its earlier games were played with.
-    pub fn new(
-        spec: &EngineSpec,
-        build: Build,
-        settings: &Settings,
-        venue: &Venue,
-    ) -> Result<Self, MatchError> {
-        let missing = || MatchError::Settings(format!("{:?} has no time control", spec.command));
-        let control = spec.time_control.or(settings.time_control).ok_or_else(missing)?;
-        let mut launch = Launch::new(spec);
-        launch.patience = venue.patience;
-        launch.interrupt = venue.interrupt.clone();
-        launch.hold_to_build(build);
-        Ok(Self { spec: spec.clone(), control, launch, absence: None })
+    /// Each is held to the build that its earlier games were played with.
+    pub fn all(plan: &Plan, setup: &Setup) -> Result<Vec<Self>, MatchError> {
+        let contestant = |Participant { spec, build, .. }: &Participant| {
+            let missing =
+                || MatchError::Settings(format!("{:?} has no time control", spec.command));
+            let control = spec.time_control.or(plan.settings.time_control).ok_or_else(missing)?;
+            let mut launch = plan.venue.launch(spec);
+            launch.hold_to_build(build.clone());
+            Ok(Self { spec: spec.clone(), control, launch, absence: None })
+        };
+        setup.players.iter().map(contestant).collect()
     }
 
     pub fn start(
@@ -63,31 +61,29 @@ impl Contestant {
         MatchError::Engine { command: self.spec.command.clone(), cause }
     }
 
-    /// Continues a sentence that starts with the engine's name.
-    fn clock_warning(&self) -> Option<String> {
+    fn clock_warning(&self, name: &str) -> Option<Warning> {
         let (what, time) = match self.control {
             TimeControl::MoveTime(time) => ("time for a move", time),
             TimeControl::Clock { increment, .. } => ("increment", increment),
             TimeControl::Nodes(_) => return None,
         };
         (self.spec.protocol == Protocol::Xboard && time.subsec_nanos() > 0).then(|| {
-            format!(
-                "speaks XBoard, which promises only whole seconds, so it may misread its {what} of \
-                 {} s; give it a whole number",
+            let fact = format!(
+                "{name} speaks XBoard, which promises only whole seconds, so it may misread its \
+                 {what} of {} s.",
                 time.as_secs_f64()
-            )
+            );
+            Warning::new(WarningKind::Engine, fact).advising("Give it a whole number.")
         })
     }
 }
 
 pub struct Hall<'a> {
     pub contestants: Vec<Contestant>,
+    pub plan: &'a Plan,
     pub schedule: &'a Schedule<'a>,
     pub placement: &'a Placement,
-    pub venue: &'a Venue,
     pub folder: &'a Path,
-    /// Whether an engine that cannot get ready forfeits the game. Otherwise it ends the run.
-    pub absence_forfeits: bool,
     pub coach: Option<&'a dyn Coach>,
 }
 
@@ -98,15 +94,15 @@ impl Hall<'_> {
     }
 
     /// What is unfair before a game is played.
-    pub fn warnings<'a>(&self, name_of: impl Fn(usize) -> &'a str) -> Vec<String> {
-        let clocks = self.contestants.iter().enumerate().filter_map(|(engine, contestant)| {
-            Some(format!("{} {}", name_of(engine), contestant.clock_warning()?))
-        });
+    pub fn warnings(&self, setup: &Setup) -> Vec<Warning> {
+        let named = self.contestants.iter().zip(&setup.players);
+        let clocks =
+            named.filter_map(|(contestant, player)| contestant.clock_warning(&player.name));
         clocks.chain(self.placement.warning.clone()).collect()
     }
 
     pub fn log_path(&self, number: u32) -> Option<PathBuf> {
-        self.venue.log.then(|| self.folder.join(LOG_FOLDER).join(format!("game-{number}.log")))
+        self.plan.venue.log.then(|| self.folder.join(LOG_FOLDER).join(format!("game-{number}.log")))
     }
 
     /// Plays the `pending` games until `record` says that the run is over.

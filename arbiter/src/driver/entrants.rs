@@ -11,11 +11,12 @@ use toml::de::{DeTable, DeValue};
 use crate::text::excerpt;
 use crate::{EngineError, EngineSpec, Launch, MatchError, open_text};
 
+const MOST_ENTRANTS: usize = 128;
 const FILE_LIMIT_BYTES: u64 = 1 << 20;
 const KEYS: [&str; 9] =
     ["name", "cmd", "proto", "dir", "tc", "st", "nodes", "ponder", "root-filter"];
 
-/// An engine in a tournament.
+/// An engine, and where the user named it.
 #[derive(Clone, Debug)]
 pub struct Entrant {
     /// How it is run.
@@ -26,8 +27,14 @@ pub struct Entrant {
 }
 
 impl Entrant {
+    /// Engines that were given one after another on a command line.
+    pub fn numbered(specs: impl IntoIterator<Item = EngineSpec>) -> Vec<Self> {
+        let entrant = |(spec, number)| Self::new(spec, format!("--engine number {number}"));
+        specs.into_iter().zip(1..).map(entrant).collect()
+    }
+
     /// `origin` begins any message about it, and tells the user where they named it.
-    pub fn new(spec: EngineSpec, origin: String) -> Self {
+    fn new(spec: EngineSpec, origin: String) -> Self {
         Self { spec, origin, key_origins: HashMap::new() }
     }
 
@@ -47,7 +54,7 @@ impl Entrant {
             .map_err(|cause| source.refuse(cause.span().unwrap_or(0..0), cause.message()))?;
         let mut entrants = Vec::new();
         for (key, value) in in_order(file.get_ref()) {
-            let tables = value.get_ref().as_array().filter(|_| matches!(key, "entrant" | "engine"));
+            let tables = value.get_ref().as_array().filter(|_| key == "entrant");
             let misplaced =
                 |span| source.refuse(span, "begin each entrant with a line [[entrant]]");
             for table in tables.ok_or_else(|| misplaced(value.span()))? {
@@ -70,6 +77,11 @@ impl Entrant {
 
 /// Refuses what is wrong with the entrants as they are written, without starting any.
 pub fn check(entrants: &[Entrant]) -> Result<(), MatchError> {
+    let count = entrants.len();
+    if !(2..=MOST_ENTRANTS).contains(&count) {
+        let problem = format!("a tournament has 2 to {MOST_ENTRANTS} entrants, not {count}");
+        return Err(MatchError::Settings(problem));
+    }
     let mut named = HashMap::new();
     for entrant in entrants {
         let spec = &entrant.spec;
@@ -155,7 +167,7 @@ impl Source<'_> {
         let mut settings = Vec::new();
         for (key, value) in in_order(table) {
             match (key, value.get_ref()) {
-                ("option" | "options", DeValue::Table(options)) => settings.extend(
+                ("option", DeValue::Table(options)) => settings.extend(
                     in_order(options).map(|(name, value)| (format!("option.{name}"), value)),
                 ),
                 _ if KEYS.contains(&key) => settings.push((key.to_owned(), value)),
