@@ -7,6 +7,7 @@
 
 mod build;
 mod census;
+mod counters;
 mod cpu;
 mod foreground;
 mod guard;
@@ -23,6 +24,7 @@ mod usage;
 
 pub use build::{Build, script_of};
 pub use census::{Census, Masked};
+pub use counters::{CounterReading, Counters, Counts, count_events};
 pub use cpu::CpuMeter;
 pub use foreground::Foreground;
 pub use identity::{Identity, IdentityError};

@@ -14,8 +14,8 @@ use sweeps::compare::{Comparison, ComparisonSummary, Plan, Standing, Threshold};
 
 use super::games::Engines;
 use super::progress::Progress;
-use super::sweep::{flags, short};
-use super::{interrupt, table};
+use super::sweep::short;
+use super::{flags, interrupt, table};
 use crate::Outcome;
 use crate::output::Stdout;
 
@@ -130,13 +130,16 @@ fn plan(args: Args) -> anyhow::Result<Plan> {
         };
         engines = values.into_iter().map(variant).collect();
     }
-    let mut plan = Plan::new(engines);
-    plan.monitor_cost = args.monitor_cost;
-    plan.goal = Goal::new(args.precision, args.max_time);
-    plan.positions = args.positions.map_or(Ok(plan.positions), |path| flags::positions(&path))?;
-    (plan.cores, plan.movetime_ms) = (args.core, args.movetime);
-    (plan.fail_below, plan.timeout) = (args.fail_below, args.timeout);
-    Ok(plan)
+    Ok(Plan {
+        engines,
+        monitor_cost: args.monitor_cost,
+        goal: Goal { precision: args.precision, max_seconds: args.max_time.as_secs_f64() },
+        positions: args.positions.map_or(Ok(sweeps::middlegames()), |it| flags::positions(&it))?,
+        cores: args.core,
+        movetime_ms: args.movetime,
+        fail_below: args.fail_below,
+        timeout: args.timeout,
+    })
 }
 
 fn variation(text: &str) -> Result<(String, Vec<String>), &'static str> {

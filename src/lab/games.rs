@@ -57,7 +57,7 @@ pub struct Flags {
     #[arg(long, value_name = "MS", default_value_t = 0)]
     time_margin: u32,
     /// How long an answer may be overdue before the engine counts as hung
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = super::flags::time)]
     patience: Duration,
     #[command(flatten)]
     max_memory: MemoryLimit,

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::time::Duration;
 
+use arbiter::EngineSpec;
 use cores::CoreChoice;
 use sweeps::{Latency, threads};
 
-use super::interrupt;
-use super::sweep::flags;
+use super::{flags, interrupt};
 use crate::Outcome;
 use crate::output::Stdout;
 
@@ -37,9 +37,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let Args { engine, threads: count, rounds, core, options } = args;
-    let command = engine.map_or_else(flags::this_program, Ok)?;
-    let measured =
-        Latency::measure(&command, count, &options, core.as_ref(), rounds, &interrupt::flag()?);
+    let engine =
+        EngineSpec { options, ..EngineSpec::new(engine.map_or_else(flags::this_program, Ok)?) };
+    let measured = Latency::measure(&engine, count, core.as_ref(), rounds, &interrupt::flag()?);
     let Some(worst) = interrupt::cut_short(measured)? else { return Ok(Outcome::Inconclusive) };
     let ms = |time: Duration| format!("{:.1} ms", time.as_secs_f64() * 1000.0);
     let stop = worst.slowest_stop.map_or("unavailable (it never waited for it)".to_owned(), ms);

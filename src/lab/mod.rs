@@ -5,6 +5,7 @@ mod audit;
 mod compare;
 mod completions;
 mod datagen;
+mod flags;
 mod games;
 pub mod help;
 mod input;

@@ -9,7 +9,7 @@ use console::style;
 use engine::{InstructionSet, Position, Searcher, bench};
 use sweeps::profile::{Profile, ProfileSummary, STACKS_FILE, Stage};
 
-use super::sweep::flags;
+use super::flags;
 use super::table;
 use crate::Outcome;
 use crate::output::Stdout;

@@ -4,10 +4,11 @@ use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::Context;
+use arbiter::EngineSpec;
 use engine::ThreadCount;
 use sweeps::{Sweep, SweepSummary};
 
-use super::{interrupt, sweep};
+use super::{flags, interrupt, sweep};
 use crate::Outcome;
 
 /// Find the best thread count for this machine, chart it, and save it as the engine's default
@@ -32,7 +33,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let prepared = Sweep::prepare(args.flags.plan(None)?, interrupt::flag()?);
+    let plan = args.flags.plan(EngineSpec::new(flags::this_program()?))?;
+    let prepared = Sweep::prepare(plan, interrupt::flag()?);
     let Some(prepared) = interrupt::cut_short(prepared)? else { return Ok(Outcome::Inconclusive) };
     let folder = args.out.map_or_else(|| prepared.default_folder("tune"), Ok)?;
     let summary = match prepared.finished_in(&folder).filter(|it| !args.dry_run && is_unsaved(it)) {

@@ -4,13 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use arbiter::{EngineError, Limit, StartPosition, UciEngine};
+use arbiter::{EngineError, EngineSpec, Limit, StartPosition, UciEngine};
 use cores::CoreChoice;
 
 use crate::Error;
-use crate::host::{Place, Stopwatch};
-use crate::live::examine;
-use crate::plan::{middlegames, within};
+use crate::rig::{self, Place, Stopwatch, middlegames, within};
 
 const MOST_ROUNDS: u32 = 1000;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -31,24 +29,23 @@ pub struct Latency {
 }
 
 impl Latency {
-    /// Runs `rounds` timed searches and as many stopped ones, with `threads` and `options`, on
-    /// `cores` as in a sweep.
+    /// Runs `rounds` timed searches and as many stopped ones, with `threads`, on `cores`
+    /// as in a sweep.
     pub fn measure(
-        command: &str,
+        spec: &EngineSpec,
         threads: u32,
-        options: &[(String, String)],
         cores: Option<&CoreChoice>,
         rounds: u32,
         interrupt: &Arc<AtomicBool>,
     ) -> Result<Self, Error> {
         within("--rounds", rounds, (1, MOST_ROUNDS))?;
         let place = Place::new(cores)?;
-        let (launch, _aside) = (place.launch(command, PATIENCE, interrupt), place.step_aside()?);
+        let (launch, _aside) = (place.launch(spec, PATIENCE, interrupt), place.step_aside()?);
         let measure = || -> Result<Self, EngineError> {
             let (mut stopwatch, began) = (Stopwatch::start(), Instant::now());
             let mut engine = UciEngine::start(&launch)?;
-            examine::set_up(&mut engine, &launch, options, examine::DEFAULT_HASH_MIB)?;
-            engine.set_option(examine::threads_option(&engine, None)?.0, &threads.to_string())?;
+            rig::set_up(&mut engine, &launch, &spec.options, rig::DEFAULT_HASH_MIB)?;
+            engine.set_option(rig::threads_option(&engine, None)?.0, &threads.to_string())?;
             let mut worst = Self { ready_after: began.elapsed(), ..Self::default() };
             for (round, position) in (0..rounds).zip(middlegames().iter().cycle()) {
                 let length_ms = SEARCH_MS.0 + (SEARCH_MS.1 - SEARCH_MS.0) * round / rounds;
@@ -64,7 +61,7 @@ impl Latency {
             }
             Ok(Self { memory_mib: processes::Usage::read(engine.pid()).peak_memory_mib(), ..worst })
         };
-        measure().map_err(examine::blame(command))
+        measure().map_err(rig::blame(&spec.command))
     }
 }
 

@@ -218,7 +218,7 @@ fn a_search_during_which_the_sweep_was_suspended_is_repeated() {
     support::suspend_while(&sweep, || bench.0.write("free", ""));
     sweep.wait().unwrap();
     let summary = SweepSummary::load(&bench.path("out")).unwrap();
-    assert!(summary.warnings.iter().any(|it| it.contains("suspended once")), "{summary:?}");
+    assert!(summary.warnings.iter().any(|it| it.fact.contains("suspended once")), "{summary:?}");
     let longest_ms = Sample::load(&bench.path("out"))
         .unwrap()
         .iter()

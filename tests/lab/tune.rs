@@ -53,7 +53,7 @@ fn a_pick_that_could_not_be_saved_is_saved_when_the_command_is_repeated() {
     std::fs::remove_dir(lab.path("config")).unwrap();
     assert_has(&lab.run(command, 0).stdout, "Saved Threads=3");
     assert_default(&lab, 3);
-    assert_has(&lab.run(command, 2).stderr, "holds a finished sweep");
+    assert_has(&lab.run(command, 2).stderr, "already holds a sweep");
 }
 
 #[test]

@@ -12,6 +12,7 @@ use monitor::{IfTaken, LOG_FILE, RunFolder, Settings, Target};
 
 use super::live::View;
 use super::replay::numbered_folders;
+use crate::lab::flags::time;
 use crate::lab::usage::MemoryLimit;
 
 const DEFAULT_GRACE: Duration = Duration::from_millis(500);
@@ -60,10 +61,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     only: Vec<String>,
     /// Stop after this long, such as 5s or 2h, and end a launched command
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     pub duration: Option<Duration>,
     /// How long a new process may take to pin itself [default: 500ms]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     grace: Option<Duration>,
     /// The time between samples, from 1ms to 10s [default: 90ms]
     #[arg(long, value_name = "TIME", value_parser = parse_interval)]
@@ -83,7 +84,7 @@ pub struct Args {
 }
 
 fn parse_interval(text: &str) -> anyhow::Result<Duration> {
-    let interval = humantime::parse_duration(text)?;
+    let interval = time(text).map_err(anyhow::Error::msg)?;
     let sensible = Duration::from_millis(1)..=Duration::from_secs(10);
     ensure!(sensible.contains(&interval), "choose a time from 1ms to 10s");
     Ok(interval)

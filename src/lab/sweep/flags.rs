@@ -1,18 +1,16 @@
 //! The flags that `sweep` and `tune` share.
 
-use std::io::{Write, stderr};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
-use arbiter::{Book, StartPosition, TimeControl};
+use arbiter::{EngineSpec, TimeControl};
 use cores::CoreChoice;
-use sweeps::{PickRule, Plan};
+use sweeps::{Goal, PickRule, Plan};
 
+use crate::lab::flags::{option, positions, share, time};
 use crate::lab::usage::parse_mebibytes;
 
 pub const CONFIRM_HEADING: &str = "Confirming the pick";
-const DROPPED_LINES_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -75,54 +73,36 @@ enum Pick {
 }
 
 impl Flags {
-    /// With no `engine`, the plan is for this program.
-    pub fn plan(self, engine: Option<String>) -> anyhow::Result<Plan> {
-        let command = engine.map_or_else(this_program, Ok)?;
-        let mut plan = if self.quick { Plan::quick(command) } else { Plan::full(command) };
+    pub fn plan(self, mut engine: EngineSpec) -> anyhow::Result<Plan> {
+        engine.options.extend(self.options);
+        let usual = if self.quick { Plan::quick(engine) } else { Plan::full(engine) };
         let expand = |ranges: Vec<Counts>| ranges.into_iter().flatten().map(u32::from).collect();
-        if !self.threads.is_empty() {
-            plan.threads = expand(self.threads);
-        }
-        plan.positions = self.positions.map_or(Ok(plan.positions), |path| positions(&path))?;
-        if self.precision.is_some() || self.max_time.is_some() {
-            let goal = plan.goal.insert(Plan::GOAL);
-            goal.precision = self.precision.unwrap_or(goal.precision);
-            goal.max_seconds = self.max_time.map_or(goal.max_seconds, |time| time.as_secs_f64());
-        } else if self.repeats.is_some() {
-            plan.goal = None;
-        }
-        plan.cores = self.core;
-        plan.options = self.options;
-        plan.movetime_ms = self.movetime.unwrap_or(plan.movetime_ms);
-        plan.repeats = self.repeats.unwrap_or(plan.repeats);
-        plan.pick = match self.pick {
-            Pick::Safe => PickRule::Safe,
-            Pick::Nps => PickRule::Nps,
+        let goal = match (self.precision, self.max_time) {
+            (None, None) => usual.goal.filter(|_| self.repeats.is_none()),
+            (precision, max_time) => Some(Goal {
+                precision: precision.unwrap_or(Plan::GOAL.precision),
+                max_seconds: max_time.map_or(Plan::GOAL.max_seconds, |time| time.as_secs_f64()),
+            }),
         };
-        plan.max_memory_mib = self.max_memory;
-        plan.timeout = self.timeout.unwrap_or(plan.timeout);
-        plan.confirm_games = self.confirm.unwrap_or(0);
-        plan.rivals = expand(self.rivals);
-        plan.confirm_tc = self.tc.unwrap_or(plan.confirm_tc);
-        Ok(plan)
+        Ok(Plan {
+            threads: if self.threads.is_empty() { usual.threads } else { expand(self.threads) },
+            cores: self.core,
+            movetime_ms: self.movetime.unwrap_or(usual.movetime_ms),
+            repeats: self.repeats.unwrap_or(usual.repeats),
+            goal,
+            positions: self.positions.map_or(Ok(usual.positions), |path| positions(&path))?,
+            pick: match self.pick {
+                Pick::Safe => PickRule::Safe,
+                Pick::Nps => PickRule::Nps,
+            },
+            confirm_games: self.confirm.unwrap_or(0),
+            confirm_tc: self.tc.unwrap_or(usual.confirm_tc),
+            rivals: expand(self.rivals),
+            max_memory_mib: self.max_memory,
+            timeout: self.timeout.unwrap_or(usual.timeout),
+            ..usual
+        })
     }
-}
-
-/// Reads a list of positions, and reports the lines that it leaves out.
-pub fn positions(path: &Path) -> anyhow::Result<Vec<StartPosition>> {
-    let book = Book::load(path)?;
-    for dropped in book.dropped.iter().take(DROPPED_LINES_SHOWN) {
-        _ = writeln!(stderr(), "warning: left out {}, {dropped}", path.display());
-    }
-    if let Some(more @ 1..) = book.dropped.len().checked_sub(DROPPED_LINES_SHOWN) {
-        _ = writeln!(stderr(), "warning: left out {more} more lines");
-    }
-    Ok(book.positions)
-}
-
-pub fn this_program() -> anyhow::Result<String> {
-    let path = std::env::current_exe().context("cannot find this program's own file")?;
-    Ok(shlex::try_quote(&path.to_string_lossy())?.into_owned())
 }
 
 fn counts(text: &str) -> Result<Counts, String> {
@@ -130,39 +110,5 @@ fn counts(text: &str) -> Result<Counts, String> {
     match (first.trim().parse(), last.trim().parse()) {
         (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
         _ => Err(format!("write counts from 1 to {}, such as 1,2,22 or 1-8", u16::MAX)),
-    }
-}
-
-pub fn option(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as Hash=256")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
-}
-
-/// A bare 0.5 could be 50% or half a percent, so the sign is required.
-pub fn share(text: &str) -> Result<f64, &'static str> {
-    let percent =
-        text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
-    percent.map(|percent| percent / 100.0).ok_or("write a percentage with its sign, such as 0.5%")
-}
-
-/// A bare number is seconds.
-pub fn time(text: &str) -> Result<Duration, String> {
-    let seconds = text.trim().parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-    let spelled = || humantime::parse_duration(text.trim()).map_err(|cause| cause.to_string());
-    seconds.map_or_else(spelled, Ok)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shares_and_times_are_read_as_people_type_them() {
-        assert_eq!(["1%", " 0.5 %"].map(share), [Ok(0.01), Ok(0.005)]);
-        assert!(["0.5", "%", "1,5%"].iter().all(|typed| share(typed).is_err()));
-        for typed in ["90", "90s", "1m 30s", "1.5m"] {
-            assert_eq!(time(typed), Ok(Duration::from_secs(90)), "{typed}");
-        }
-        assert!(["", "-1", "nan", "soon"].iter().all(|typed| time(typed).is_err()));
     }
 }

@@ -1,6 +1,6 @@
 //! `slopfish sweep`, and the parts of it that `tune` shares.
 
-pub mod flags;
+mod flags;
 mod results;
 mod table;
 
@@ -8,8 +8,10 @@ use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use sweeps::{Event, Sweep, SweepSummary, VetoCause, threads};
+use arbiter::EngineSpec;
+use sweeps::{Event, Plan, Sweep, SweepSummary, VetoCause, threads};
 
+use super::flags::this_program;
 use super::interrupt;
 use super::progress::Progress;
 use crate::Outcome;
@@ -45,9 +47,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let mut plan = args.flags.plan(args.engine)?;
-    plan.root_filter = args.root_filter;
-    plan.threads_option = args.threads_option;
+    let command = args.engine.map_or_else(this_program, Ok)?;
+    let engine = EngineSpec { root_filter: args.root_filter, ..EngineSpec::new(command) };
+    let plan = Plan { threads_option: args.threads_option, ..args.flags.plan(engine)? };
     let Some(sweep) = interrupt::cut_short(Sweep::prepare(plan, interrupt::flag()?))? else {
         return Ok(Outcome::Inconclusive);
     };

@@ -94,12 +94,7 @@ fn faults(summary: &SweepSummary) -> impl Iterator<Item = String> {
 }
 
 fn duel(duel: &Duel) -> String {
-    let elo = match duel.elo_interval {
-        Some(range) => {
-            format!("{:+.0} Elo (95%: {:+.0} to {:+.0})", duel.elo, range.low, range.high)
-        }
-        None => format!("a clean sweep, with a 95% bound of {:+.0} Elo", duel.elo),
-    };
+    let (elo, _) = duel.rating(1);
     let (rival, pick) = (threads(duel.threads), threads(duel.against_threads));
-    format!("{rival} against {pick}, {} games: {elo}.", duel.games)
+    format!("{rival} against {pick}, {} games: Elo {elo}.", duel.games)
 }

@@ -4,18 +4,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, Median};
+use stats::{Contrast, Contrasts, Estimate, Finding, Mean, percent, relative};
 
-use super::record::{KIND, Run, Sample};
+use super::record::{Run, Sample};
 use super::{Contender, Method, warnings};
-use crate::Machine;
-use crate::analysis::ended_early;
-use crate::pairing::{Timing, log_ratios};
-use crate::record::{FORMAT, SUMMARY_FILE, rows};
-use stats::{Contrast, Contrasts, Mean, percent, relative};
-use stats::{Estimate, Finding};
+use crate::rig::warnings::BUSY_SHARE;
+use crate::rig::{FORMAT, Machine, Record, SUMMARY_FILE, Timing, ended_early, log_ratios};
 
-/// Other programs may take this share of an engine's time without a warning.
-pub(super) const BUSY_SHARE: f64 = 0.10;
 /// A search is left out of the ratios if the core stood still for more than this share of it.
 const STANDSTILL_SHARE: f64 = 0.10;
 
@@ -82,8 +77,12 @@ impl ComparisonSummary {
 
     /// Works the summary out again from `run.json` and `samples.csv` in `folder`.
     pub fn rebuild(folder: &Path) -> Result<Self, store::Error> {
-        let run = Run::load(folder)?;
-        Ok(summarise(&run, &rows::load(folder, run.finished)?))
+        Run::rebuild(folder)
+    }
+
+    /// The answer, with its warnings.
+    pub fn finding(&self) -> Finding {
+        self.finding.clone()
     }
 
     /// The widest margin of a ratio, as a share of it; `None` while one has no interval.
@@ -151,7 +150,7 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> ComparisonSummary {
     let trees: Option<Vec<_>> = run.engines.iter().map(|it| it.tree_nodes.as_ref()).collect();
     let mut summary = ComparisonSummary {
         format: FORMAT,
-        kind: KIND.to_owned(),
+        kind: Run::KIND.to_owned(),
         started: run.started.clone(),
         finished: run.finished,
         finding: match &contrasts {
@@ -170,10 +169,7 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> ComparisonSummary {
         method: run.method.clone(),
     };
     summary.finding.warnings =
-        warnings::warnings(run, samples, &by_engine, &summary, busy_share, repays_stalls)
-            .into_iter()
-            .map(|it| stats::Warning::new(stats::WarningKind::Unknown, it))
-            .collect();
+        warnings::warnings(run, samples, &by_engine, &summary, busy_share, repays_stalls);
     summary
 }
 

@@ -6,15 +6,11 @@ use std::time::Duration;
 
 use arbiter::{Launch, StartPosition};
 use monitor::Watch;
-use processes::Build;
 
 use super::record::{Run, Sample};
-use super::schedule::Engines;
 use super::{Contender, Method, Plan, trial};
 use crate::Error;
-use crate::host::{Aside, Place, Probe, Stopwatch, milliseconds};
-use crate::live::Seat;
-use crate::live::examine::blame;
+use crate::rig::{Executor, Fault, Place, Probe, Rig, blame, milliseconds};
 
 /// The host changes least between the shortest searches.
 const SHORT_SEARCH_MS: u32 = 10;
@@ -29,21 +25,16 @@ pub(super) struct LiveEngines {
     pub contenders: Vec<Contender>,
     positions: Vec<StartPosition>,
     launches: Vec<Launch>,
-    place: Place,
-    probe_pause: Duration,
-    stopwatch: Stopwatch,
-    seats: Vec<Seat>,
-    instruments: Option<(Option<Probe>, Aside)>,
+    rig: Rig,
 }
 
 impl LiveEngines {
     pub fn try_out(plan: Plan, place: Place, interrupt: &Arc<AtomicBool>) -> Result<Self, Error> {
-        let (stopwatch, aside) = (Stopwatch::start(), place.step_aside()?);
+        let mut rig = Rig::new(place);
+        let aside = rig.place.step_aside()?;
         let (mut launches, mut trials) = (Vec::new(), Vec::new());
         for spec in &plan.engines {
-            let mut launch = place.launch(&spec.command, plan.timeout, interrupt);
-            launch.folder.clone_from(&spec.folder);
-            launch.hold_to_build(Build::default());
+            let launch = rig.place.launch(spec, plan.timeout, interrupt);
             trials.push(trial::run(&launch, spec, &plan.positions).map_err(blame(&spec.command))?);
             launches.push(launch);
         }
@@ -75,27 +66,17 @@ impl LiveEngines {
             LONG_SEARCH_MS
         };
         let method = Method {
-            cores: place.cores.clone(),
-            pinned: place.is_pinned,
+            cores: rig.place.cores.clone(),
+            pinned: rig.place.is_pinned,
             movetime_ms: plan.movetime_ms.unwrap_or(fair_ms),
             positions: plan.positions.iter().map(StartPosition::to_string).collect(),
             goal: plan.goal,
             fail_below: plan.fail_below,
         };
-        let is_short = fair_ms == SHORT_SEARCH_MS && method.movetime_ms < WATCHED_SEARCH_MS;
-        let probe_pause = if is_short { Probe::SHORT_PAUSE } else { Probe::USUAL_PAUSE };
-        let (positions, seats) = (plan.positions, Vec::new());
-        Ok(Self {
-            method,
-            contenders,
-            positions,
-            launches,
-            place,
-            probe_pause,
-            stopwatch,
-            seats,
-            instruments: None,
-        })
+        if fair_ms == SHORT_SEARCH_MS && method.movetime_ms < WATCHED_SEARCH_MS {
+            rig.probe_pause = Probe::SHORT_PAUSE;
+        }
+        Ok(Self { method, contenders, positions: plan.positions, launches, rig })
     }
 
     /// Takes on a saved run's method, and the builds that it has seen.
@@ -105,44 +86,16 @@ impl LiveEngines {
             launch.hold_to_build(saved.build.clone());
         }
     }
-}
 
-impl Engines for LiveEngines {
-    fn start_afresh(&mut self, order: &[usize]) -> Result<(), Error> {
-        self.seats.clear();
-        if self.instruments.is_none() {
-            self.instruments = Some((self.place.probe(self.probe_pause), self.place.step_aside()?));
-        }
-        let mut seats = Vec::new();
-        for &index in order {
-            let Contender { name, engine, .. } = &self.contenders[index];
-            let seat =
-                Seat::start(&self.launches[index], &engine.options, &self.positions[0], WARM_UP);
-            seats.push((index, seat.map_err(blame(name))?));
-        }
-        seats.sort_by_key(|seat| seat.0);
-        self.seats = seats.into_iter().map(|seat| seat.1).collect();
-        Ok(())
-    }
-
-    fn search(&mut self, engine: usize, position: usize) -> Result<Sample, Error> {
-        let Contender { name, watched, .. } = &self.contenders[engine];
-        let probe = self.instruments.as_ref().and_then(|(probe, _)| probe.as_ref());
-        let begin = |pid| watched.then(|| Watch::start(pid, &self.method.cores));
-        let searched = self.seats[engine].search(
-            &self.positions[position],
-            self.method.movetime_ms,
-            probe,
-            begin,
-        );
-        let (timed, watch) = searched.map_err(blame(name))?;
-        let unwatched = |cause: monitor::Error| Error::Unmeasurable {
-            name: name.clone(),
-            cause: cause.to_string(),
-        };
-        watch.map(|watch| watch.and_then(Watch::finish)).transpose().map_err(unwatched)?;
+    fn measure(&mut self, engine: u32, position: usize) -> Result<Sample, Fault> {
+        let is_watched = self.contenders[engine as usize].watched;
+        let begin = |pid| is_watched.then(|| Watch::start(pid, &self.method.cores));
+        let (timed, watch) =
+            self.rig.search(engine, &self.positions[position], self.method.movetime_ms, begin)?;
+        let watched = watch.map(|watch| watch.and_then(Watch::finish)).transpose();
+        watched.map_err(|cause| Fault::Failed(cause.to_string()))?;
         Ok(Sample {
-            nodes: timed.nodes().map_err(blame(name))?,
+            nodes: timed.nodes()?,
             nodes_ms: timed.nodes_ms(),
             elapsed_ms: timed.elapsed_ms(),
             cpu_ms: milliseconds(timed.spent.cpu_time()),
@@ -153,12 +106,28 @@ impl Engines for LiveEngines {
             ..Sample::default()
         })
     }
+}
 
-    fn step_was_undisturbed(&mut self) -> bool {
-        self.stopwatch.step_was_undisturbed()
+impl Executor for LiveEngines {
+    type Sample = Sample;
+
+    fn launch(&mut self, engine: u32) -> Result<Option<f64>, Fault> {
+        let index = engine as usize;
+        let (launch, options) = (&self.launches[index], &self.contenders[index].engine.options);
+        let started = self.rig.seat(engine, launch, options, &self.positions[0], WARM_UP);
+        self.rig.unless_suspended(started.map_err(Fault::from))
+    }
+
+    fn search(&mut self, engine: u32, position: usize) -> Result<Sample, Fault> {
+        let measured = self.measure(engine, position);
+        self.rig.unless_suspended(measured)
+    }
+
+    fn shut_down(&mut self, engine: u32) {
+        self.rig.shut_down(engine);
     }
 
     fn elapsed(&self) -> Duration {
-        self.stopwatch.elapsed()
+        self.rig.stopwatch.elapsed()
     }
 }

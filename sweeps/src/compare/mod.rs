@@ -18,14 +18,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::Error;
-use crate::host::{self, Place};
-use crate::record::FORMAT;
+use crate::rig::{self, FORMAT, Folder, Place, Record};
 pub use analysis::{ComparisonSummary, Standing, Threshold};
 use live::LiveEngines;
 pub use plan::Plan;
 use record::Run;
 pub use record::{Contender, Method};
-use schedule::Folder;
 
 /// A checked plan, whose engines have all been seen to search.
 pub struct Comparison {
@@ -43,8 +41,8 @@ impl Comparison {
         let engines = LiveEngines::try_out(plan, place, &interrupt)?;
         let wanted = Run {
             format: FORMAT,
-            kind: record::KIND.to_owned(),
-            started: host::now(),
+            kind: Run::KIND.to_owned(),
+            started: rig::now(),
             method: engines.method.clone(),
             engines: engines.contenders.clone(),
             machine,

@@ -1,17 +1,17 @@
-//! What to compare, with its defaults and limits.
+//! What to compare, with its limits.
 
 use std::time::Duration;
 
 use arbiter::{EngineSpec, Protocol, StartPosition};
 use cores::CoreChoice;
 
-use crate::plan::{MOST_POSITIONS, MOVETIME_MS, check_times, middlegames, within};
+use crate::rig::{MOST_POSITIONS, MOVETIME_MS, check_times, within};
 use crate::{Error, Goal};
 
 /// All of them are kept in memory at once.
 const MOST_ENGINES: usize = 16;
 
-/// What to compare. [`Plan::new`] gives the defaults.
+/// What to compare.
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// UCI engines. The others are measured against the first. `Hash` is 16 unless they set it.
@@ -33,20 +33,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// To 1%, for at most a minute.
-    pub fn new(engines: Vec<EngineSpec>) -> Self {
-        Self {
-            engines,
-            monitor_cost: false,
-            goal: Goal::new(0.01, Duration::from_secs(60)),
-            positions: middlegames(),
-            cores: None,
-            movetime_ms: None,
-            fail_below: None,
-            timeout: Duration::from_secs(30),
-        }
-    }
-
     pub(super) fn check(&self) -> Result<(), Error> {
         let refuse = |cause: &str| Err(Error::Setting(cause.to_owned()));
         match (self.engines.len(), self.monitor_cost) {

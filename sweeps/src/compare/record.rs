@@ -1,16 +1,11 @@
 //! A comparison's `run.json` and `samples.csv`.
 
-use std::path::Path;
-
 use cores::CoreSet;
 use processes::Build;
 use serde::{Deserialize, Serialize};
 
-use crate::record::rows::Row;
-use crate::record::{FORMAT, RUN_FILE};
-use crate::{EngineInfo, Goal, Machine};
-
-pub(super) const KIND: &str = "comparison";
+use super::{ComparisonSummary, analysis};
+use crate::rig::{EngineInfo, Goal, Machine, Record, Row, first_difference};
 
 /// Everything known about a comparison that is not a search.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,9 +23,38 @@ pub(super) struct Run {
     pub suspensions: u32,
 }
 
-impl Run {
-    pub fn load(folder: &Path) -> Result<Self, store::Error> {
-        store::read_json(&folder.join(RUN_FILE), FORMAT)
+impl Record for Run {
+    const KIND: &str = "comparison";
+    type Sample = Sample;
+    type Summary = ComparisonSummary;
+
+    fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    fn difference(&self, wanted: &Self) -> Option<&'static str> {
+        let (old, new) = (&self.method, &wanted.method);
+        let is_same = |(old, new): (&Contender, &Contender)| {
+            (&old.engine, old.watched) == (&new.engine, new.watched)
+                && old.build.clone().merge(&new.build).is_ok()
+        };
+        let same_engines = self.engines.len() == wanted.engines.len()
+            && self.engines.iter().zip(&wanted.engines).all(is_same);
+        first_difference(&[
+            ("processor", self.machine.processor != wanted.machine.processor),
+            ("engines, their builds or their options", !same_engines),
+            ("--core", (&old.cores, old.pinned) != (&new.cores, new.pinned)),
+            ("--movetime", old.movetime_ms != new.movetime_ms),
+            ("--positions", old.positions != new.positions),
+        ])
+    }
+
+    fn resume_as(&mut self, wanted: &Self) {
+        self.method = wanted.method.clone();
+    }
+
+    fn summarise(&self, samples: &[Sample]) -> ComparisonSummary {
+        analysis::summarise(self, samples)
     }
 }
 

@@ -1,14 +1,17 @@
 //! Comparisons of engines that exist only as formulas.
 
+use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
-use super::analysis::summarise;
-use super::record::{Run, Sample};
-use super::schedule::{self, Engines, Samples};
-use super::{ComparisonSummary, Contender, Method, Threshold};
-use crate::pairing::normal;
-use crate::{Error, Goal};
+use proptest::prelude::*;
 use stats::Verdict;
+
+use super::record::{Run, Sample};
+use super::schedule::{self, Samples};
+use super::{ComparisonSummary, Contender, Method, Threshold};
+use crate::Goal;
+use crate::rig::{Executor, FORMAT, Fault, Folder, Record, normal, seeded};
 
 impl Samples for Vec<Sample> {
     fn all(&self) -> &[Sample] {
@@ -28,9 +31,8 @@ struct Simulation {
     luck: Vec<f64>,
     host: f64,
     searches: u32,
-    /// The lab is suspended during the search of this number, which then seems very slow.
+    /// The lab is suspended during the search of this number.
     suspended_at: Option<u32>,
-    is_disturbed: bool,
     shape: fn(usize, &mut Sample),
 }
 
@@ -39,52 +41,57 @@ const MOVETIME_MS: u32 = 25;
 impl Simulation {
     fn new(seed: u64, speeds: &[f64]) -> Self {
         let (speeds, random) = (speeds.to_vec(), fastrand::Rng::with_seed(seed));
-        let (luck, shape) = (Vec::new(), |_, _: &mut _| {});
-        Self {
-            speeds,
-            random,
-            luck,
-            host: 0.0,
-            searches: 0,
-            suspended_at: None,
-            is_disturbed: false,
-            shape,
-        }
+        let (luck, shape) = (vec![0.0; speeds.len()], |_, _: &mut _| {});
+        Self { speeds, random, luck, host: 0.0, searches: 0, suspended_at: None, shape }
     }
 
-    fn compare(mut self, precision: f64, fail_below: Option<f64>) -> ComparisonSummary {
+    fn run(&self, precision: f64, fail_below: Option<f64>) -> Run {
         let name = |name: char| Contender { name: name.to_string(), ..Contender::default() };
         let method = Method {
             cores: cores::CoreSet::single(0),
             movetime_ms: MOVETIME_MS,
             positions: vec![String::new(); 5],
-            goal: Goal::new(precision, Duration::from_secs(30)),
+            goal: Goal { precision, max_seconds: 30.0 },
             fail_below,
             ..Method::default()
         };
         let engines = ('A'..).take(self.speeds.len()).map(name).collect();
-        let (mut run, mut samples) = (Run { method, engines, ..Run::default() }, Vec::new());
+        Run { format: FORMAT, method, engines, ..Run::default() }
+    }
+
+    fn compare_in(mut self, path: &Path) -> ComparisonSummary {
+        let mut folder = Folder::open(path, &self.run(0.02, Some(0.95))).unwrap();
+        schedule::run(&mut folder.run, &mut folder.samples, &mut self, &mut |_, _| {}).unwrap();
+        folder.save().unwrap()
+    }
+
+    fn compare(mut self, precision: f64, fail_below: Option<f64>) -> ComparisonSummary {
+        let (mut run, mut samples) = (self.run(precision, fail_below), Vec::new());
         schedule::run(&mut run, &mut samples, &mut self, &mut |_, _| {}).unwrap();
-        summarise(&run, &samples)
+        run.summarise(&samples)
     }
 }
 
-impl Engines for Simulation {
-    fn start_afresh(&mut self, order: &[usize]) -> Result<(), Error> {
-        self.luck = order.iter().map(|_| 0.007 * normal(&mut self.random)).collect();
-        Ok(())
+impl Executor for Simulation {
+    type Sample = Sample;
+
+    fn launch(&mut self, engine: u32) -> Result<Option<f64>, Fault> {
+        self.luck[engine as usize] = 0.007 * normal(&mut self.random);
+        Ok(None)
     }
 
-    fn search(&mut self, engine: usize, position: usize) -> Result<Sample, Error> {
+    fn search(&mut self, engine: u32, position: usize) -> Result<Sample, Fault> {
+        let engine = engine as usize;
         self.host = 0.9 * self.host + 0.06 * normal(&mut self.random);
         self.searches += 1;
-        let is_suspended = self.suspended_at == Some(self.searches);
-        self.is_disturbed |= is_suspended;
+        if self.suspended_at == Some(self.searches) {
+            return Err(Fault::Suspended);
+        }
         let noise = self.host + self.luck[engine] + 0.025 * normal(&mut self.random);
         let rate = 1000.0 * self.speeds[engine] * (1.0 + 0.3 * position as f64) * noise.exp();
         let waited_ms = if self.random.f64() < 0.02 { 12.0 } else { 0.0 };
         let cpu_ms = f64::from(MOVETIME_MS) - waited_ms;
-        let elapsed_ms = if is_suspended { 3000.0 } else { MOVETIME_MS.into() };
+        let elapsed_ms = MOVETIME_MS.into();
         let mut sample = Sample {
             nodes: (rate * cpu_ms) as u64,
             nodes_ms: elapsed_ms,
@@ -98,9 +105,7 @@ impl Engines for Simulation {
         Ok(sample)
     }
 
-    fn step_was_undisturbed(&mut self) -> bool {
-        !std::mem::take(&mut self.is_disturbed)
-    }
+    fn shut_down(&mut self, _: u32) {}
 
     fn elapsed(&self) -> Duration {
         Duration::from_millis(MOVETIME_MS.into()) * self.searches
@@ -227,4 +232,40 @@ fn an_engine_that_counts_no_nodes_has_no_ratio_and_is_told_why() {
     let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, Some(0.9));
     assert_eq!((summary.engines[1].ratio, summary.threshold), (None, Some(Threshold::Undecided)));
     assert!(summary.finding.warnings[0].fact.contains("reported 0 nodes"), "{:?}", summary.finding);
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_comparison_cut_at_any_byte_resumes_to_the_same_result(cut: prop::sample::Index) {
+        let exact = || Simulation {
+            shape: |engine, sample| {
+                *sample = Sample { nodes: [1000, 900][engine], cpu_ms: 25.0, ..Sample::default() };
+                (sample.nodes_ms, sample.elapsed_ms) = (25.0, 25.0);
+            },
+            ..Simulation::new(1, &[1.0, 1.0])
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let (path, csv) = (folder.path(), folder.path().join("samples.csv"));
+        let expected = exact().compare_in(path);
+        let whole = fs::read_to_string(&csv).unwrap();
+
+        let kept = &whole[..cut.index(whole.len())];
+        fs::write(&csv, kept).unwrap();
+        store::write_json(&path.join("run.json"), &exact().run(0.02, Some(0.95))).unwrap();
+        let resumed = exact().compare_in(path);
+        prop_assert_eq!(resumed.finding.headline, expected.finding.headline);
+        prop_assert_eq!((resumed.threshold, resumed.sittings), (expected.threshold, expected.sittings));
+        let whole_rows = &kept[..kept.rfind('\n').unwrap_or(0)];
+        prop_assert!(fs::read_to_string(&csv).unwrap().starts_with(whole_rows));
+    }
+
+    #[test]
+    fn the_records_of_any_comparison_survive_a_round_trip(seed: u64, speed in 0.5..2.0) {
+        let folder = tempfile::tempdir().unwrap();
+        let summary = Simulation::new(seed, &[1.0, speed]).compare_in(folder.path());
+        prop_assert_eq!(&ComparisonSummary::load(folder.path()).unwrap(), &summary);
+        prop_assert_eq!(ComparisonSummary::rebuild(folder.path()).unwrap(), summary);
+    }
 }

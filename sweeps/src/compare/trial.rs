@@ -1,12 +1,11 @@
 //! A first run of each engine: who it is, how short a search may be, and what tree it searches.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use arbiter::{EngineError, EngineSpec, Launch, Limit, StartPosition, UciEngine};
 
 use crate::EngineInfo;
-use crate::live::{Seat, Timed, examine};
+use crate::rig::{self, Seat, Timed};
 
 /// A short search hardly fills a table, and a larger one takes longer to clear than to search.
 const DEFAULT_HASH_MIB: i64 = 16;
@@ -30,7 +29,7 @@ pub(super) fn run(
     positions: &[StartPosition],
 ) -> Result<Trial, EngineError> {
     let info =
-        examine::set_up(&mut UciEngine::start(launch)?, launch, &spec.options, DEFAULT_HASH_MIB)?;
+        rig::set_up(&mut UciEngine::start(launch)?, launch, &spec.options, DEFAULT_HASH_MIB)?;
     let mut seat = Seat::start(launch, &info.options, &positions[0], Duration::from_millis(1))?;
     let mut try_out = || {
         let search = |position| Ok(seat.search(position, TRIAL_MS, None, drop)?.0);
@@ -100,8 +99,6 @@ pub(super) fn names(specs: &[EngineSpec], trials: &[Trial]) -> Vec<String> {
         name_by(&|_, trial| trial.info.command.join(" ")),
         name_by(&|spec, _| spec.command.clone()),
     ];
-    let all_differ =
-        |names: &&Vec<String>| names.iter().collect::<BTreeSet<_>>().len() == names.len();
     let numbered = || (1..).zip(&choices[0]).map(|(n, name)| format!("{name} ({n})")).collect();
-    choices.iter().find(all_differ).cloned().unwrap_or_else(numbered)
+    choices.iter().find(|names| stats::text::all_differ(names)).cloned().unwrap_or_else(numbered)
 }

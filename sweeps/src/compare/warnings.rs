@@ -1,12 +1,15 @@
 //! What may have spoiled a comparison, each with what to do about it.
 
 use statrs::statistics::{Data, Median};
+use stats::{Warning, WarningKind, Warnings};
 
 use super::ComparisonSummary;
-use super::analysis::{BUSY_SHARE, stall_ms};
+use super::analysis::stall_ms;
 use super::record::{Run, Sample};
-use crate::analysis::ended_early;
-use crate::analysis::warnings::{quota, suspensions, zero_nodes};
+use crate::rig::warnings::{
+    BUSY_ADVICE, BUSY_SHARE, EARLY_ADVICE, quota, suspensions, unfinished, zero_nodes,
+};
+use crate::rig::{Record, ended_early};
 
 /// A search that takes this many times as long as usual has met a long pause.
 const LONG_PAUSE: f64 = 4.0;
@@ -19,10 +22,9 @@ pub(super) fn warnings(
     summary: &ComparisonSummary,
     busy_share: f64,
     repays_stalls: bool,
-) -> Vec<String> {
+) -> Warnings {
     let checks = [
-        (!run.finished)
-            .then(|| "The comparison is unfinished. Run the same command to resume.".into()),
+        (!run.finished).then(|| unfinished(Run::KIND)),
         imprecise(summary),
         long_pauses(run, by_engine),
         busy_cores(run, busy_share, repays_stalls),
@@ -34,18 +36,19 @@ pub(super) fn warnings(
     checks.into_iter().flatten().chain(left_out).collect()
 }
 
-fn imprecise(summary: &ComparisonSummary) -> Option<String> {
+fn imprecise(summary: &ComparisonSummary) -> Option<Warning> {
     let wanted = summary.method.goal.precision;
     let margin = summary.margin().filter(|&margin| summary.finished && margin > wanted)?;
-    Some(format!(
-        "The time ended at ±{:.2}%, short of the ±{:.2}% that was asked for. Raise --max-time.",
+    let fact = format!(
+        "The time ended at ±{:.2}%, short of the ±{:.2}% that was asked for.",
         margin * 100.0,
         wanted * 100.0
-    ))
+    );
+    Some(Warning::new(WarningKind::Settings, fact).advising("Raise --max-time."))
 }
 
 /// A ratio is that of a typical search, which a rare long pause hardly moves.
-fn long_pauses(run: &Run, by_engine: &[Vec<&Sample>]) -> Option<String> {
+fn long_pauses(run: &Run, by_engine: &[Vec<&Sample>]) -> Option<Warning> {
     let lost_share = |own: &Vec<&Sample>| {
         let own_ms: Vec<f64> = own.iter().map(|it| it.elapsed_ms - stall_ms(it)).collect();
         let long_ms = LONG_PAUSE * Data::new(own_ms.clone()).median();
@@ -53,40 +56,36 @@ fn long_pauses(run: &Run, by_engine: &[Vec<&Sample>]) -> Option<String> {
     };
     let mut shares = run.engines.iter().zip(by_engine.iter().map(lost_share));
     let (engine, share) = shares.find(|&(_, share)| share > BUSY_SHARE)?;
-    Some(format!(
-        "{} spent {:.0}% of its time in a few long pauses, which its ratio does not reflect. Pass \
-         a --movetime that is longer than they are.",
+    let fact = format!(
+        "{} spent {:.0}% of its time in a few long pauses, which its ratio does not reflect.",
         engine.name,
         share * 100.0
-    ))
+    );
+    let advice = "Pass a --movetime that is longer than they are.";
+    Some(Warning::new(WarningKind::Engine, fact).advising(advice))
 }
 
-fn busy_cores(run: &Run, share: f64, is_repaid: bool) -> Option<String> {
+fn busy_cores(run: &Run, share: f64, is_repaid: bool) -> Option<Warning> {
     let effect = match is_repaid {
         true => "That time was not counted against the engines, but they lost their caches to it",
         false => "An engine with more threads wins more of a contested core",
     };
-    (share > BUSY_SHARE).then(|| {
-        format!(
-            "Other programs or the hypervisor took {:.0}% of {}. {effect}. Stop them, or pass \
-             --core with an idle core, and measure again.",
-            share * 100.0,
-            run.method.cores.in_words()
-        )
-    })
+    let (percent, cores) = (share * 100.0, run.method.cores.in_words());
+    let fact = format!("Other programs or the hypervisor took {percent:.0}% of {cores}. {effect}.");
+    (share > BUSY_SHARE).then(|| Warning::new(WarningKind::BusyCores, fact).advising(BUSY_ADVICE))
 }
 
-fn left_out(run: &Run, samples: &[Sample], engine: u32, name: &str) -> Option<String> {
+fn left_out(run: &Run, samples: &[Sample], engine: u32, name: &str) -> Option<Warning> {
     let own = || samples.iter().filter(|sample| sample.engine == engine);
     let is_early = |sample: &&Sample| ended_early(sample.elapsed_ms, run.method.movetime_ms);
     let (early, all) = (own().filter(is_early).count(), own().count());
     match own().filter(|sample| sample.nodes == 0 && !is_early(sample)).count() {
         0 => (early > 0).then(|| {
-            format!(
-                "{early} of {all} searches of {name} were left out, because it answered early. Use \
-                 undecided positions with several legal moves, and turn off any opening book."
-            )
+            let fact = format!(
+                "{early} of {all} searches of {name} were left out, because it answered early."
+            );
+            Warning::new(WarningKind::Engine, fact).advising(EARLY_ADVICE)
         }),
-        empty => Some(format!("{name}: {}", zero_nodes(empty, all))),
+        empty => Some(zero_nodes(empty, all).about(name)),
     }
 }

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use store::{Layout, RunFolder};
 
-use crate::record::{FORMAT, SUMMARY_FILE};
-use crate::{Machine, host};
+use crate::Machine;
+use crate::rig::{self, FORMAT, SUMMARY_FILE};
 use stats::Estimate;
 use stats::Mean;
 
@@ -75,7 +75,7 @@ impl Profile {
         reset: impl Fn(&mut T),
         search: impl Fn(&mut T),
     ) -> Result<Self, String> {
-        let (mut hits, started, began) = (sampler::Hits::new(), host::now(), Instant::now());
+        let (mut hits, started, began) = (sampler::Hits::new(), rig::now(), Instant::now());
         while hits.values().sum::<u64>() < ENOUGH_SAMPLES && began.elapsed() < PATIENCE {
             reset(searcher);
             sampler::sample(&mut hits, || search(searcher))
@@ -121,7 +121,7 @@ impl Profile {
         let mut stages: Vec<_> = stages::names().map(stage).collect();
         stages.sort_by(|a, b| b.percent.mean.total_cmp(&a.percent.mean));
         let core = cores::allowed().ok().and_then(|cores| cores.iter().next());
-        let machine = host::describe(core.unwrap_or_default(), false);
+        let machine = rig::describe(core.unwrap_or_default(), false);
         let (kind, started) = (KIND.to_owned(), self.started.clone());
         ProfileSummary { format: FORMAT, kind, subject, started, machine, samples, stages }
     }

@@ -36,8 +36,7 @@ impl Rating {
     }
 
     pub fn of_duel(duel: &sweeps::Duel, comparisons: usize) -> Self {
-        let interval = duel.elo_interval.map(|it| [it.low, it.high]);
-        let (elo, lead) = Elo::restore(duel.elo, interval, duel.games, comparisons);
+        let (elo, lead) = duel.rating(comparisons);
         Self { lead, ..elo.into() }
     }
 

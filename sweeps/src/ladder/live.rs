@@ -1,0 +1,195 @@
+//! The counts of a ladder, as real processes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use arbiter::{
+    Book, EngineError, EngineSpec, Entrant, Event, Format, Launch, MatchSummary, Settings,
+    UciEngine, Venue,
+};
+use monitor::Watch;
+use processes::{Build, Counters};
+
+use super::schedule::Ladder;
+use crate::rig::{self, Executor, Fault, Place, Rig, milliseconds};
+use crate::{Duel, EngineInfo, Error, Method, Plan, Sample};
+
+/// A warm-up takes a millisecond for each thread, so that each faults its memory in, and no less.
+const SHORTEST_WARM_UP_MS: u32 = 20;
+
+pub(super) struct LiveLadder {
+    pub launch: Launch,
+    pub info: EngineInfo,
+    plan: Plan,
+    method: Method,
+    offered_threads: (u32, u32),
+    rig: Rig,
+    /// One set serves every running engine, as only one of them searches at a time.
+    counters: Option<Counters>,
+    unavailable: BTreeMap<String, String>,
+}
+
+impl LiveLadder {
+    /// Starts the engine once: one that cannot run at all is an error, not a column of failures.
+    pub fn examine(
+        plan: Plan,
+        method: Method,
+        place: Place,
+        interrupt: &Arc<AtomicBool>,
+    ) -> Result<Self, Error> {
+        let launch = place.launch(&plan.engine, plan.timeout, interrupt);
+        let rig = Rig::new(place);
+        let (info, offered_threads) =
+            examine(&launch, &plan).map_err(rig::blame(&plan.engine.command))?;
+        let unavailable = BTreeMap::new();
+        Ok(Self { launch, info, plan, method, offered_threads, rig, counters: None, unavailable })
+    }
+
+    fn options_at(&self, threads: u32) -> Vec<(String, String)> {
+        let name = self.info.threads_option.as_deref().unwrap_or("Threads").to_owned();
+        self.info.options.iter().cloned().chain([(name, threads.to_string())]).collect()
+    }
+
+    /// A program that is half written, or gone for the moment, must not pass for a failing count.
+    fn unless_replaced(&self, error: EngineError) -> Fault {
+        let checksum = || Build::checksum(&self.launch.program().ok()?);
+        match error.into() {
+            Fault::Failed(_) if checksum() != self.info.sha256 => {
+                EngineError::Rebuilt(self.info.command[0].clone()).into()
+            }
+            fault => fault,
+        }
+    }
+
+    fn measure(&mut self, threads: u32, position: usize) -> Result<Sample, Fault> {
+        let counters = self.counters.as_mut().expect("a launch is first");
+        let begin = |pid| (counters.read(), Watch::start(pid, &self.method.cores));
+        let position = &self.plan.positions[position];
+        let (timed, (counted, watch)) =
+            self.rig.search(threads, position, self.method.movetime_ms, begin)?;
+        let seen =
+            watch.and_then(Watch::finish).map_err(|cause| Fault::Failed(cause.to_string()))?;
+        let (counts, spent) = (counters.since(counted), &timed.spent);
+        self.unavailable.append(&mut counters.unavailable);
+        let rounded = |share: f64| (share * 1000.0).round() / 1000.0;
+        // The helpers of a script that only sleeps share its little time evenly too.
+        let is_telling = spent.was_busy_for(timed.report.elapsed);
+        Ok(Sample {
+            nodes: timed.nodes()?,
+            elapsed_ms: timed.elapsed_ms(),
+            nodes_ms: Some(timed.nodes_ms()),
+            depth: timed.report.depth,
+            os_threads: seen.most_threads as u32,
+            affinity_checks: seen.complete_samples,
+            stray_threads: seen.offending_threads as u32,
+            memory_mib: self.rig.seats.get_mut(&threads).and_then(rig::Seat::memory_mib),
+            cpu_ms: Some(milliseconds(spent.cpu_time())),
+            run_queue_wait_ms: spent.used.run_queue_wait.map(milliseconds),
+            busy_share: spent.shares.map(|shares| rounded(shares.others)),
+            steal_share: spent.shares.map(|shares| rounded(shares.stolen)),
+            // Every turn on a core ends in a switch, which stands in where perf is not permitted.
+            context_switches: counts.context_switches.or(spent.used.turns),
+            migrations: counts.migrations,
+            page_faults: counts.page_faults,
+            cycles: counts.cycles,
+            instructions: counts.instructions,
+            cache_misses: counts.cache_misses,
+            branch_misses: counts.branch_misses,
+            working_threads: spent.working_threads(threads).filter(|_| is_telling),
+            probe_rate: timed.probe_rate,
+            ..Sample::default()
+        })
+    }
+}
+
+/// The engine's record, and the lowest and highest thread count that it offers.
+fn examine(launch: &Launch, plan: &Plan) -> Result<(EngineInfo, (u32, u32)), EngineError> {
+    let mut engine = UciEngine::start(launch)?;
+    let (name, (fewest, most)) = rig::threads_option(&engine, plan.threads_option.as_deref())?;
+    if rig::option(&plan.engine.options, name).is_some() {
+        let clash = format!("has its count in {name:?}, which the sweep sets; use --threads");
+        return Err(EngineError::Unsupported(clash));
+    }
+    let info = rig::set_up(&mut engine, launch, &plan.engine.options, rig::DEFAULT_HASH_MIB)?;
+    let threads_option = (name != "Threads").then(|| name.to_owned());
+    let count = |bound: i64| bound.clamp(1, u32::MAX.into()) as u32;
+    Ok((EngineInfo { threads_option, ..info }, (count(fewest), count(most))))
+}
+
+impl Executor for LiveLadder {
+    type Sample = Sample;
+
+    fn launch(&mut self, threads: u32) -> Result<Option<f64>, Fault> {
+        self.counters.get_or_insert_with(Counters::for_next_child);
+        // A thread that gets no turn even in a longer search will get none in the timed ones.
+        let warm_up_ms = threads.max(SHORTEST_WARM_UP_MS).min(self.method.movetime_ms * 3 / 2);
+        let warm_up = Duration::from_millis(warm_up_ms.into());
+        let (options, position) = (self.options_at(threads), &self.plan.positions[0]);
+        let started = self.rig.seat(threads, &self.launch, &options, position, warm_up);
+        let started = started.map_err(|error| self.unless_replaced(error));
+        self.rig.unless_suspended(started)
+    }
+
+    fn search(&mut self, threads: u32, position: usize) -> Result<Sample, Fault> {
+        let measured = self.measure(threads, position);
+        self.rig.unless_suspended(measured)
+    }
+
+    fn shut_down(&mut self, threads: u32) {
+        self.rig.shut_down(threads);
+        self.counters.take_if(|_| self.rig.seats.is_empty());
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.rig.stopwatch.elapsed()
+    }
+}
+
+impl Ladder for LiveLadder {
+    fn offered_threads(&self) -> (u32, u32) {
+        self.offered_threads
+    }
+
+    fn build(&self) -> Build {
+        self.launch.build()
+    }
+
+    fn unavailable(&self) -> BTreeMap<String, String> {
+        self.unavailable.clone()
+    }
+
+    fn duel(
+        &mut self,
+        rival: u32,
+        pick: u32,
+        folder: &Path,
+        on_game: &mut dyn FnMut(u32),
+    ) -> Result<Duel, Fault> {
+        // The games must be those of the build that was swept.
+        drop(UciEngine::start(&self.launch)?);
+        let engines = [rival, pick].map(|threads| EngineSpec {
+            name: Some(super::threads(threads)),
+            options: self.options_at(threads),
+            ..self.plan.engine.clone()
+        });
+        let settings = Settings::new(self.method.confirm_games, Some(self.plan.confirm_tc));
+        let venue = Venue {
+            cores: Some(self.rig.place.choice()),
+            patience: self.launch.patience,
+            interrupt: Arc::clone(&self.launch.interrupt),
+            ..Venue::default()
+        };
+        let (entrants, book) = (Entrant::numbered(engines), Book::embedded());
+        let games = arbiter::Plan { entrants, format: Format::Match, settings, book, venue };
+        let played = MatchSummary::play(&games, folder, |event| {
+            if let Event::Played(tally) = event {
+                on_game(tally.games().0);
+            }
+        });
+        let played = played.map_err(|cause| Fault::Failed(cause.to_string()))?;
+        Duel::of(rival, pick, &played).ok_or(Fault::Interrupted)
+    }
+}

@@ -1,0 +1,115 @@
+//! One running engine among several that take turns on the same cores.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use arbiter::{EngineError, Launch, Limit, SearchReport, StartPosition, UciEngine};
+use cores::CoreSet;
+use processes::{CoreTimes, Usage};
+
+use super::spent::Spent;
+use super::{Probe, milliseconds};
+
+/// An engine that is still running this long after its move spins while it is idle.
+const TIME_TO_REST: Duration = Duration::from_millis(100);
+const LOOK_INTERVAL: Duration = Duration::from_micros(200);
+/// A search that took less of its time than this found a mate or had no choice.
+const EARLY_SHARE: f64 = 1.0 / 3.0;
+
+pub(crate) struct Seat {
+    engine: UciEngine,
+    cores: CoreSet,
+    /// Its processes, as last listed.
+    known: Usage,
+    is_restless: bool,
+}
+
+/// One search, and what was measured around it.
+pub(crate) struct Timed {
+    pub report: SearchReport,
+    pub spent: Spent,
+    pub probe_rate: Option<f64>,
+    /// The time in which neither the engine nor the probe got on: the host had taken the core.
+    pub standstill: Option<Duration>,
+}
+
+impl Seat {
+    /// Starts the engine and warms it up: its first search faults its code and its tables in.
+    pub fn start(
+        launch: &Launch,
+        options: &[(String, String)],
+        position: &StartPosition,
+        warm_up: Duration,
+    ) -> Result<Self, EngineError> {
+        let mut engine = UciEngine::start_with(launch, options)?;
+        engine.search(position, Limit::MoveTime(warm_up))?;
+        let (known, cores) = (Usage::read(engine.pid()), launch.cores.clone());
+        let mut seat = Self { engine, cores: cores.unwrap_or_default(), known, is_restless: false };
+        seat.rest();
+        Ok(seat)
+    }
+
+    /// Lists its processes anew, and gives their peak memory.
+    pub fn memory_mib(&mut self) -> Option<f64> {
+        self.known = Usage::read(self.engine.pid());
+        self.known.peak_memory_mib().map(|mib| (mib * 10.0).round() / 10.0)
+    }
+
+    /// Times one search from an empty table. `begin` runs just before it, and is given the pid.
+    pub fn search<T>(
+        &mut self,
+        position: &StartPosition,
+        movetime_ms: u32,
+        probe: Option<&Probe>,
+        begin: impl FnOnce(u32) -> T,
+    ) -> Result<(Timed, T), EngineError> {
+        self.engine.new_game()?;
+        let before = (self.known.again(), CoreTimes::read(&self.cores));
+        let begun = begin(self.engine.pid());
+        probe.map(Probe::take);
+        let limit = Limit::MoveTime(Duration::from_millis(movetime_ms.into()));
+        let report = self.engine.search(position, limit)?;
+        let probed = probe.map(Probe::take);
+        // The kernel books a thread's time as it leaves the core.
+        self.rest();
+        let spent = Spent::between(&before, &(self.known.again(), CoreTimes::read(&self.cores)));
+        let standstill = probed.as_ref().and_then(|it| it.standstill);
+        let standstill = standstill.map(|time| time.min(spent.rest_within(report.elapsed)));
+        // A core that idles slows down, which the probe must not excuse.
+        let probe_rate =
+            probed.and_then(|it| it.rate).filter(|_| spent.was_busy_for(report.elapsed));
+        let probe_rate = probe_rate.map(|rate| (rate * 100.0).round() / 100.0);
+        Ok((Timed { report, spent, probe_rate, standstill }, begun))
+    }
+
+    /// Waits until the engine has left the cores to the next one. Only one that never does is
+    /// paused, because a signal wakes every thread, and a thousand of them take a while to settle.
+    fn rest(&mut self) {
+        let began = Instant::now();
+        while !self.is_restless && self.known.is_running() {
+            self.is_restless = began.elapsed() > TIME_TO_REST;
+            thread::sleep(LOOK_INTERVAL);
+        }
+        if self.is_restless {
+            self.engine.pause();
+        }
+    }
+}
+
+impl Timed {
+    pub fn nodes(&self) -> Result<u64, EngineError> {
+        self.report.nodes.ok_or_else(|| EngineError::Unsupported("reported no node count".into()))
+    }
+
+    pub fn elapsed_ms(&self) -> f64 {
+        milliseconds(self.report.elapsed).max(0.001)
+    }
+
+    pub fn nodes_ms(&self) -> f64 {
+        self.report.nodes_elapsed.map_or(self.elapsed_ms(), |time| milliseconds(time).max(0.001))
+    }
+}
+
+pub(crate) fn ended_early(elapsed_ms: f64, movetime_ms: u32) -> bool {
+    elapsed_ms < f64::from(movetime_ms) * EARLY_SHARE
+}
