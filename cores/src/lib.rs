@@ -8,6 +8,6 @@ mod set;
 mod topology;
 
 pub use pin::{PinError, allowed, pin_current_thread, require_allowed};
-pub use processor::{processor_model, processor_name};
+pub use processor::processor_model;
 pub use set::{CORE_LIMIT, CoreChoice, CoreSet, ParseCoresError};
 pub use topology::{apart_from, siblings};

@@ -65,13 +65,9 @@ pub fn pin_current_thread(cores: &CoreSet) -> Result<(), PinError> {
 /// core_affinity sets only one core at a time.
 #[cfg(target_os = "linux")]
 fn set_mask(cores: &[usize]) {
-    // SAFETY: an all-zero `cpu_set_t` is the empty set, every core is below its size,
-    // and the system call only reads the set.
-    unsafe {
-        let mut mask: libc::cpu_set_t = std::mem::zeroed();
-        cores.iter().for_each(|&core| libc::CPU_SET(core, &mut mask));
-        libc::sched_setaffinity(0, size_of_val(&mask), &mask);
-    }
+    let mut mask = rustix::thread::CpuSet::new();
+    cores.iter().for_each(|&core| mask.set(core));
+    _ = rustix::thread::sched_setaffinity(None, &mask);
 }
 
 #[cfg(not(target_os = "linux"))]

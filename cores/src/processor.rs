@@ -1,28 +1,17 @@
-//! The name of the processor.
+//! The key under which the engine saves a tuning. The engine has none of the lab's libraries.
 
 use std::{env, fs};
 
-/// The model, as Linux names it; `None` where the system does not say.
-pub fn processor_name() -> Option<String> {
-    field(&description(), "model name").map(str::to_owned)
-}
-
 /// The processor's name with its family and model, since virtual machines often give a vague name.
 pub fn processor_model() -> String {
-    model_in(&description())
-}
-
-fn description() -> String {
-    fs::read_to_string("/proc/cpuinfo").unwrap_or_default()
-}
-
-fn field<'a>(description: &'a str, wanted: &str) -> Option<&'a str> {
-    let mut fields = description.lines().filter_map(|line| line.split_once(':'));
-    Some(fields.find(|(name, _)| name.trim() == wanted)?.1.trim())
+    model_in(&fs::read_to_string("/proc/cpuinfo").unwrap_or_default())
 }
 
 fn model_in(description: &str) -> String {
-    let field = |wanted| field(description, wanted);
+    let field = |wanted: &str| {
+        let mut fields = description.lines().filter_map(|line| line.split_once(':'));
+        Some(fields.find(|(name, _)| name.trim() == wanted)?.1.trim())
+    };
     let name = field("model name").unwrap_or(env::consts::ARCH);
     match (field("cpu family").or(field("CPU implementer")), field("model").or(field("CPU part"))) {
         (Some(family), Some(model)) => format!("{name} (family {family}, model {model})"),

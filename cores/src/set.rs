@@ -67,6 +67,12 @@ impl CoreSet {
     }
 }
 
+impl Extend<usize> for CoreSet {
+    fn extend<I: IntoIterator<Item = usize>>(&mut self, cores: I) {
+        self.0.extend(cores);
+    }
+}
+
 impl FromIterator<usize> for CoreSet {
     fn from_iter<I: IntoIterator<Item = usize>>(cores: I) -> Self {
         Self(cores.into_iter().collect())

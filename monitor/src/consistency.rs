@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Event, Record, Sample, Usage};
+use crate::{Event, Record, Sample, WatchUsage};
 
 #[derive(Default)]
 pub struct Consistency {
@@ -11,7 +11,7 @@ pub struct Consistency {
     has_ended: bool,
     /// A list, because a new thread can take the id of one that is not yet known to have ended.
     offending_threads: Vec<u32>,
-    usage: Option<Usage>,
+    usage: Option<WatchUsage>,
     processes_in_grace: HashSet<u32>,
     /// Those that the next sample must count as offending.
     processes_out_of_grace: usize,
@@ -38,7 +38,7 @@ impl Consistency {
             }
             Event::Exit { pid } => _ = self.processes_in_grace.remove(pid),
             Event::Usage(usage) => {
-                let follows = |earlier: Usage| {
+                let follows = |earlier: WatchUsage| {
                     earlier.max_memory_mib == usage.max_memory_mib
                         && earlier.peak_memory_kib <= usage.peak_memory_kib
                 };

@@ -150,8 +150,8 @@ impl Judge {
         findings.sample.threads += 1;
         *findings.last_cpus.entry(reading.last_cpu).or_default() += 1;
         let is_in_grace = matches!(self.grace, Grace::InUse { .. });
-        if !is_in_grace && !reading.allowed.is_subset(&findings.cores) {
-            findings.cores = findings.cores.iter().chain(reading.allowed.iter()).collect();
+        if !is_in_grace {
+            findings.cores.extend(reading.allowed.iter());
         }
 
         let Some(cause) = evidence else {

@@ -5,74 +5,66 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use store::{AppendLog, Layout};
+use store::{AppendLog, Layout, Refusal, RunFolder};
 
-use crate::{Error, FORMAT, Record, WatchSummary};
+use crate::{FORMAT, Record, WatchSummary};
 
 /// The name of the JSON Lines log in a watch's folder.
 pub const LOG_FILE: &str = "affinity.jsonl";
-/// The name of the summary in a watch's folder.
-pub const SUMMARY_FILE: &str = "summary.json";
+pub(crate) const SUMMARY_FILE: &str = "summary.json";
 
 const LAYOUT: Layout = Layout { kind: "watch", marker: LOG_FILE, outputs: &[SUMMARY_FILE] };
 
 /// Room for the longest command line that Linux starts by default.
 const LINE_LIMIT_BYTES: u64 = 4 << 20;
 
-/// What to do when the folder already holds a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IfTaken {
-    /// Stop with an error.
-    Refuse,
-    /// Replace the run.
-    Overwrite,
-    /// Always write to a new subfolder: `1`, `2` and so on.
-    Number,
-}
-
-/// A folder that one watch writes to.
+/// A folder that one watch writes to. A full disk ends the log, but not the watch, nor the game
+/// that it wraps.
 #[derive(Debug)]
-pub struct RunFolder {
-    folder: store::RunFolder,
-    log: Option<AppendLog>,
+pub struct Log {
+    folder: RunFolder,
+    file: Option<AppendLog>,
+    written: Result<(), store::Error>,
 }
 
-impl RunFolder {
+impl Log {
     /// Creates and locks the folder. No file in it changes before the first [`Self::append`].
-    pub fn claim(path: &Path, if_taken: IfTaken) -> Result<Self, Error> {
-        let path = match if_taken {
-            IfTaken::Number => &store::RunFolder::numbered(path, "", |_| false)?,
-            _ => path,
-        };
-        let folder = store::RunFolder::claim(path, LAYOUT)?;
-        if if_taken != IfTaken::Overwrite {
+    pub fn claim(path: &Path, overwrites: bool) -> Result<Self, Refusal> {
+        let folder = RunFolder::claim(path, LAYOUT)?;
+        if !overwrites {
             folder.require_fresh()?;
         }
-        Ok(Self { folder, log: None })
+        Ok(Self { folder, file: None, written: Ok(()) })
     }
 
-    /// Where the files are.
-    pub fn path(&self) -> &Path {
-        self.folder.path()
+    /// The file of the log.
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join(LOG_FILE)
     }
 
-    /// Adds `records` to the log in one write.
-    pub fn append(&mut self, records: &[Record]) -> Result<(), store::Error> {
-        let log = match &mut self.log {
-            Some(log) => log,
+    /// Adds `records` in one write. Returns the error that ends the log, once.
+    pub fn append(&mut self, records: &[Record]) -> Option<&store::Error> {
+        self.written.as_ref().ok()?;
+        self.written = self.write(records);
+        self.written.as_ref().err()
+    }
+
+    /// Writes the summary. It is an error if that or the log is not whole.
+    pub fn close(self, summary: &WatchSummary) -> Result<(), store::Error> {
+        self.written.and(store::write_json(&self.folder.path().join(SUMMARY_FILE), summary))
+    }
+
+    fn write(&mut self, records: &[Record]) -> Result<(), store::Error> {
+        let file = match &mut self.file {
+            Some(file) => file,
             None => {
                 // An overwritten run's summary must not speak for the new log.
                 _ = fs::remove_file(self.folder.path().join(SUMMARY_FILE));
-                self.log.insert(AppendLog::open(&self.folder.path().join(LOG_FILE), 0)?)
+                self.file.insert(AppendLog::open(&self.path(), 0)?)
             }
         };
         let line = |record| serde_json::to_string(record).expect("records are plain data") + "\n";
-        log.append(records.iter().map(line).collect::<String>())
-    }
-
-    /// Writes the summary.
-    pub fn save(&self, summary: &WatchSummary) -> Result<(), store::Error> {
-        store::write_json(&self.folder.path().join(SUMMARY_FILE), summary)
+        file.append(records.iter().map(line).collect::<String>())
     }
 }
 
@@ -82,14 +74,13 @@ pub struct LogReader {
     file: BufReader<File>,
     path: PathBuf,
     line_number: u64,
-    failed: bool,
 }
 
 impl LogReader {
     /// Opens the log at `path`, usually a folder's [`LOG_FILE`].
     pub fn open(path: &Path) -> Result<Self, store::Error> {
         let file = BufReader::new(File::open(path).map_err(store::Error::io("read", path))?);
-        Ok(Self { file, path: path.to_owned(), line_number: 0, failed: false })
+        Ok(Self { file, path: path.to_owned(), line_number: 0 })
     }
 
     fn read_record(&mut self) -> Result<Option<Record>, store::Error> {
@@ -141,11 +132,6 @@ impl Iterator for LogReader {
     type Item = Result<Record, store::Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.failed {
-            return None;
-        }
-        let record = self.read_record();
-        self.failed = record.is_err();
-        record.transpose()
+        self.read_record().transpose()
     }
 }

@@ -1,4 +1,4 @@
-//! One watch: finds the processes, samples them and keeps the tally.
+//! One watch: finds the processes, samples them and keeps the summary.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use cores::CoreSet;
 use jiff::Timestamp;
-use processes::{Entry, Foreground, Identity, IdentityError, Table, ThreadReader};
+use processes::{Entry, Foreground, Identity, Table, ThreadReader};
 
 use crate::family::{Family, Root};
 use crate::judge::{Findings, Judge};
-use crate::tally::Tally;
+use crate::summariser::Summariser;
 use crate::usage::Accountant;
 use crate::{
     Cost, Ending, Error, Event, FORMAT, Record, Role, Settings, Setup, Target, WatchSummary,
@@ -30,7 +30,7 @@ pub struct Monitor {
     members: BTreeMap<Identity, Member>,
     launch: Option<Foreground>,
     accountant: Option<Accountant>,
-    tally: Tally,
+    summariser: Summariser,
     unreported_start: Option<Record>,
     started: Instant,
     cpu_at_start: Duration,
@@ -42,14 +42,14 @@ impl Monitor {
     /// Finds or starts the target, then moves the calling thread off the watched cores if its
     /// mask has another.
     pub fn start(settings: Settings) -> Result<Self, Error> {
-        Identity::find(std::process::id()).map_err(|cause| Error::Proc(cause.to_string()))?;
+        Identity::find(std::process::id()).map_err(|_| Error::Proc)?;
         let online = processes::online_cores();
         if let Some(online) = online.clone().filter(|online| !settings.cores.is_subset(online)) {
             return Err(Error::NoSuchCore { missing: settings.cores.without(&online), online });
         }
         let mut launch = None;
         let root = match &settings.target {
-            Target::Pid(pid) => Root::Process(identify(*pid)?),
+            Target::Pid(pid) => Root::Process(Identity::find(*pid)?),
             Target::Name(name) => Root::Name(name.clone()),
             Target::Command(words) => {
                 let pin = settings.pins_command.then_some(&settings.cores);
@@ -65,7 +65,7 @@ impl Monitor {
             // Only after the launch, or the command would inherit the monitor's mask.
             monitor_cores: step_aside(&settings.cores),
             online_cores: online.clone().unwrap_or_default(),
-            processor: cores::processor_name(),
+            processor: processes::processor_name(),
         };
         let start = stamp(0, Event::Start { format: FORMAT, setup: setup.clone() });
         let (only, lab_commands) = (settings.only.clone(), settings.lab_commands.clone());
@@ -77,7 +77,7 @@ impl Monitor {
             family: Family::new(root, only, lab_commands, std::process::id()),
             members: BTreeMap::new(),
             launch,
-            tally: Tally::new(start.time, setup),
+            summariser: Summariser::new(start.time, setup),
             unreported_start: Some(start),
             started: Instant::now(),
             cpu_at_start: processes::own_thread_cpu_time(),
@@ -129,7 +129,7 @@ impl Monitor {
 
     /// The verdict so far.
     pub fn summary(&self) -> WatchSummary {
-        self.tally.summary()
+        self.summariser.summary()
     }
 
     /// Ends the watch and any launched command. Returns the log's last lines and the summary.
@@ -147,7 +147,7 @@ impl Monitor {
     fn report(&mut self, now_ms: u64, events: impl IntoIterator<Item = Event>) -> Vec<Record> {
         let start = self.unreported_start.take();
         let records = start.into_iter().chain(events.into_iter().map(|event| stamp(now_ms, event)));
-        records.inspect(|record| self.tally.add(record)).collect()
+        records.inspect(|record| self.summariser.add(record)).collect()
     }
 
     /// Brings the members up to date. Returns the judged ones, with any that are not yet reaped.
@@ -226,13 +226,6 @@ impl Monitor {
         self.members.insert(entry.process, Member { name: name.clone(), judged, role });
         findings.events.push(Event::Process { pid, parent: entry.parent, name, role });
     }
-}
-
-fn identify(pid: u32) -> Result<Identity, Error> {
-    Identity::find(pid).map_err(|cause| match cause {
-        IdentityError::Missing => Error::NoSuchProcess(pid),
-        IdentityError::ThreadOf(owner) => Error::NotAProcess { tid: pid, pid: owner },
-    })
 }
 
 /// The command inherits the standard streams and, without a `pin`, the calling thread's mask.

@@ -4,10 +4,7 @@ use cores::CoreSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Ran, Usage};
-
-/// The version of the log and of the summary.
-pub const FORMAT: u32 = 1;
+use crate::{Ran, WatchUsage};
 
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,7 +68,7 @@ pub enum Event {
     /// A judged process runs something that none before it did.
     Ran(Ran),
     /// What the judged processes have used so far.
-    Usage(Usage),
+    Usage(WatchUsage),
     /// The totals of one pass over every thread.
     Sample(Sample),
     /// The last line, unless the monitor was killed.
@@ -96,8 +93,14 @@ pub enum Target {
     Command(Vec<String>),
 }
 
+impl Default for Target {
+    fn default() -> Self {
+        Self::Command(Vec::new())
+    }
+}
+
 /// What a watch was asked to do, and where it ran.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     /// What is watched.
     pub target: Target,
@@ -119,10 +122,11 @@ pub struct Setup {
 }
 
 /// Whether a process counts for the verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Every thread is checked.
+    #[default]
     Judged,
     /// Left out by [`Setup::only`]; its children are still followed.
     Excluded,

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use crate::consistency::Consistency;
-use crate::tally::Tally;
-use crate::{Event, FORMAT, LOG_FILE, LogReader, SUMMARY_FILE, Verdict, WatchSummary};
+use crate::log::SUMMARY_FILE;
+use crate::summariser::Summariser;
+use crate::{Event, FORMAT, LOG_FILE, LogReader, Verdict, WatchSummary};
 
 impl WatchSummary {
     /// Works the summary out from the log at `path` alone. A log that breaks off never passes, and
@@ -12,16 +13,16 @@ impl WatchSummary {
     pub fn rebuild(path: &Path) -> Result<Self, store::Error> {
         let mut records = LogReader::open(path)?;
         let first = records.next().transpose()?;
-        let mut tally = match first.map(|record| (record.time, record.event)) {
-            Some((time, Event::Start { setup, .. })) => Tally::new(time, setup),
+        let mut summariser = match first.map(|record| (record.time, record.event)) {
+            Some((time, Event::Start { setup, .. })) => Summariser::new(time, setup),
             _ => return Err(store::Error::damaged(path, "it does not begin with a start line")),
         };
         let mut consistency = Consistency::default();
         while let Some(record) = records.next().transpose()? {
             consistency.check(&record).map_err(|contradiction| records.damaged(contradiction))?;
-            tally.add(&record);
+            summariser.add(&record);
         }
-        let mut summary = tally.summary();
+        let mut summary = summariser.summary();
         if summary.verdict == Verdict::Pass && summary.ending.is_none() {
             summary.verdict = Verdict::Inconclusive;
             summary.reason = format!("the log breaks off; until then {}", summary.reason);

@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cost, Ending, Ran, Role, Setup, Stray, Usage};
+use crate::{Cost, Ending, Ran, Role, Setup, Stray, WatchUsage};
 
 /// The answer of a watch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// Threads were seen, and all stayed on the expected cores.
@@ -14,11 +14,12 @@ pub enum Verdict {
     /// A thread did not, or the memory limit was broken.
     Violation,
     /// No violation, but too little was seen to pass.
+    #[default]
     Inconclusive,
 }
 
 /// Everything that a watch found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WatchSummary {
     /// The version of this record.
     pub format: u32,
@@ -63,7 +64,7 @@ pub struct WatchSummary {
     pub programs: Vec<Program>,
     /// What the judged ones used; `None` if that was not measured.
     #[serde(default)]
-    pub usage: Option<Usage>,
+    pub usage: Option<WatchUsage>,
     /// The first 64 different things that they ran.
     #[serde(default)]
     pub ran: Vec<Ran>,
@@ -84,7 +85,7 @@ pub struct Offence {
 }
 
 /// The processes that share a name and a role.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Program {
     /// The last name that they had.
     pub name: String,

@@ -16,7 +16,7 @@ const LISTED_ARGUMENT_BYTES: usize = 4096;
 
 /// The totals so far, over all judged processes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Usage {
+pub struct WatchUsage {
     /// Every core that a thread was allowed, outside its process's grace.
     pub cores: CoreSet,
     /// Processor time during the watch.
@@ -29,7 +29,7 @@ pub struct Usage {
     pub max_memory_mib: Option<u64>,
 }
 
-impl Usage {
+impl WatchUsage {
     /// Whether the peak is above the limit.
     pub fn is_over_limit(&self) -> bool {
         let both = self.peak_memory_kib.zip(self.max_memory_mib);
@@ -53,15 +53,15 @@ pub struct Accountant {
     memory: MemoryMeter,
     pace: Pace,
     cpu_time: Duration,
-    usage: Usage,
-    logged: Option<(u64, Usage)>,
+    usage: WatchUsage,
+    logged: Option<(u64, WatchUsage)>,
     commands: HashSet<Ran>,
 }
 
 impl Accountant {
     pub fn new(watched: &CoreSet, max_memory_mib: Option<u64>) -> Self {
         let (cpu, memory, cpu_time, logged, commands) = Default::default();
-        let usage = Usage { max_memory_mib, ..Usage::default() };
+        let usage = WatchUsage { max_memory_mib, ..WatchUsage::default() };
         Self { cpu, memory, pace: Pace::beside(Some(watched)), cpu_time, usage, logged, commands }
     }
 
@@ -78,7 +78,7 @@ impl Accountant {
         } else {
             self.memory.read_each_alone(judged);
         }
-        self.usage.cores = self.usage.cores.iter().chain(cores.iter()).collect();
+        self.usage.cores.extend(cores.iter());
         self.usage.cpu_ms = self.cpu_time.as_millis() as u64;
         self.usage.peak_memory_kib = self.memory.peak().map(|peak| peak.kib);
         self.usage.memory_evidence = self.memory.peak().map(ToString::to_string);

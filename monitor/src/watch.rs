@@ -11,16 +11,6 @@ use crate::{Ending, Error, Monitor, Settings, Target, WatchSummary};
 const CLOSING_ATTEMPTS: usize = 5;
 
 /// Samples a process and its descendants, with no grace, until it is finished or dropped.
-///
-/// ```no_run
-/// # use slopfish_monitor::{Verdict, Watch};
-/// # let engine_pid = 1;
-/// let watch = Watch::start(engine_pid, &cores::CoreSet::single(0))?;
-/// // The engine searches.
-/// let summary = watch.finish()?;
-/// assert_eq!(summary.verdict, Verdict::Pass, "{}", summary.reason);
-/// # Ok::<(), slopfish_monitor::Error>(())
-/// ```
 #[derive(Debug)]
 pub struct Watch {
     /// Dropping it stops the thread.

@@ -7,7 +7,7 @@ use rustix::thread::CpuSet;
 
 use crate::identity::{is_dead, thread_stat_of};
 use crate::mask::mask_of;
-use crate::table::{thread_ids, tree_of};
+use crate::table::thread_ids;
 
 /// The threads of a process and of its descendants.
 #[derive(Clone, Debug, Default)]
@@ -34,12 +34,7 @@ pub struct Masked {
 }
 
 impl Census {
-    /// `None` where `/proc` does not show the process.
-    pub fn take(pid: u32) -> Option<Self> {
-        Self::of(tree_of(pid).iter().map(|process| process.id))
-    }
-
-    /// The threads of just these processes; `None` if all have ended. One that has ended is not
+    /// The threads of these processes; `None` if all have ended. One that has ended is not
     /// counted, but until it is reaped its mask is evidence.
     pub fn of(pids: impl IntoIterator<Item = u32>) -> Option<Self> {
         let (mut census, mut seen) = (Self::default(), HashSet::<CpuSet>::new());

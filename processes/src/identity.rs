@@ -22,20 +22,20 @@ pub struct Identity {
 #[derive(Debug, thiserror::Error)]
 pub enum IdentityError {
     /// `/proc` does not show it.
-    #[error("there is no such process")]
-    Missing,
-    /// It names a thread of this process.
-    #[error("it is a thread of process {0}")]
-    ThreadOf(u32),
+    #[error("there is no process {0}, or it is hidden from this user; --name waits for one")]
+    Missing(u32),
+    /// The first number names a thread of the second.
+    #[error("{0} is a thread of process {1}; pass --pid {1}")]
+    Thread(u32, u32),
 }
 
 impl Identity {
     /// The process that has this number now.
     pub fn find(pid: u32) -> Result<Self, IdentityError> {
-        let process = Process::new(pid as i32).map_err(|_| IdentityError::Missing)?;
+        let process = Process::new(pid as i32).map_err(|_| IdentityError::Missing(pid))?;
         match process.status().map(|status| status.tgid as u32) {
-            Ok(owner) if owner != pid => Err(IdentityError::ThreadOf(owner)),
-            _ => Ok(Self::of(&process.stat().map_err(|_| IdentityError::Missing)?)),
+            Ok(owner) if owner != pid => Err(IdentityError::Thread(pid, owner)),
+            _ => Ok(Self::of(&process.stat().map_err(|_| IdentityError::Missing(pid))?)),
         }
     }
 

@@ -1,15 +1,8 @@
 //! Other threads' affinity, by system call. That costs a twentieth of reading their `status`.
 
-use std::fs;
-
 use cores::CoreSet;
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity};
-
-/// The cores that exist now, where `/sys` is mounted.
-pub fn online_cores() -> Option<CoreSet> {
-    fs::read_to_string("/sys/devices/system/cpu/online").ok()?.parse().ok()
-}
 
 pub(crate) fn mask_of(tid: u32) -> Option<CpuSet> {
     sched_getaffinity(Some(Pid::from_raw(tid as i32)?)).ok()

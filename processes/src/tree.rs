@@ -108,6 +108,7 @@ mod tests {
 
     use super::*;
     use crate::Census;
+    use crate::table::tree_of;
 
     fn await_state(pid: &str, holds: impl Fn(Option<char>) -> bool) {
         let state =
@@ -128,7 +129,7 @@ mod tests {
         let output = BufReader::new(tree.child().stdout.take().unwrap());
         let sleeper = output.lines().next().unwrap().unwrap();
 
-        let census = Census::take(tree.pid()).unwrap();
+        let census = Census::of(tree_of(tree.pid()).iter().map(|it| it.id)).unwrap();
         assert_eq!((census.threads, census.cores), (2, core));
         tree.pause();
         await_state(&sleeper, |state| state == Some('T'));

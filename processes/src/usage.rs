@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use cores::CoreSet;
 use procfs::FromRead;
-use procfs::process::{Process, Schedstat, Stat};
+use procfs::process::{Process, Schedstat};
 use rustix::time::ClockId;
 
-use crate::identity::{from_ticks, read_clock};
+use crate::identity::{from_ticks, read_clock, thread_stat_of};
 use crate::table::{thread_ids, tree_of};
-use crate::{Identity, MemoryMeter};
+use crate::{CpuMeter, Identity, MemoryMeter};
 
 /// A thread is a helper if the busiest one ran more than this many times as long.
 const HELPER_DIVISOR: u64 = 10;
@@ -22,7 +22,7 @@ pub struct Usage {
     members: Vec<Identity>,
     threads: HashMap<u32, Scheduled>,
     /// Unlike the threads' own figures, this includes threads and children that have ended.
-    cpu_ticks: u64,
+    cpu_time: Duration,
     peak_memory_kib: Option<u64>,
 }
 
@@ -34,10 +34,18 @@ struct Scheduled {
     turns: u64,
 }
 
+impl Scheduled {
+    fn read(pid: u32, tid: u32) -> Option<Self> {
+        let stat = Schedstat::from_file(format!("/proc/{pid}/task/{tid}/schedstat")).ok()?;
+        let (run_ns, wait_ns) = (stat.sum_exec_runtime, stat.run_delay);
+        Some(Self { pid, run_ns, wait_ns, turns: stat.pcount })
+    }
+}
+
 /// What a tree used between two moments. `None` where the kernel keeps no such statistics.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Used {
-    /// Processor time, to the kernel's tick.
+    /// Processor time. That of children that have been reaped is known only to the kernel's tick.
     pub cpu_time: Duration,
     /// Time spent waiting for a core, summed over the threads.
     pub run_queue_wait: Option<Duration>,
@@ -63,9 +71,8 @@ impl Usage {
 
     /// Whether any of the threads that were read is now on a core, or waiting for one.
     pub fn is_running(&self) -> bool {
-        self.threads.iter().any(|(tid, Scheduled { pid, .. })| {
-            Stat::from_file(format!("/proc/{pid}/task/{tid}/stat")).is_ok_and(|it| it.state == 'R')
-        })
+        let mut stats = self.threads.iter().flat_map(|(&tid, it)| thread_stat_of(it.pid, tid));
+        stats.any(|stat| stat.state == 'R')
     }
 
     /// The processor time of each thread that still exists, since `before`.
@@ -74,23 +81,14 @@ impl Usage {
     }
 
     fn of(members: Vec<Identity>) -> Self {
-        let mut usage = Self { members: members.clone(), ..Self::default() };
-        for Identity { id: pid, .. } in members {
-            let Ok(process) = Process::new(pid as i32) else { continue };
+        let mut threads = HashMap::new();
+        for &Identity { id: pid, .. } in &members {
             for tid in thread_ids(pid).unwrap_or_default() {
-                if let Ok(stat) = Schedstat::from_file(format!("/proc/{pid}/task/{tid}/schedstat"))
-                {
-                    let (run_ns, wait_ns) = (stat.sum_exec_runtime, stat.run_delay);
-                    usage
-                        .threads
-                        .insert(tid, Scheduled { pid, run_ns, wait_ns, turns: stat.pcount });
-                }
-            }
-            if let Ok(stat) = process.stat() {
-                usage.cpu_ticks += stat.utime + stat.stime + (stat.cutime + stat.cstime) as u64;
+                threads.extend(Scheduled::read(pid, tid).map(|thread| (tid, thread)));
             }
         }
-        usage
+        let cpu_time = CpuMeter::default().read(&members);
+        Self { members, threads, cpu_time, peak_memory_kib: None }
     }
 
     /// The peak resident memory of the live processes, as [`MemoryMeter`] counts it.
@@ -109,7 +107,7 @@ impl Usage {
             kept.then(|| Duration::from_nanos(threads.map(|thread| thread.wait_ns).sum()))
         };
         Used {
-            cpu_time: from_ticks(self.cpu_ticks.saturating_sub(before.cpu_ticks)),
+            cpu_time: self.cpu_time.saturating_sub(before.cpu_time),
             run_queue_wait: wait_of_those_that_ran(0),
             workers_wait: wait_of_those_that_ran(busiest_ns / HELPER_DIVISOR),
             turns: kept.then(|| grown.clone().map(|thread| thread.turns).sum()),

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub use flags::Args;
-use monitor::{Ending, LOG_FILE, Monitor, Record, RunFolder, WatchSummary};
+use monitor::{Ending, Log, Monitor, Record};
 
 use super::interrupt;
 use crate::Outcome;
@@ -18,44 +18,23 @@ use crate::Outcome;
 /// The longest that an interrupt waits to be noticed.
 const NAP: Duration = Duration::from_millis(100);
 
-/// A watch's folder. A full disk ends the log, but not the watch, nor the game that it wraps.
-struct Log {
-    folder: RunFolder,
-    written: Result<(), store::Error>,
-}
-
-impl Log {
-    fn append(&mut self, records: &[Record]) {
-        if self.written.is_ok() {
-            self.written = self.folder.append(records).inspect_err(|error| {
-                _ = writeln!(stderr(), "warning: the watch goes on without its log: {error}");
-            });
-        }
-    }
-
-    fn close(mut self, records: &[Record], summary: &WatchSummary) -> Result<(), store::Error> {
-        self.append(records);
-        self.written.and(self.folder.save(summary))
-    }
-}
-
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if let Some(path) = &args.replay {
         return replay::run(path);
     }
     let interrupted = interrupt::flag()?;
     let watches = args.watches()?;
-    let folders = args.claim_folders(watches.len())?.into_iter();
-    let mut logs: Vec<Log> = folders.map(|folder| Log { folder, written: Ok(()) }).collect();
+    let mut logs = args.claim_folders(watches.len())?;
     let mut monitors = watches.into_iter().map(Monitor::start).collect::<Result<Vec<_>, _>>()?;
     let ending = watch(&args, &mut monitors, &mut logs, &interrupted);
 
     let (mut summaries, mut texts, mut saved) = (Vec::new(), Vec::new(), Ok(()));
     let mut logs = logs.into_iter();
     for monitor in monitors {
-        let ((records, summary), log) = (monitor.finish(ending), logs.next());
-        let log_path = log.as_ref().map(|log| log.folder.path().join(LOG_FILE));
-        saved = saved.and(log.map_or(Ok(()), |log| log.close(&records, &summary)));
+        let ((records, summary), mut log) = (monitor.finish(ending), logs.next());
+        log.iter_mut().for_each(|log| append(log, &records));
+        let log_path = log.as_ref().map(Log::path);
+        saved = saved.and(log.map_or(Ok(()), |log| log.close(&summary)));
         texts.push(verdict::describe(&summary, log_path.as_deref()));
         summaries.push(summary);
     }
@@ -75,7 +54,7 @@ fn watch(args: &Args, monitors: &mut [Monitor], logs: &mut [Log], stop: &AtomicB
     loop {
         if monitors[0].pause().is_zero() {
             let records = Monitor::sample_together(monitors);
-            logs.iter_mut().zip(&records).for_each(|(log, records)| log.append(records));
+            logs.iter_mut().zip(&records).for_each(|(log, records)| append(log, records));
             view.update(monitors, &records);
         }
         let left = args.duration.map_or(NAP, |limit| limit.saturating_sub(started.elapsed()));
@@ -85,5 +64,11 @@ fn watch(args: &Args, monitors: &mut [Monitor], logs: &mut [Log], stop: &AtomicB
             None if left.is_zero() => return Ending::Duration,
             None => std::thread::sleep(monitors[0].pause().min(left).min(NAP)),
         }
+    }
+}
+
+fn append(log: &mut Log, records: &[Record]) {
+    if let Some(error) = log.append(records) {
+        _ = writeln!(stderr(), "warning: the watch goes on without its log: {error}");
     }
 }

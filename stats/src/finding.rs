@@ -40,6 +40,10 @@ pub enum Verdict {
     NoClearDifference,
     /// The run is complete, and compares nothing.
     Measured,
+    /// A check found nothing wrong, and had the evidence to.
+    Pass,
+    /// A check found a broken rule or limit.
+    Violation,
     /// The samples are too few, or were taken on a disturbed machine.
     #[default]
     Inconclusive,

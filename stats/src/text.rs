@@ -91,6 +91,21 @@ pub fn memory(mib: f64) -> String {
     if mib < 1024.0 { decimal(mib, 0) + " MiB" } else { decimal(mib / 1024.0, 1) + " GiB" }
 }
 
+/// The unit in which to state a span of time, and its milliseconds.
+pub fn time_unit(duration_ms: u64) -> (&'static str, f64) {
+    match duration_ms / 60_000 {
+        0..5 => ("seconds", 1e3),
+        5..180 => ("minutes", 60e3),
+        _ => ("hours", 3600e3),
+    }
+}
+
+/// "90 ms", "2.5 seconds", "3.0 hours".
+pub fn duration(ms: u64) -> String {
+    let (unit, unit_ms) = time_unit(ms);
+    if ms < 1000 { format!("{ms} ms") } else { format!("{:.1} {unit}", ms as f64 / unit_ms) }
+}
+
 /// Each of the `names` once, or that none is known.
 pub fn processors<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
     let names = distinct(names.into_iter().cloned());

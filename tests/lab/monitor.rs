@@ -203,7 +203,7 @@ fn no_flag_overwrites_another_kind_of_run() {
     std::fs::write(&summary, "a match").unwrap();
     let args = ["--name", "no-such-engine", "--duration", "1ms", "--overwrite"];
     let output = start(out.path(), &args).wait_with_output().unwrap();
-    assert_has(&String::from_utf8(output.stderr).unwrap(), "not a watch");
+    assert_has(&String::from_utf8(output.stderr).unwrap(), "not from a watch");
     assert_eq!(std::fs::read_to_string(summary).unwrap(), "a match");
 }
 

@@ -77,7 +77,7 @@ impl Session<'_> {
     /// Saves the setup first, so that no games file is ever without its settings.
     fn open<S: Summary>(&mut self, hall: &Hall) -> Result<(), MatchError> {
         self.setup.conditions.game_cores = hall.placement.describe();
-        self.setup.conditions.processors.extend(cores::processor_name());
+        self.setup.conditions.processors.extend(processes::processor_name());
         self.note_builds(hall, 0..hall.contestants.len());
         self.warn(hall.warnings(&self.setup));
         self.save::<S>()

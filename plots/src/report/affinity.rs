@@ -1,9 +1,10 @@
 //! A watch's evidence and settings.
 
-use monitor::{Cause, Ran, Role, Usage, WatchSummary};
+use monitor::{Cause, Ran, Role, WatchSummary, WatchUsage};
+use stats::text::duration;
 
 use super::document::{Block, Table};
-use crate::charts::affinity::{duration, target};
+use crate::charts::affinity::target;
 use stats::text;
 
 const MOST_OFFENCES: usize = 20;
@@ -72,7 +73,7 @@ pub fn details(watch: &WatchSummary) -> Vec<Block> {
     blocks
 }
 
-fn used(usage: &Usage) -> Block {
+fn used(usage: &WatchUsage) -> Block {
     let limit = usage.max_memory_mib.map_or("none".to_owned(), |mib| format!("{mib} MiB"));
     Block::facts([
         ("Peak memory", usage.memory_evidence.clone().unwrap_or("unavailable".to_owned())),

@@ -129,7 +129,7 @@ fn describe(run: &Run) -> (Vec<Block>, Vec<Block>) {
             (
                 "Affinity",
                 watch.ending.is_some(),
-                charts::affinity::finding(watch) + ".",
+                watch.finding().headline + ".",
                 affinity::details(watch),
             )
         }

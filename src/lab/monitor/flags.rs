@@ -8,7 +8,8 @@ use anyhow::{bail, ensure};
 use clap::Subcommand;
 use clap::builder::NonEmptyStringValueParser;
 use cores::CoreSet;
-use monitor::{IfTaken, LOG_FILE, RunFolder, Settings, Target};
+use monitor::{LOG_FILE, Log, Settings, Target};
+use store::{Refusal, RunFolder};
 
 use super::live::View;
 use super::replay::numbered_folders;
@@ -127,26 +128,22 @@ impl Args {
 
     fn watch(&self, target: Target, cores: CoreSet) -> Settings {
         let lab = crate::lab::Command::augment_subcommands(clap::Command::new("slopfish"));
-        let mut settings = Settings::new(target, cores);
-        settings.only = self.only.clone();
-        settings.lab_commands = lab.get_subcommands().map(|c| c.get_name().to_owned()).collect();
-        settings.grace =
-            self.grace.unwrap_or(if self.pin { Duration::ZERO } else { DEFAULT_GRACE });
-        settings.interval = self.interval.unwrap_or(settings.interval);
-        settings.pins_command = self.pin;
-        settings.accounts = true;
-        settings.max_memory_mib = self.max_memory.mib;
-        settings
+        let usual = Settings::new(target, cores);
+        Settings {
+            only: self.only.clone(),
+            lab_commands: lab.get_subcommands().map(|it| it.get_name().to_owned()).collect(),
+            grace: self.grace.unwrap_or(if self.pin { Duration::ZERO } else { DEFAULT_GRACE }),
+            interval: self.interval.unwrap_or(usual.interval),
+            pins_command: self.pin,
+            accounts: true,
+            max_memory_mib: self.max_memory.mib,
+            ..usual
+        }
     }
 
     /// A folder for each of `watches`, or none without --out.
-    pub fn claim_folders(&self, watches: usize) -> anyhow::Result<Vec<RunFolder>> {
+    pub fn claim_folders(&self, watches: usize) -> anyhow::Result<Vec<Log>> {
         let Some(out) = &self.out else { return Ok(Vec::new()) };
-        let if_taken = match (self.numbered, self.overwrite) {
-            (true, _) => IfTaken::Number,
-            (_, true) => IfTaken::Overwrite,
-            _ => IfTaken::Refuse,
-        };
         let mut paths = vec![out.clone(); watches];
         if watches > 1 && !self.numbered {
             paths = (1..=watches).map(|number| out.join(number.to_string())).collect();
@@ -161,7 +158,19 @@ impl Args {
                 out.display()
             );
         }
-        Ok(paths.iter().map(|path| RunFolder::claim(path, if_taken)).collect::<Result<_, _>>()?)
+        paths.into_iter().map(|path| self.claim(path)).collect()
+    }
+
+    fn claim(&self, mut path: PathBuf) -> anyhow::Result<Log> {
+        if self.numbered {
+            path = RunFolder::numbered(&path, "", |_| false)?;
+        }
+        match Log::claim(&path, self.overwrite) {
+            Err(taken @ Refusal::Taken { .. }) => {
+                bail!("{taken}, or pass --numbered or --overwrite")
+            }
+            claimed => Ok(claimed?),
+        }
     }
 
     /// XBoard reads an engine's stderr as protocol, and a redrawn view would erase the command's

@@ -37,7 +37,7 @@ pub fn describe(summary: &WatchSummary, log: Option<&Path>) -> String {
     let excess = summary.usage.iter().filter(|usage| usage.is_over_limit());
     let excess = excess.flat_map(|usage| &usage.memory_evidence);
     lines.extend(is_cut.then(|| "  ... and more, which only a log lists".to_owned()));
-    lines.extend(excess.map(|peak| format!("  {}", peak.replace(char::is_control, " "))));
+    lines.extend(excess.map(|peak| format!("  {}", stats::text::clean(peak))));
 
     let mut row = |label: &str, text: String| {
         lines.extend((!text.is_empty()).then(|| format!("{label:<12}{text}")));
@@ -55,10 +55,7 @@ pub fn describe(summary: &WatchSummary, log: Option<&Path>) -> String {
     row("Grace", grace(summary));
     row("Own cost", cost(summary));
     row("Log", log.map_or("none kept; pass --out DIR".into(), |log| log.display().to_string()));
-    if summary.setup.cores == summary.setup.online_cores {
-        row("Note", "these are all of the machine's cores, so no thread could fail".to_owned());
-    }
-    row("Hint", hint(summary).unwrap_or_default());
+    summary.finding().warnings.iter().for_each(|warning| row("Hint", warning.to_string()));
     lines.join("\n")
 }
 
@@ -179,30 +176,4 @@ fn cost(summary: &WatchSummary) -> String {
     let place = if is_apart { "" } else { ", which it shared with the engine" };
     let memory = memory.as_deref().unwrap_or("unavailable");
     format!("{percent:.1}% of one core, memory {memory}, on {}{place}", own.in_words())
-}
-
-fn hint(summary: &WatchSummary) -> Option<String> {
-    let is_suspect = |program: &Program| program.offending + program.unconfirmed > 0;
-    let has_suspect_parent = summary.programs.iter().any(|p| is_suspect(p) && p.has_children);
-    let pinned = programs(summary, |p| p.role == Role::Judged && !is_suspect(p));
-    if has_suspect_parent && !pinned.is_empty() && summary.setup.only.is_empty() {
-        Some(format!(
-            "{pinned} stayed pinned; to judge an engine without its wrappers, pass --only NAME"
-        ))
-    } else if summary.confirmed_threads == 0
-        && summary.most_threads > 0
-        && summary.setup.grace_ms > 0
-        && matches!(summary.setup.target, Target::Command(_))
-    {
-        Some("the command never pinned itself; --pin launches it pinned".to_owned())
-    } else if summary.most_threads == 0
-        && summary.setup.only.is_empty()
-        && !matches!(summary.setup.target, monitor::Target::Name(_))
-    {
-        Some("the process ended before its first sample".to_owned())
-    } else if summary.most_threads == 0 {
-        Some("nothing ran under that name, or not for long enough; `ps -e` shows names".to_owned())
-    } else {
-        None
-    }
 }

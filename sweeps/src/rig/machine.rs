@@ -43,9 +43,8 @@ pub(crate) fn describe(core: usize, lab_shares_cores: bool) -> Machine {
         system.refresh_cpu_list(CpuRefreshKind::nothing());
         system.cpus()
     });
-    let brand = cpus.first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
     Machine {
-        processor: brand.unwrap_or(std::env::consts::ARCH).to_owned(),
+        processor: processes::processor_name().unwrap_or(std::env::consts::ARCH.to_owned()),
         logical_cores: cpus.len(),
         physical_cores: System::physical_core_count().ok(),
         caches: (0..).map_while(|index| cache(&cpu.join(format!("cache/index{index}")))).collect(),

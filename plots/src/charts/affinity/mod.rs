@@ -5,7 +5,8 @@ mod timeline;
 
 use std::collections::HashMap;
 
-use monitor::{Offence, Role, Target, Verdict, WatchSummary};
+use monitor::{Offence, Role, Target, WatchSummary};
+use stats::text::{duration, time_unit};
 pub use timeline::Timeline;
 
 use self::timeline::Column;
@@ -37,7 +38,7 @@ pub fn figure(timeline: &Timeline) -> Figure {
     let legend = entries.into_iter().filter(|entry| is_used(entry.0)).collect();
     let state = if watch.ending.is_some() { "" } else { " The watch is unfinished." };
     Figure {
-        title: finding(watch),
+        title: watch.finding().headline,
         subtitle: format!(
             "Watching {}. Each column shows its worst sample; a blank means that no thread was seen.{state}",
             watched(watch)
@@ -47,19 +48,6 @@ pub fn figure(timeline: &Timeline) -> Figure {
         panels,
         caption: vec![caption(watch)],
     }
-}
-
-fn time_unit(duration_ms: u64) -> (&'static str, f64) {
-    match duration_ms / 60_000 {
-        0..5 => ("seconds", 1e3),
-        5..180 => ("minutes", 60e3),
-        _ => ("hours", 3600e3),
-    }
-}
-
-pub fn duration(ms: u64) -> String {
-    let (unit, unit_ms) = time_unit(ms);
-    if ms < 1000 { format!("{ms} ms") } else { format!("{:.1} {unit}", ms as f64 / unit_ms) }
 }
 
 pub fn target(watch: &WatchSummary) -> String {
@@ -78,19 +66,6 @@ fn watched(watch: &WatchSummary) -> String {
         0 => text::name(&target(watch)),
         1..=MOST_ROWS => names.join(", "),
         many => format!("{many} programs"),
-    }
-}
-
-pub fn finding(watch: &WatchSummary) -> String {
-    let (reason, length) = (&watch.reason, duration(watch.duration_ms));
-    match watch.verdict {
-        Verdict::Pass => format!("Pass: {reason} in a watch of {length}"),
-        Verdict::Violation => {
-            let first_ms = watch.offences.iter().map(|offence| offence.stray.since_ms).min();
-            let when = first_ms.map(|ms| format!(", first seen {} into the watch", duration(ms)));
-            format!("Violation: {reason}{}", when.unwrap_or_default())
-        }
-        Verdict::Inconclusive => format!("Inconclusive: {reason}"),
     }
 }
 
