@@ -1,54 +1,24 @@
-//! Charts and reports drawn from saved records. Nothing here measures.
+//! Results for the terminal, charts and reports, all from saved records. Nothing here measures.
 //!
-//! [`Runs`] reads folders; `outline` chooses their charts; `charts` turns records into figures;
-//! `draw` renders a figure; `numbers` gives its data as a table; `report` sets figures and tables in a document.
+//! Each [`Kind`] of run gives its finding, figures and tables once. `draw` renders a figure, and
+//! `table` renders the rest. [`Runs`] finds saved runs, and writes their files or one report.
 
 // The lab reads /proc, so elsewhere this crate is empty.
 #![cfg(target_os = "linux")]
 
-mod charts;
 mod draw;
-mod numbers;
+mod error;
+mod files;
+mod kinds;
 mod outline;
 mod report;
 mod runs;
+mod table;
 
-use std::path::PathBuf;
-
-pub use charts::comparison::write_comparison_chart;
-pub use charts::evaluation::write_evaluation_chart;
-pub use charts::loss::{EpochLoss, write_loss_chart, write_training_chart};
-pub use charts::profile::write_profile_chart;
-pub use charts::sweep::nps::write_nps_chart;
-pub use charts::values::write_value_charts;
 pub use draw::{Format, Size, Style, Theme};
+pub use error::Error;
+pub use kinds::watch::{Watch, facts as watch_facts};
+pub use kinds::{Chart, Kind};
 pub use runs::Runs;
-
-/// Why a chart or report could not be made.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A file could not be read or written.
-    #[error(transparent)]
-    Store(#[from] store::Error),
-    /// A file was given in place of a folder.
-    #[error("{} is a file; name the folder that holds the run", .0.display())]
-    NotAFolder(PathBuf),
-    /// A folder has nothing to draw.
-    #[error("found no sweep, comparison, match, tournament, tuning run, training run, analysis, profile or monitor log in or below {}; name a folder that was given to --out", .0.display())]
-    NoRuns(PathBuf),
-    /// The search found more runs than one report can hold.
-    #[error("found more than {0} runs; name the folders that you want")]
-    TooManyRuns(usize),
-    /// A file of the report's name came from elsewhere.
-    #[error("{} was not written by this command; move it, or pass --out with another folder", .0.display())]
-    NotOurs(PathBuf),
-    /// The drawing library refused.
-    #[error("cannot draw the chart: {0}")]
-    Drawing(String),
-}
-
-impl Error {
-    fn drawing(cause: impl ToString) -> Self {
-        Self::Drawing(cause.to_string())
-    }
-}
+pub use table::terminal::blocks as for_terminal;
+pub use table::{Block, Cell, Digits, Table};

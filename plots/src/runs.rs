@@ -7,24 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::Error;
-use crate::charts::affinity::Timeline;
+use crate::error::Error;
+use crate::kinds::{Entry, KINDS, Kind};
 
+const SUMMARY: &str = "summary.json";
 const DEEPEST_SEARCH: usize = 6;
 const MOST_RUNS: usize = 500;
 const LARGEST_SUMMARY_MIB: u64 = 64;
-
-pub enum Record {
-    Sweep(Box<sweeps::SweepSummary>),
-    Comparison(Box<sweeps::compare::ComparisonSummary>),
-    Spsa(Box<arbiter::spsa::SpsaSummary>),
-    Profile(Box<sweeps::profile::ProfileSummary>),
-    Match(Box<arbiter::MatchSummary>),
-    Tournament(Box<arbiter::TournamentSummary>),
-    Watch(Box<Timeline>),
-    Analysis(Box<arbiter::AnalysisSummary>),
-    Training(trainer::History),
-}
 
 pub struct Run {
     /// Its path below the folder that was searched, or as it was given.
@@ -32,7 +21,8 @@ pub struct Run {
     /// The name of its parent; empty for the runs that were given directly.
     pub group: String,
     pub folder: PathBuf,
-    pub record: Record,
+    pub entry: &'static Entry,
+    pub record: Box<dyn Kind>,
 }
 
 /// The saved runs in and below some folders.
@@ -68,7 +58,9 @@ impl Runs {
                 let group = name.parent().filter(|_| !is_given).unwrap_or(Path::new(""));
                 let [name, group] = [name, group].map(|path| path.display().to_string());
                 match load(&folder) {
-                    Ok(record) => found.runs.push(Run { name, group, folder, record }),
+                    Ok((entry, record)) => {
+                        found.runs.push(Run { name, group, folder, entry, record })
+                    }
                     Err(error) => found.unreadable.push(error.into()),
                 }
             }
@@ -85,34 +77,11 @@ impl Runs {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Sweep,
-    Comparison,
-    Spsa,
-    Profile,
-    Match,
-    Tournament,
-    Monitor,
-    Analysis,
+fn begun_in(folder: &Path) -> Option<&'static Entry> {
+    KINDS.iter().find(|entry| (entry.is_begun_in)(folder))
 }
 
-/// The file that each kind of run writes from its start.
-const RAW_FILES: [(&str, Kind); 3] =
-    [("samples.csv", Kind::Sweep), ("games.pgn", Kind::Match), (monitor::LOG_FILE, Kind::Monitor)];
-const SUMMARY: &str = "summary.json";
-
-fn kind_by_raw_file(folder: &Path) -> Option<Kind> {
-    RAW_FILES.iter().find(|(file, _)| folder.join(file).is_file()).map(|&(_, kind)| kind)
-}
-
-fn has_summary_or_raw_file(folder: &Path) -> bool {
-    folder.join(SUMMARY).is_file() || kind_by_raw_file(folder).is_some()
-}
-
-/// Folders inside a run belong to it, and hidden ones are passed over. A training run has no
-/// folders of its own, so any in it are searched.
+/// Folders inside a run belong to it, and hidden ones are passed over.
 fn run_folders(root: &Path) -> Result<Vec<PathBuf>, Error> {
     if !fs::metadata(root).map_err(store::Error::io("open", root))?.is_dir() {
         return Err(Error::NotAFolder(root.to_owned()));
@@ -129,62 +98,42 @@ fn run_folders(root: &Path) -> Result<Vec<PathBuf>, Error> {
             let cause = cause.into_io_error().unwrap_or(std::io::ErrorKind::Other.into());
             store::Error::io("read", &path)(cause)
         })?;
-        if has_summary_or_raw_file(entry.path()) {
-            // A link is read if it is a run, but never entered.
-            if entry.depth() == 0 || entry.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
-            folders.push(entry.into_path());
-        } else if trainer::History::is_in(entry.path()) {
+        let (has_summary, kind) = (entry.path().join(SUMMARY).is_file(), begun_in(entry.path()));
+        let owns_its_folders = has_summary || kind.is_some_and(|kind| kind.owns_its_folders);
+        // A link is read if it is a run, but never entered.
+        if owns_its_folders && (entry.depth() == 0 || entry.file_type().is_dir()) {
+            walk.skip_current_dir();
+        }
+        if has_summary || kind.is_some() {
             folders.push(entry.into_path());
         }
     }
     if folders.is_empty() { Err(Error::NoRuns(root.to_owned())) } else { Ok(folders) }
 }
 
-fn load(folder: &Path) -> Result<Record, store::Error> {
+fn load(folder: &Path) -> Result<(&'static Entry, Box<dyn Kind>), store::Error> {
     #[derive(Deserialize)]
     struct Head {
-        kind: Kind,
+        kind: String,
         finished: Option<bool>,
     }
 
-    if !has_summary_or_raw_file(folder) {
-        return trainer::History::load(folder).map(Record::Training);
-    }
-    let (path, raw_kind) = (folder.join(SUMMARY), kind_by_raw_file(folder));
+    let (path, begun) = (folder.join(SUMMARY), begun_in(folder));
     if fs::metadata(&path).is_ok_and(|file| file.len() > LARGEST_SUMMARY_MIB << 20) {
         let cause = format!("a summary is never larger than {LARGEST_SUMMARY_MIB} MiB");
         return Err(store::Error::damaged(&path, cause));
     }
-    let head = match raw_kind.filter(|_| !path.is_file()) {
-        // A comparison has samples too, and says what it is in its setting.
-        Some(Kind::Sweep) => {
+    let head = match begun.filter(|_| !path.is_file()) {
+        // Kinds that begin with the same file say which they are in their setting.
+        Some(entry) => {
             let setting = store::read_json::<Head>(&folder.join("run.json"), u32::MAX);
-            Head { kind: setting.map_or(Kind::Sweep, |head| head.kind), finished: Some(false) }
+            Head { kind: setting.map_or(entry.tag.into(), |it| it.kind), finished: Some(false) }
         }
-        Some(kind) => Head { kind, finished: Some(false) },
         // Each kind judges its own version.
         None => store::read_json(&path, u32::MAX)?,
     };
-    Ok(match head.kind {
-        // A sweep that was killed has more samples than its summary, if it has one at all.
-        Kind::Sweep if head.finished == Some(false) && raw_kind.is_some() => {
-            Record::Sweep(Box::new(sweeps::SweepSummary::rebuild(folder)?))
-        }
-        Kind::Sweep => Record::Sweep(Box::new(sweeps::SweepSummary::load(folder)?)),
-        Kind::Comparison if head.finished == Some(false) && raw_kind.is_some() => {
-            Record::Comparison(Box::new(sweeps::compare::ComparisonSummary::rebuild(folder)?))
-        }
-        Kind::Comparison => {
-            Record::Comparison(Box::new(sweeps::compare::ComparisonSummary::load(folder)?))
-        }
-        Kind::Spsa => Record::Spsa(Box::new(arbiter::spsa::SpsaSummary::load(folder)?)),
-        Kind::Profile => Record::Profile(Box::new(sweeps::profile::ProfileSummary::load(folder)?)),
-        // A match saves its summary before the first game, and as it goes.
-        Kind::Match => Record::Match(Box::new(arbiter::MatchSummary::load(folder)?)),
-        Kind::Tournament => Record::Tournament(Box::new(arbiter::TournamentSummary::load(folder)?)),
-        Kind::Monitor => Record::Watch(Box::new(Timeline::read(&folder.join(monitor::LOG_FILE))?)),
-        Kind::Analysis => Record::Analysis(Box::new(arbiter::AnalysisSummary::load(folder)?)),
-    })
+    let unknown = || store::Error::damaged(&path, format!("{:?} is no kind of run", head.kind));
+    let entry = KINDS.iter().find(|entry| entry.tag == head.kind).ok_or_else(unknown)?;
+    let is_cut = head.finished == Some(false) && begun.is_some();
+    Ok((entry, (entry.open)(folder, is_cut)?))
 }

@@ -6,11 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use arbiter::{AnalysisStep, Opening, Review, Subject, TimeControl};
+use arbiter::{AnalysisStep, Opening, Subject, TimeControl};
 use clap::value_parser;
+use plots::Kind;
 
 use super::progress::Progress;
-use super::{input, scorer, table};
+use super::{input, results, scorer};
 use crate::Outcome;
 use crate::output::Stdout;
 
@@ -86,24 +87,22 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         })?;
     drop(progress);
 
-    for review in &analysis.reviews {
-        writeln!(Stdout, "{}\n", describe(review))?;
-    }
+    results::print(&analysis)?;
     let games = analysis.reviews.len();
     if games > 0 {
         let file = args.out.join("games.pgn");
         writeln!(
             Stdout,
-            "{games} game(s) annotated in {}, by {}.",
+            "\n{games} game(s) annotated in {}, by {}.",
             file.display(),
             analysis.method()
         )?;
     }
-    let progress = Progress::new(games as u64, 0);
-    for (drawn, review) in (1..).zip(&analysis.reviews).take_while(|_| !interrupt.load(Relaxed)) {
-        if plots::write_evaluation_chart(&analysis, review, &args.out)?.is_some() {
-            progress.update(drawn, "charts, as game-N.svg and game-N.png");
-        }
+    let charts = analysis.charts();
+    let progress = Progress::new(charts.len() as u64, 0);
+    for (drawn, chart) in (1..).zip(&charts).take_while(|_| !interrupt.load(Relaxed)) {
+        chart.save(&args.out)?;
+        progress.update(drawn, "charts, as game-N.svg and game-N.png");
     }
     let is_finished = analysis.finished && !interrupt.load(Relaxed);
     if !is_finished {
@@ -118,28 +117,4 @@ fn read(path: &Path) -> anyhow::Result<Vec<Subject>> {
         Subject::read(input::open_pgn(path)?, &name).collect::<Result<_, _>>()?;
     ensure!(!subjects.is_empty(), "it holds no PGN game");
     Ok(subjects)
-}
-
-/// The finding, then every move that has a mark or concerns a mate.
-fn describe(review: &Review) -> String {
-    let Review { number, white, black, result, .. } = review;
-    if review.moves.is_empty() {
-        return review.finding();
-    }
-    let shown = |advantage: Option<arbiter::Advantage>| {
-        advantage.map(|it| it.to_string()).unwrap_or_default()
-    };
-    let notable = review.moves.iter().enumerate().filter(|(_, played)| played.is_notable());
-    let rows = notable.map(|(index, played)| {
-        let better = played.better.iter().flat_map(|line| line.split(' ').take(2)).collect();
-        let (before, after) = (shown(review.advantage_before(index)), shown(played.advantage));
-        vec![played.to_string(), review.player_of(played).to_owned(), before, after, better]
-    });
-    let rows: Vec<_> = rows.collect();
-    let heading =
-        format!("{} (game {number}: {white} against {black}, {result}).", review.finding());
-    if rows.is_empty() {
-        return heading;
-    }
-    heading + "\n" + &table::render(&["Move", "By", "Before", "After", "Better"], &[0, 1, 4], rows)
 }

@@ -5,8 +5,9 @@ use std::io::{self, BufWriter, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use arbiter::Irregularity;
+use plots::Table;
 
-use super::{input, table};
+use super::input;
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -56,15 +57,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     let Totals { games, plies, violations, violating_games, unreadable_games, offenders } = totals;
     if args.by_player && !offenders.is_empty() {
-        let row = |(player, counts): (String, [u64; 3])| {
-            [player].into_iter().chain(counts.map(|count| count.to_string())).collect()
-        };
-        let headings = ["Player", "Declined captures", "Illegal moves", "Other forfeits"];
-        _ = writeln!(
-            out,
-            "\n{}\n",
-            table::render(&headings, &[0], offenders.into_iter().map(row).collect())
-        );
+        let table = Table::of(offenders)
+            .column("Player", |(player, _)| player.clone())
+            .column("Declined captures", |(_, counts)| counts[0] as usize)
+            .column("Illegal moves", |(_, counts)| counts[1] as usize)
+            .column("Other forfeits", |(_, counts)| counts[2] as usize);
+        _ = writeln!(out, "\n{}", plots::for_terminal(&[table.into()]));
     }
     if games > 0 {
         _ = writeln!(

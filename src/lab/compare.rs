@@ -4,20 +4,18 @@ use std::io::{Write, stderr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use arbiter::EngineSpec;
-use console::style;
 use cores::CoreChoice;
+use plots::Kind;
 use stats::Verdict;
 use sweeps::Goal;
-use sweeps::compare::{Comparison, ComparisonSummary, Plan, Standing, Threshold};
+use sweeps::compare::{Comparison, Plan, Threshold};
 
 use super::games::Engines;
 use super::progress::Progress;
-use super::sweep::short;
-use super::{flags, interrupt, table};
+use super::{flags, interrupt, results};
 use crate::Outcome;
-use crate::output::Stdout;
 
 const ENGINE_HELP: &str =
     "A UCI engine, as words; the others are measured against the first [default: this program]
@@ -95,15 +93,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         _ = writeln!(stderr(), "Interrupted. {folder} has the samples; the same command resumes.");
         return Ok(Outcome::Inconclusive);
     }
-    write!(Stdout, "{}", render(&summary))?;
-    let again =
-        || format!("the comparison is saved; `slopfish plot {}` draws it", folder.display());
-    plots::write_comparison_chart(&summary, &folder).with_context(again)?;
-    writeln!(
-        Stdout,
-        "Chart: {}, beside ratio.png and the data.",
-        folder.join("ratio.svg").display()
-    )?;
+    results::print(&summary)?;
+    results::draw(&summary.charts(), &folder)?;
     Ok(match summary.threshold {
         Some(Threshold::Missed) => Outcome::Violation,
         Some(Threshold::Undecided) => Outcome::Inconclusive,
@@ -149,50 +140,4 @@ fn variation(text: &str) -> Result<(String, Vec<String>), &'static str> {
     let is_whole = values.len() > 1 && values.iter().all(|value| !value.is_empty());
     let name = name.trim().trim_start_matches("option.");
     is_whole.then(|| (name.to_owned(), values)).ok_or(EXPECTED)
-}
-
-fn render(summary: &ComparisonSummary) -> String {
-    let printable = |text: &str| text.replace(char::is_control, " ");
-    let mut lines = vec![style(printable(&summary.finding.headline) + ".").bold().to_string()];
-    lines.extend(summary.threshold.zip(summary.method.fail_below).map(|(threshold, least)| {
-        match threshold {
-            Threshold::Met => format!("PASS: every ratio is at least {least}."),
-            Threshold::Missed => format!("FAIL: a ratio is below {least}."),
-            Threshold::Undecided => {
-                format!("INCONCLUSIVE: the data cannot tell a ratio from {least}.")
-            }
-        }
-    }));
-    lines.push(summary.tree_remark().to_owned());
-    let rows = summary.engines.iter().map(row).collect();
-    let headings = ["Engine", "Ratio", "95% interval", "nps", "Searches"];
-    lines.push(format!("\n{}\n", table::render(&headings, &[0], rows)));
-    lines.push(format!(
-        "Searches of {} ms on {}, in {} fresh starts of each engine and {:.1} s.",
-        summary.method.movetime_ms,
-        summary.method.cores.in_words(),
-        summary.sittings,
-        summary.seconds
-    ));
-    let warning = style("warning:").yellow();
-    lines.extend(
-        summary
-            .finding
-            .warnings
-            .sentences()
-            .iter()
-            .map(|it| format!("{warning} {}", printable(it))),
-    );
-    lines.join("\n") + "\n"
-}
-
-fn row(engine: &Standing) -> Vec<String> {
-    let interval = engine.ratio.and_then(|ratio| ratio.interval).filter(|to| to.low < to.high);
-    vec![
-        engine.contender.name.clone(),
-        engine.ratio.map_or("n/a".to_owned(), |ratio| format!("{:.3}", ratio.mean)),
-        interval.map(|to| format!("{:.3} to {:.3}", to.low, to.high)).unwrap_or_default(),
-        engine.nps.map_or("n/a".to_owned(), short),
-        engine.searches.to_string(),
-    ]
 }

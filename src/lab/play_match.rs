@@ -1,14 +1,13 @@
 //! `slopfish match`.
 
-mod print;
-
-use std::io::{Write, stderr, stdout};
+use std::io::{Write, stderr};
 use std::path::PathBuf;
 
 use anyhow::Context;
 use arbiter::{Entrant, Format, MatchSummary, Settings};
 
 use super::games::{Commentary, Engines, Flags, from_words};
+use super::results;
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -54,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         (MatchSummary::merge(&args.merge, &args.out)?, "a shard is missing or incomplete")
     };
     // The result is on disk, whatever became of standard output.
-    _ = print::result(&mut stdout().lock(), &summary);
+    _ = results::print(&summary);
     if !summary.finished {
         let (played, due) = (summary.games(), summary.games_due());
         _ = writeln!(stderr(), "The match stands at {played} of {due} games; {way_on}.");

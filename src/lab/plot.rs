@@ -5,6 +5,7 @@ use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
 use plots::{Format, Runs, Size, Style, Theme};
+use stats::text::clean;
 
 use crate::Outcome;
 
@@ -49,10 +50,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let runs = Runs::find(&args.folders)?;
     let formats = BTreeSet::from_iter(args.format).into_iter().collect();
     let style = Style { formats, title: args.title, size: args.size, theme: args.theme };
-    runs.write_charts_as(&style, args.out.as_deref(), |files, finding| {
+    runs.plot(&style, args.out.as_deref(), |files, finding| {
         let extensions = files[1..].iter().filter_map(|file| file.extension());
         let others: String = extensions.map(|it| format!(" and .{}", it.display())).collect();
-        _ = writeln!(stdout(), "{}{others}: {finding}", printable(files[0].display()));
+        // The name of a folder that a search found must not steer the terminal.
+        _ = writeln!(stdout(), "{}{others}: {finding}", clean(&files[0].to_string_lossy()));
     })?;
     require_all_read(&runs)
 }
@@ -60,14 +62,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 /// The other runs are drawn, but a script must learn that some are missing.
 pub fn require_all_read(runs: &Runs) -> anyhow::Result<Outcome> {
     for error in runs.unreadable() {
-        _ = writeln!(stderr(), "left out: {}", printable(error));
+        _ = writeln!(stderr(), "left out: {}", clean(&error.to_string()));
     }
     let left_out = runs.unreadable().len();
     anyhow::ensure!(left_out == 0, "{left_out} of the runs could not be read; the rest are drawn");
     Ok(Outcome::Done)
-}
-
-/// The name of a folder that a search found must not steer the terminal.
-fn printable(text: impl ToString) -> String {
-    text.to_string().replace(char::is_control, "?")
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use console::style;
 use engine::{InstructionSet, Position, Searcher, bench};
-use sweeps::profile::{Profile, ProfileSummary, STACKS_FILE, Stage};
+use plots::{Cell, Digits, Kind, Table};
+use sweeps::profile::{Profile, STACKS_FILE};
 
 use super::flags;
-use super::table;
+use super::results;
 use crate::Outcome;
 use crate::output::Stdout;
 use crate::play::Pinning;
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let sampled = Profile::take(&mut searcher, Searcher::clear, search);
     let sampled = sampled.map(|profile| (profile.summary(subject.clone()), profile));
     match &sampled {
-        Ok((summary, _)) => print_time(summary)?,
+        Ok((summary, _)) => writeln!(Stdout, "{}", results::text(summary))?,
         Err(reason) => writeln!(Stdout, "The shares of time are unavailable: {reason}.\n")?,
     }
     writeln!(Stdout, "{subject}\n")?;
@@ -62,13 +62,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let Some(folder) = folder else { return Ok(Outcome::Done) };
     let (summary, profile) = sampled.ok().context("there are no samples to save")?;
     profile.save(&summary, &folder)?;
-    plots::write_profile_chart(&summary, folder.path())?;
-    let chart = folder.path().join("time.svg");
-    writeln!(
-        Stdout,
-        "\nChart: {}, beside time.png and the samples in {STACKS_FILE}.",
-        chart.display()
-    )?;
+    results::draw(&summary.charts(), folder.path())?;
+    writeln!(Stdout, "The samples are in {STACKS_FILE}.")?;
     Ok(Outcome::Done)
 }
 
@@ -84,16 +79,6 @@ fn read(path: &Path) -> anyhow::Result<Vec<Position>> {
     listed.iter().map(ToString::to_string).map(parse).collect()
 }
 
-fn print_time(summary: &ProfileSummary) -> std::io::Result<()> {
-    let row = |Stage { name, percent, .. }: &Stage| {
-        let interval = percent.interval.map(|to| format!("{:.1} to {:.1}", to.low, to.high));
-        vec![name.clone(), format!("{:.1} %", percent.mean), interval.unwrap_or_default()]
-    };
-    let rows = summary.stages.iter().map(row).collect();
-    let stages = table::render(&["Share of time", "", "95% interval"], &[0], rows);
-    writeln!(Stdout, "{}\n\n{stages}\n", style(summary.headline() + ".").bold())
-}
-
 fn print_costs(
     (nodes, elapsed): (u64, Duration),
     events: Vec<(&str, Result<u64, String>)>,
@@ -101,7 +86,7 @@ fn print_costs(
     let per_node = |count: u64| count as f64 / nodes as f64;
 
     let timed = |nanoseconds: u64| format!("{:.1} ns", per_node(nanoseconds));
-    let mut rows = vec![vec!["elapsed time".to_owned(), timed(elapsed.as_nanos() as u64)]];
+    let mut rows = vec![("elapsed time".to_owned(), timed(elapsed.as_nanos() as u64))];
     for (name, count) in events {
         let cost = match count {
             Ok(nanoseconds) if name == "task_clock" => timed(nanoseconds),
@@ -109,9 +94,11 @@ fn print_costs(
             Ok(count) => format!("{:.2}", per_node(count)),
             Err(reason) => format!("unavailable: {reason}"),
         };
-        rows.push(vec![name.replace('_', " "), cost]);
+        rows.push((name.replace('_', " "), cost));
     }
-    writeln!(Stdout, "{}", table::render(&["Cost per node", ""], &[0, 1], rows))
+    let table =
+        Table::of(rows).column("Cost per node", |it| it.0.clone()).column("", |it| it.1.clone());
+    write!(Stdout, "{}", plots::for_terminal(&[table.into()]))
 }
 
 fn print_shape(counted: &Searcher) -> anyhow::Result<()> {
@@ -132,14 +119,11 @@ fn print_shape(counted: &Searcher) -> anyhow::Result<()> {
     for (title, rows) in
         [("Share of nodes", &tree[..]), ("Share of capture tests settled", &capture_tests)]
     {
-        let row = |&(label, count): &(&str, u64)| {
-            vec![label.to_owned(), format!("{:.2} %", 100.0 * count as f64 / shape.nodes as f64)]
-        };
-        writeln!(
-            Stdout,
-            "\n{}",
-            table::render(&[title, ""], &[0], rows.iter().map(row).collect())
-        )?;
+        let percent = |count: u64| Some(100.0 * count as f64 / shape.nodes as f64);
+        let table = Table::of(rows)
+            .column(title, |it| it.0)
+            .column("", |it| Cell::Number(percent(it.1), Digits::Fixed(2, " %")));
+        write!(Stdout, "\n{}", plots::for_terminal(&[table.into()]))?;
     }
     Ok(())
 }

@@ -3,16 +3,15 @@
 use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use arbiter::MatchError;
 use arbiter::spsa::{Request, SpsaSummary, Stage, Tuning};
-use console::style;
+use plots::Kind;
 
 use super::games::{Engines, Flags};
 use super::progress::Progress;
-use super::table;
+use super::results;
 use crate::Outcome;
-use crate::output::Stdout;
 
 const ENGINE_HELP: &str = "The UCI engine, as words
 
@@ -57,11 +56,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         Err(error) if error.is_interrupt() => return Ok(Outcome::Inconclusive),
         played => played?,
     };
-    write!(Stdout, "{}", render(&summary))?;
-    let again = || format!("the run is saved; `slopfish plot {}` draws it", folder.display());
-    plots::write_value_charts(&summary, folder).with_context(again)?;
-    let chart = folder.join("values.svg");
-    writeln!(Stdout, "\nChart: {}, beside values.png and the games.", chart.display())?;
+    results::print(&summary)?;
+    results::draw(&summary.charts(), folder)?;
     if !summary.finished {
         _ = writeln!(stderr(), "Interrupted. The same command resumes.");
     }
@@ -106,33 +102,4 @@ fn play(plan: &Tuning, folder: &Path) -> Result<SpsaSummary, MatchError> {
         }
         progress.update(played.into(), &line);
     })
-}
-
-fn render(summary: &SpsaSummary) -> String {
-    let printable = |text: &str| text.replace(char::is_control, " ");
-    let mut lines = vec![style(summary.finding.headline.clone() + ".").bold().to_string()];
-    let warning = style("warning:").yellow();
-    lines.extend(
-        summary
-            .finding
-            .warnings
-            .sentences()
-            .iter()
-            .map(|it| format!("{warning} {}", printable(it))),
-    );
-    let rows = summary.tuned().map(|(it, value)| {
-        let (range, step) = (format!("{}..{}", it.low, it.high), format!("{:.1}", it.step));
-        vec![it.name.clone(), it.start.to_string(), value.to_string(), range, step]
-    });
-    let headings = ["Option", "Start", "Tuned", "Range", "Step"];
-    lines.push(format!("\n{}\n", table::render(&headings, &[0], rows.collect())));
-    let tuned = || summary.tuned().map(|(option, value)| (printable(&option.name), value));
-    let word = |(name, value)| match shlex::try_quote(&format!("option.{name}")) {
-        Ok(key) => format!("{key}={value}"),
-        Err(_) => unreachable!("a printable name has no NUL"),
-    };
-    lines.push(format!("As engine words:\n{}\n", tuned().map(word).collect::<Vec<_>>().join(" ")));
-    lines.push("As UCI commands:".to_owned());
-    lines.extend(tuned().map(|(name, value)| format!("setoption name {name} value {value}")));
-    lines.join("\n") + "\n"
 }

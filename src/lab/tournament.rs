@@ -1,14 +1,13 @@
 //! `slopfish tournament`.
 
-mod print;
-
 use std::io::{Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 
 use arbiter::{Entrant, Event, Format, MatchError, Plan, TournamentSummary};
-use plots::Runs;
+use plots::Kind;
 
 use super::games::{Commentary, Engines, Flags};
+use super::results;
 use crate::Outcome;
 
 const EXAMPLES: &str = "Examples:
@@ -62,13 +61,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         (TournamentSummary::merge(&args.merge, out)?, "a shard is missing or incomplete")
     };
     // The result is on disk, whatever became of standard output.
-    _ = print::result(&mut stdout().lock(), &summary);
+    _ = results::print(&summary);
     let TournamentSummary { games, games_due, finished, .. } = summary;
     if !finished {
         _ = writeln!(stderr(), "The tournament stands at {games} of {games_due} games; {way_on}.");
     }
     if games > 0 {
-        Runs::find(&[out.to_owned()])?.write_charts(None, |_, _| {})?;
+        results::draw(&summary.charts(), out)?;
     }
     Ok(if summary.has_violation() {
         Outcome::Violation

@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use clap::value_parser;
 use engine::nnue::{Network, Shape};
+use plots::Kind;
 use trainer::{Dataset, Settings, Start, Training};
 
 use super::interrupt;
@@ -82,7 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let settings = Settings { epochs, learning_rate, result_weight, seed };
     let mut training =
         Training::open(&args.out, &data, &start, settings, args.threads.map_or(0, usize::from))?;
-    let (interrupted, first_epoch) = (interrupt::flag()?, training.losses().len());
+    let (interrupted, first_epoch) = (interrupt::flag()?, training.history().losses.len());
     let progress =
         Progress::new(positions as u64 * u64::from(epochs), (positions * first_epoch) as u64);
     draw_losses(&training, &args)?;
@@ -99,7 +100,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         };
         training = continued;
         let (loss, speed) =
-            (training.losses()[epoch], positions as f64 / started.elapsed().as_secs_f64());
+            (training.history().losses[epoch], positions as f64 / started.elapsed().as_secs_f64());
         progress.note(&format!(
             "epoch {}: training loss {:.6}, validation loss {:.6}, {speed:.0} positions a second",
             epoch + 1,
@@ -109,7 +110,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         draw_losses(&training, &args)?;
     }
     drop(progress);
-    let validation = training.losses().last().context("the checkpoint holds no epoch")?.validation;
+    let validation =
+        training.history().losses.last().context("the checkpoint holds no epoch")?.validation;
     _ = writeln!(
         stdout(),
         "Validation loss {validation:.6}. The network is {}",
@@ -119,8 +121,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn draw_losses(training: &Training, args: &Args) -> anyhow::Result<()> {
-    if !training.losses().is_empty() {
-        plots::write_training_chart(training.losses(), training.recipe(), &args.out)?;
+    if !training.history().losses.is_empty() {
+        training.history().charts()[0].save(&args.out)?;
     }
     Ok(())
 }

@@ -1,11 +1,6 @@
-//! What entrants used and which limits they broke, as text; and the flag that limits their memory.
+//! The flag that limits entrants' memory.
 
 use anyhow::{Context, ensure};
-use arbiter::{EngineSpec, UsageTotals};
-
-use super::table;
-
-const UNAVAILABLE: &str = "unavailable";
 
 #[derive(clap::Args)]
 pub struct MemoryLimit {
@@ -31,49 +26,6 @@ pub fn parse_mebibytes(text: &str) -> anyhow::Result<u64> {
     // A count of bytes, read as mebibytes, would be a limit that nothing can break.
     ensure!(!unit.is_empty() || mib < 1e6, "give the unit, such as 512M or 2G");
     Ok(mib.round() as u64)
-}
-
-/// A row for each entrant, with no final newline.
-pub fn table<'a>(entrants: impl IntoIterator<Item = (&'a str, &'a UsageTotals)>) -> String {
-    let headings =
-        ["Used by", "Cores", "Threads", "Peak MiB", "CPU s, own turn", "CPU s, opponent's"];
-    let seconds = |ms: u64| format!("{:.2}", ms as f64 / 1000.0);
-    let row = |(name, used): (&str, &UsageTotals)| match used.peak_memory_mib {
-        None => vec![name.to_owned(), UNAVAILABLE.to_owned()],
-        Some(memory_mib) => vec![
-            name.to_owned(),
-            used.cores.to_string(),
-            used.most_threads.to_string(),
-            format!("{memory_mib:.1}"),
-            seconds(used.own_turn_cpu_ms),
-            seconds(used.opponent_turn_cpu_ms),
-        ],
-    };
-    table::render(&headings, &[0, 1], entrants.into_iter().map(row).collect())
-}
-
-/// A row for each entrant's command, with the start of each file's SHA-256. The summary has it whole.
-pub fn builds<'a>(
-    entrants: impl IntoIterator<
-        Item = (&'a str, &'a EngineSpec, impl Iterator<Item = (&'a str, &'a str)>),
-    >,
-) -> String {
-    let rows = entrants.into_iter().map(|(name, spec, files)| {
-        let files = Vec::from_iter(files.map(|(file, checksum)| format!("{file} {checksum:.12}")));
-        let files = if files.is_empty() { UNAVAILABLE.to_owned() } else { files.join(", ") };
-        vec![name.to_owned(), spec.command.clone(), files]
-    });
-    table::render(&["Run as", "Command", "SHA-256 begins"], &[0, 1, 2], rows.collect())
-}
-
-/// A line for each limit that an entrant broke.
-pub fn violations<'a>(
-    entrants: impl IntoIterator<Item = (&'a str, &'a UsageTotals)>,
-) -> Vec<String> {
-    let lines = entrants.into_iter().flat_map(|(name, used)| {
-        used.violations.iter().map(move |violation| format!("VIOLATION {name} {violation}"))
-    });
-    lines.collect()
 }
 
 #[cfg(test)]

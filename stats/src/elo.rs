@@ -5,12 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::likelihood::{ERROR_RATE, PairCounts, Sample, bisect, critical_chi_squared, mean_score};
+use crate::text;
 
-/// An equal engine sweeps four pairs more than one time in twenty, and five pairs less often.
-const TOO_FEW: &str = "but a sweep takes 10 games to rule out luck";
+/// An interval narrower than this many Elo is printed with a decimal.
+const FINE_WIDTH: f64 = 20.0;
 
 /// The first engine's advantage. A clean sweep has one bound and no estimate.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Elo {
     /// The logistic Elo of the mean score.
     pub estimate: Option<f64>,
@@ -58,8 +59,7 @@ impl Elo {
 
     /// "120 Elo" or "at least 380 Elo", whichever side leads.
     pub fn margin(self) -> String {
-        let size =
-            crate::text::decimal(self.estimate.or(self.low).or(self.high).unwrap_or(0.0).abs(), 0);
+        let size = text::decimal(self.estimate.or(self.low).or(self.high).unwrap_or(0.0).abs(), 0);
         format!("{}{size} Elo", if self.estimate.is_some() { "" } else { "at least " })
     }
 
@@ -122,17 +122,20 @@ fn elo(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
 }
 
+/// "+120 (+90 to +151)", with its 95% interval, or the one-sided "at least +380".
 impl fmt::Display for Elo {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_fine = self.low.zip(self.high).is_some_and(|(low, high)| high - low < FINE_WIDTH);
+        let signed = |elo: f64| text::signed(elo, usize::from(is_fine));
         match (self.estimate, self.low, self.high) {
             (Some(elo), Some(low), Some(high)) => {
-                write!(out, "{elo:+.1} (95%: {low:+.1} to {high:+.1})")
+                write!(out, "{} ({} to {})", signed(elo), signed(low), signed(high))
             }
-            (_, Some(..=0.0), _) => write!(out, "unknown: every pair was won, {TOO_FEW}"),
-            (_, _, Some(0.0..)) => write!(out, "unknown: every pair was lost, {TOO_FEW}"),
-            (_, Some(low), _) => write!(out, "at least {low:+.1} (95%, one-sided)"),
-            (_, _, Some(high)) => write!(out, "at most {high:+.1} (95%, one-sided)"),
-            _ => write!(out, "unknown"),
+            (_, Some(..=0.0), _) => out.write_str("won all, too few to tell"),
+            (_, _, Some(0.0..)) => out.write_str("lost all, too few to tell"),
+            (_, Some(low), _) => write!(out, "at least {}", signed(low)),
+            (_, _, Some(high)) => write!(out, "at most {}", signed(high)),
+            _ => out.write_str("unknown"),
         }
     }
 }
@@ -164,11 +167,12 @@ mod tests {
     #[test]
     fn a_clean_sweep_gives_a_bound() {
         let shown = |counts| Elo::from_pairs(counts).unwrap().to_string();
-        assert_eq!(shown([0, 0, 0, 0, 10]), "at least +182.7 (95%, one-sided)");
-        assert_eq!(shown([10, 0, 0, 0, 0]), "at most -182.7 (95%, one-sided)");
-        assert_eq!(shown([0, 0, 0, 0, 5]), "at least +34.4 (95%, one-sided)");
-        assert_eq!(shown([0, 0, 0, 0, 1]), format!("unknown: every pair was won, {TOO_FEW}"));
-        assert_eq!(shown([4, 0, 0, 0, 0]), format!("unknown: every pair was lost, {TOO_FEW}"));
+        assert_eq!(shown([0, 0, 0, 0, 10]), "at least +183");
+        assert_eq!(shown([10, 0, 0, 0, 0]), "at most −183");
+        assert_eq!(shown([0, 0, 0, 0, 5]), "at least +34");
+        assert_eq!(shown([0, 0, 0, 0, 1]), "won all, too few to tell");
+        assert_eq!(shown([4, 0, 0, 0, 0]), "lost all, too few to tell");
+        assert_eq!(shown([1000, 1500, 4000, 2500, 1000]), "+17.4 (+13.7 to +21.1)");
         assert_eq!(Elo::from_pairs([0; 5]), None);
     }
 

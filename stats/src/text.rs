@@ -75,9 +75,10 @@ pub fn si(value: f64) -> String {
     significant(value / unit, 3) + suffix
 }
 
-/// A whole number with its sign: "+12", "−7", "0".
-pub fn signed(value: f64) -> String {
-    format!("{}{}", if value >= 0.5 { "+" } else { "" }, decimal(value, 0))
+/// With its sign: "+12", "−7", "0".
+pub fn signed(value: f64, decimals: usize) -> String {
+    let is_positive = value * 10_f64.powi(decimals as i32) > 0.5;
+    format!("{}{}", if is_positive { "+" } else { "" }, decimal(value, decimals))
 }
 
 /// "1 thread", "22 threads".
@@ -136,6 +137,6 @@ mod tests {
     #[test]
     fn numbers_round_to_what_a_reader_needs() {
         assert_eq!([si(2_104_000.0), si(999_900.0), si(946_300.0)], ["2.10M", "1.00M", "946k"]);
-        assert_eq!([signed(12.4), signed(-0.2), signed(-199.0)], ["+12", "0", "−199"]);
+        assert_eq!([12.4, -0.2, -199.0].map(|it| signed(it, 0)), ["+12", "0", "−199"]);
     }
 }

@@ -19,7 +19,7 @@ fn forfeit(behaviour: &str, flags: &str, code: i32) -> (Lab, Value) {
 fn games_are_paired_scored_and_annotated() {
     let lab = Lab::new();
     let ran = lab.play(&format!("{WINNER} {FOOL} --games 20 --tc 600"), 0);
-    assert_has(&ran.stdout, "at least +182.7 (95%, one-sided)");
+    assert_has(&ran.stdout, "at least +183");
     let summary = lab.summary("out");
     assert_eq!((&summary["format"], &summary["kind"]), (&json!(1), &json!("match")));
     assert_eq!(summary["pairs"], json!([0, 0, 0, 0, 10]));

@@ -128,16 +128,6 @@ impl<'a> Training<'a> {
         &self.history
     }
 
-    /// The data and the settings, in words.
-    pub fn recipe(&self) -> &str {
-        &self.history.recipe
-    }
-
-    /// The losses of the finished epochs.
-    pub fn losses(&self) -> &[EpochLoss] {
-        &self.history.losses
-    }
-
     /// Trains one epoch and saves it, reporting the positions done so far in it.
     /// Returns the run, unless `interrupted` cut the epoch short.
     pub fn epoch(

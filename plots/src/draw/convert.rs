@@ -8,7 +8,7 @@ use resvg::usvg::{Options, Tree};
 use svg2pdf::{ConversionOptions, PageOptions};
 
 use super::font::{self, BOLD_TTF, REGULAR_TTF};
-use crate::Error;
+use crate::error::Error;
 
 static EMBEDDED: LazyLock<Arc<Database>> = LazyLock::new(|| {
     let mut fonts = Database::new();
@@ -22,10 +22,17 @@ static WITH_SYSTEM: LazyLock<Arc<Database>> = LazyLock::new(|| {
     Arc::new(fonts)
 });
 
-fn parse(svg: &str) -> Result<Tree, Error> {
-    let fonts = if font::covers(svg) { &EMBEDDED } else { &WITH_SYSTEM };
+fn parse_with(fonts: &Arc<Database>, svg: &str) -> Result<Tree, Error> {
     let options = Options { fontdb: Arc::clone(fonts), ..Options::default() };
     Tree::from_str(svg, &options).map_err(Error::drawing)
+}
+
+pub fn parse_with_own_fonts(svg: &str) -> Result<Tree, Error> {
+    parse_with(&EMBEDDED, svg)
+}
+
+fn parse(svg: &str) -> Result<Tree, Error> {
+    parse_with(if font::covers(svg) { &EMBEDDED } else { &WITH_SYSTEM }, svg)
 }
 
 pub fn png(svg: &str, [width, height]: [u32; 2]) -> Result<Vec<u8>, Error> {

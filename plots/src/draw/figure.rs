@@ -1,24 +1,9 @@
 //! What a chart shows, in the units of its data.
 
-use plotters::style::RGBColor;
+use stats::Warnings;
 
-use super::Axis;
-
-/// Okabe and Ito's colours, which stay distinct under colour blindness. Shapes repeat what they say.
-pub mod palette {
-    use plotters::style::RGBColor;
-
-    pub const BLUE: RGBColor = RGBColor(0x00, 0x72, 0xB2);
-    pub const VERMILION: RGBColor = RGBColor(0xD5, 0x5E, 0x00);
-    pub const GREEN: RGBColor = RGBColor(0x00, 0x9E, 0x73);
-    pub const PURPLE: RGBColor = RGBColor(0xCC, 0x79, 0xA7);
-    pub const ORANGE: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
-    pub const SKY: RGBColor = RGBColor(0x56, 0xB4, 0xE9);
-    pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
-    pub const MUTED: RGBColor = RGBColor(0x59, 0x63, 0x6E);
-    pub const FAINT: RGBColor = RGBColor(0xA8, 0xB1, 0xBA);
-    pub const GRID: RGBColor = RGBColor(0xE6, 0xE9, 0xED);
-}
+use super::axis::Axis;
+use super::theme::Colour;
 
 pub type Point = (f64, f64);
 
@@ -47,20 +32,20 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Symbol(pub Shape, pub RGBColor);
+pub struct Symbol(pub Shape, pub Colour);
 
 /// One thing drawn in a panel. Points that are not finite are left out.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
-    Line(Vec<Point>, RGBColor),
+    Line(Vec<Point>, Colour),
     /// A reference, such as a limit or an ideal.
-    Dashed(Vec<Point>, RGBColor),
+    Dashed(Vec<Point>, Colour),
     /// A translucent polygon.
-    Band(Vec<Point>, RGBColor),
+    Band(Vec<Point>, Colour),
     /// A horizontal or vertical interval.
-    Interval(Point, Point, RGBColor),
+    Interval(Point, Point, Colour),
     /// A rectangle between two corners, never too small to see.
-    Block(Point, Point, RGBColor),
+    Block(Point, Point, Colour),
     Symbol(Point, Symbol),
     /// Text beside a point, wherever it hides least.
     Callout(Point, String),
@@ -104,6 +89,26 @@ pub struct Figure {
     pub legend: Vec<(Symbol, String)>,
     pub x: Axis,
     pub panels: Vec<Panel>,
-    /// Paragraphs on the method and the machine.
-    pub caption: Vec<String>,
+    pub caption: Caption,
+}
+
+/// What stands under a figure.
+#[derive(Clone, Debug, Default)]
+pub struct Caption {
+    /// A chart travels alone, so it carries those of its run.
+    pub warnings: Warnings,
+    pub notes: Vec<String>,
+    /// The machine, and how it was used.
+    pub method: String,
+}
+
+impl Caption {
+    pub fn of(method: String) -> Self {
+        Self { method, ..Self::default() }
+    }
+
+    pub fn paragraphs(&self) -> impl Iterator<Item = String> {
+        let warnings = self.warnings.iter().map(|warning| format!("Warning: {warning}"));
+        warnings.chain(self.notes.clone()).chain([self.method.clone()])
+    }
 }

@@ -4,9 +4,6 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font as _, FontRef};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use plotters_backend::text_anchor::{HPos, VPos};
-use plotters_backend::{BackendCoord, BackendTextStyle, FontStyle};
-
 use stats::text;
 
 /// The others are close to the first in width.
@@ -38,27 +35,6 @@ impl Font {
     pub const STRONG: Self = Self { em: 26, is_bold: true };
     pub const CAPTION: Self = Self { em: 23, is_bold: false };
 
-    /// The font of `style`, and where plotters' SVG back end starts the baseline of `line`.
-    pub fn and_origin(
-        line: &str,
-        style: &impl BackendTextStyle,
-        (x, y): BackendCoord,
-    ) -> (Self, BackendCoord) {
-        let em = (style.size() / SIZE_PER_EM).round();
-        let font = Self { em: em as i32, is_bold: matches!(style.style(), FontStyle::Bold) };
-        let before = match style.anchor().h_pos {
-            HPos::Left => 0,
-            HPos::Center => font.width(line) / 2,
-            HPos::Right => font.width(line),
-        };
-        let ems_to_baseline = match style.anchor().v_pos {
-            VPos::Top => 0.76,
-            VPos::Center => 0.26,
-            VPos::Bottom => -0.26,
-        };
-        (font, (x - before, y + (ems_to_baseline * em).round() as i32))
-    }
-
     pub fn face(self) -> &'static FontRef<'static> {
         &FACES[usize::from(self.is_bold)]
     }
@@ -67,11 +43,11 @@ impl Font {
         self.em * 7 / 5
     }
 
-    pub fn pixels_per_unit(self) -> f32 {
+    fn pixels_per_unit(self) -> f32 {
         self.em as f32 / self.face().units_per_em().expect("the embedded font states it")
     }
 
-    pub fn advance(self, character: char) -> f32 {
+    fn advance(self, character: char) -> f32 {
         match self.face().glyph_id(character) {
             // A missing glyph is borrowed from another font, where it may be wide.
             ab_glyph::GlyphId(0) => self.em as f32,

@@ -1,56 +1,61 @@
 //! A chart's text as outlines. Editors and converters ignore a font embedded in an SVG, and so
 //! does a browser on a machine that has none of its own.
+//!
+//! usvg places the letters. Its own writer would repeat each one's outline, which makes a file four
+//! times the size, so each is stored once here.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 
 use ab_glyph::{Font as _, GlyphId, OutlineCurve, Point};
-use plotters_backend::{
-    BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
-};
+use resvg::usvg::layout::Span;
+use resvg::usvg::{Color, Group, Node, Paint, Tree};
 
-use super::font::Font;
+use super::font::{self, Font};
 
 /// Font units in one unit of a path: a tenth of a pixel at most, and far fewer digits.
 const COARSENESS: f32 = 4.0;
 
-type Drawn = Result<(), DrawingErrorKind<Infallible>>;
-
-/// A back end that notes text and ignores everything else.
-#[derive(Default)]
-pub struct Lettering {
-    size: (u32, u32),
-    /// For each text in order, its markup; `None` if the font lacks one of its letters.
-    pub lines: Vec<Option<String>>,
-    /// Path data by id.
-    glyphs: BTreeMap<String, String>,
+/// The markup of every line whose letters the embedded font has.
+pub fn outlines(tree: &Tree) -> String {
+    let mut glyphs = BTreeMap::new();
+    let lines: String =
+        spans(tree.root()).into_iter().filter_map(|span| line(tree, span, &mut glyphs)).collect();
+    let glyphs = glyphs.iter().map(|(id, path)| format!("<path id=\"{id}\" d=\"{path}\"/>\n"));
+    format!("<defs>\n{}</defs>\n{lines}", glyphs.collect::<String>())
 }
 
-impl Lettering {
-    pub fn of_size(size: (u32, u32)) -> Self {
-        Self { size, ..Self::default() }
-    }
-
-    pub fn markup(&self) -> String {
-        let glyphs =
-            self.glyphs.iter().map(|(id, path)| format!("<path id=\"{id}\" d=\"{path}\"/>\n"));
-        let lines = self.lines.iter().flatten().map(String::as_str);
-        format!("<defs>\n{}</defs>\n{}", glyphs.collect::<String>(), lines.collect::<String>())
-    }
-
-    fn letters(&mut self, line: &str, font: Font) -> Option<String> {
-        let (mut letters, mut pen) = (String::new(), 0.0);
-        for character in line.chars() {
-            let glyph = Some(font.face().glyph_id(character)).filter(|&id| id != GlyphId(0))?;
-            if let Some(outline) = font.face().outline(glyph) {
-                let id = format!("{}{}", if font.is_bold { 'b' } else { 'r' }, glyph.0);
-                letters += &format!("<use xlink:href=\"#{id}\" x=\"{:.0}\"/>", pen / COARSENESS);
-                self.glyphs.entry(id).or_insert_with(|| path_data(&outline.curves));
-            }
-            pen += font.face().h_advance_unscaled(glyph);
+fn spans(group: &Group) -> Vec<&Span> {
+    let each = group.children().iter().flat_map(|node| match node {
+        Node::Group(inner) => spans(inner),
+        Node::Text(text) if text.chunks().iter().all(|chunk| font::covers(chunk.text())) => {
+            text.layouted().iter().collect()
         }
-        Some(letters)
+        _ => Vec::new(),
+    });
+    each.collect()
+}
+
+/// Adds the outlines that it uses to `glyphs`, by their ids.
+fn line(tree: &Tree, span: &Span, glyphs: &mut BTreeMap<String, String>) -> Option<String> {
+    let &Paint::Color(Color { red, green, blue }) = span.fill.as_ref()?.paint() else {
+        return None;
+    };
+    let origin = span.positioned_glyphs.first()?.outline_transform();
+    let (scale, x, y) = (origin.sx * COARSENESS, origin.tx, origin.ty);
+    let mut letters = String::new();
+    for glyph in &span.positioned_glyphs {
+        let is_bold = tree.fontdb().face(glyph.font)?.weight.0 > 500;
+        let face = Font { is_bold, ..Font::BODY }.face();
+        let Some(outline) = face.outline(GlyphId(glyph.id.0)) else { continue };
+        let id = format!("{}{}", if is_bold { 'b' } else { 'r' }, glyph.id.0);
+        let along = (glyph.outline_transform().tx - x) / scale;
+        letters += &format!("<use xlink:href=\"#{id}\" x=\"{along:.0}\"/>");
+        glyphs.entry(id).or_insert_with(|| path_data(&outline.curves));
     }
+    Some(format!(
+        "<g fill=\"#{red:02X}{green:02X}{blue:02X}\" \
+         transform=\"matrix({scale:.5} 0 0 -{scale:.5} {x:.0} {y:.0})\">{letters}</g>\n"
+    ))
 }
 
 fn path_data(curves: &[OutlineCurve]) -> String {
@@ -72,42 +77,4 @@ fn path_data(curves: &[OutlineCurve]) -> String {
         pen = points.last().map(coarse);
     }
     data.replace(" -", "-")
-}
-
-impl DrawingBackend for &mut Lettering {
-    type ErrorType = Infallible;
-
-    fn get_size(&self) -> (u32, u32) {
-        self.size
-    }
-
-    fn ensure_prepared(&mut self) -> Drawn {
-        Ok(())
-    }
-
-    fn present(&mut self) -> Drawn {
-        Ok(())
-    }
-
-    fn draw_pixel(&mut self, _: BackendCoord, _: BackendColor) -> Drawn {
-        Ok(())
-    }
-
-    /// The default would visit every pixel of every filled shape.
-    fn draw_line<S: BackendStyle>(&mut self, _: BackendCoord, _: BackendCoord, _: &S) -> Drawn {
-        Ok(())
-    }
-
-    fn draw_text<S: BackendTextStyle>(&mut self, line: &str, style: &S, at: BackendCoord) -> Drawn {
-        let (font, (x, y)) = Font::and_origin(line, style, at);
-        let (scale, (red, green, blue)) = (font.pixels_per_unit() * COARSENESS, style.color().rgb);
-        let group = self.letters(line, font).map(|letters| {
-            format!(
-                "<g fill=\"#{red:02X}{green:02X}{blue:02X}\" \
-                 transform=\"matrix({scale:.5} 0 0 -{scale:.5} {x} {y})\">{letters}</g>\n"
-            )
-        });
-        self.lines.push(group);
-        Ok(())
-    }
 }

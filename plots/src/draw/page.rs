@@ -1,13 +1,15 @@
-//! Places a figure's parts from top to bottom, and draws them on any back end.
+//! Places a figure's parts from top to bottom, and draws them.
 
 use plotters::prelude::*;
 
+use super::axis::Axis;
+use super::figure::{Figure, Panel, Symbol};
 use super::font::Font;
 use super::panel::{self, Frame};
 use super::pen::{Pen, Pixel};
-use super::style::USUAL_PAGE;
-use super::{Axis, Figure, Panel, Size, Style, Symbol, palette};
-use crate::Error;
+use super::style::{Size, Style, USUAL_PAGE};
+use super::theme::{Colour, Theme};
+use crate::error::Error;
 
 const MARGIN: i32 = 48;
 /// The most of the page's width that the labels beside a panel take, and the notes likewise.
@@ -23,10 +25,11 @@ const NARROW_PAGE: i32 = 1200;
 pub struct Page {
     /// The size at which it is shown, whatever its own.
     pub shown: Size,
+    theme: Theme,
     width: i32,
     height: i32,
     x: Axis,
-    lines: Vec<(String, Pixel, Font, RGBColor)>,
+    lines: Vec<(String, Pixel, Font, Colour)>,
     symbols: Vec<(Pixel, Symbol)>,
     panels: Vec<(Panel, Frame)>,
 }
@@ -35,12 +38,11 @@ impl Page {
     /// Where the words leave the panels too little room, the page grows, and so is shown smaller.
     pub fn lay_out(figure: &Figure, style: &Style) -> Self {
         let shown = style.size.unwrap_or(Size::USUAL);
-        let title = style.title.as_ref().unwrap_or(&figure.title);
         let usual: Vec<i32> = figure.panels.iter().map(|panel| panel.height).collect();
         let usual_sum = usual.iter().sum::<i32>().max(1);
         let mut width = shown.page_width();
         loop {
-            let with = |heights: &[i32]| Self::with_panels(figure, title, shown, width, heights);
+            let with = |heights: &[i32]| Self::with_panels(figure, style, width, heights);
             let wanted = shown.page_height(width);
             let room = match wanted {
                 Some(wanted) => usual_sum + wanted - with(&usual).height,
@@ -59,17 +61,19 @@ impl Page {
         }
     }
 
-    fn with_panels(figure: &Figure, title: &str, shown: Size, width: i32, heights: &[i32]) -> Self {
+    fn with_panels(figure: &Figure, style: &Style, width: i32, heights: &[i32]) -> Self {
+        let title = style.title.as_ref().unwrap_or(&figure.title);
+        let (shown, theme) = (style.size.unwrap_or(Size::USUAL), style.theme);
         let (x, height) = (figure.x.clone(), MARGIN - 12);
         let mut page =
-            Self { shown, width, height, x, lines: vec![], symbols: vec![], panels: vec![] };
+            Self { shown, theme, width, height, x, lines: vec![], symbols: vec![], panels: vec![] };
         let title_font = if width < NARROW_PAGE { Font::NARROW_TITLE } else { Font::TITLE };
-        page.add_paragraph(title, title_font, palette::INK, 3);
-        page.add_paragraph(&figure.subtitle, Font::BODY, palette::MUTED, 3);
+        page.add_paragraph(title, title_font, Colour::Ink, 3);
+        page.add_paragraph(&figure.subtitle, Font::BODY, Colour::Muted, 3);
         page.add_legend(&figure.legend);
         page.add_panels(&figure.panels, heights);
-        for paragraph in &figure.caption {
-            page.add_paragraph(paragraph, Font::CAPTION, palette::MUTED, 4);
+        for paragraph in figure.caption.paragraphs() {
+            page.add_paragraph(&paragraph, Font::CAPTION, Colour::Muted, 4);
         }
         page.height += MARGIN - 12;
         page
@@ -83,7 +87,7 @@ impl Page {
         self.width - 2 * MARGIN
     }
 
-    fn add_line(&mut self, line: String, left: i32, font: Font, colour: RGBColor) {
+    fn add_line(&mut self, line: String, left: i32, font: Font, colour: Colour) {
         self.lines.push((line, (left, self.height + font.line_height() / 2), font, colour));
         self.height += font.line_height();
     }
@@ -94,7 +98,7 @@ impl Page {
         font.wrap(paragraph, self.text_width(), usual_lines * narrowing)
     }
 
-    fn add_paragraph(&mut self, paragraph: &str, font: Font, colour: RGBColor, usual_lines: usize) {
+    fn add_paragraph(&mut self, paragraph: &str, font: Font, colour: Colour, usual_lines: usize) {
         for line in self.wrap(paragraph, font, usual_lines) {
             self.add_line(line, MARGIN, font, colour);
         }
@@ -117,7 +121,7 @@ impl Page {
             for (index, line) in lines.into_iter().enumerate() {
                 self.height += i32::from(index > 0) * Font::BODY.line_height();
                 let at = (start + LEGEND_SYMBOL_WIDTH, self.height - 18);
-                self.lines.push((line, at, Font::BODY, palette::INK));
+                self.lines.push((line, at, Font::BODY, Colour::Ink));
             }
         }
     }
@@ -133,7 +137,7 @@ impl Page {
         let right = self.width - MARGIN - notes;
         for (mut panel, height) in panels.iter().cloned().zip(heights) {
             self.height += GAP;
-            self.add_paragraph(&panel.y.title, Font::STRONG, palette::INK, 1);
+            self.add_paragraph(&panel.y.title, Font::STRONG, Colour::Ink, 1);
             let top = self.height + 14;
             let frame = Frame { left, right, top, bottom: top + height };
             self.height = frame.bottom + panel::TICK_LABEL_HEIGHT;
@@ -144,7 +148,7 @@ impl Page {
         for line in self.wrap(&self.x.title, Font::STRONG, 1) {
             let width = Font::STRONG.width(&line);
             let centred = ((left + right - width) / 2).min(self.width - MARGIN - width).max(MARGIN);
-            self.add_line(line, centred, Font::STRONG, palette::INK);
+            self.add_line(line, centred, Font::STRONG, Colour::Ink);
         }
         self.height += GAP;
     }
@@ -162,7 +166,7 @@ impl Page {
             let middles = (first_middle(value, &lines)..).step_by(SIDE_LINE_HEIGHT as usize);
             for (line, middle) in lines.into_iter().zip(middles).filter(|_| label.is_empty()) {
                 let at = (frame.left - 16 - Font::BODY.width(&line), middle);
-                self.lines.push((line, at, Font::BODY, palette::INK));
+                self.lines.push((line, at, Font::BODY, Colour::Ink));
             }
         }
         let mut least_middle = i32::MIN;
@@ -170,20 +174,18 @@ impl Page {
             let lines = side_lines(note, widest);
             least_middle = first_middle(value, &lines).max(least_middle);
             for line in lines {
-                self.lines.push((
-                    line,
-                    (frame.right + GAP, least_middle),
-                    Font::BODY,
-                    palette::INK,
-                ));
+                self.lines.push((line, (frame.right + GAP, least_middle), Font::BODY, Colour::Ink));
                 least_middle += SIDE_LINE_HEIGHT;
             }
         }
     }
 
-    pub fn draw<B: DrawingBackend>(&self, backend: B) -> Result<(), Error> {
-        let pen = Pen(backend.into_drawing_area());
-        pen.block([(0, 0), (self.width, self.height)], WHITE)?;
+    /// As plotters' SVG.
+    pub fn draw(&self) -> Result<String, Error> {
+        let mut svg = String::new();
+        let area = SVGBackend::with_string(&mut svg, self.size()).into_drawing_area();
+        let pen = Pen { area, theme: self.theme };
+        pen.block([(0, 0), (self.width, self.height)], Colour::Ground)?;
         for (line, at, font, colour) in &self.lines {
             pen.text(line, *at, *font, *colour)?;
         }
@@ -193,7 +195,9 @@ impl Page {
         for (panel, frame) in &self.panels {
             panel::draw(&pen, &self.x, panel, *frame)?;
         }
-        pen.0.present().map_err(Error::drawing)
+        pen.area.present().map_err(Error::drawing)?;
+        drop(pen);
+        Ok(svg)
     }
 }
 

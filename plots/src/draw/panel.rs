@@ -2,11 +2,12 @@
 
 use plotters::prelude::*;
 
-use super::figure::Point;
+use super::axis::Axis;
+use super::figure::{Mark, Panel, Point};
 use super::font::Font;
-use super::pen::{Pen, Pixel, points_along, text_style};
-use super::{Axis, Mark, Panel, palette};
-use crate::Error;
+use super::pen::{Pen, Pixel, points_along};
+use super::theme::Colour;
+use crate::error::Error;
 
 pub const TICK_LABEL_HEIGHT: i32 = 50;
 const TICK_LENGTH: i32 = 8;
@@ -30,24 +31,19 @@ impl Frame {
     }
 }
 
-pub fn draw<B: DrawingBackend>(
-    pen: &Pen<B>,
-    x: &Axis,
-    panel: &Panel,
-    frame: Frame,
-) -> Result<(), Error> {
+pub fn draw(pen: &Pen, x: &Axis, panel: &Panel, frame: Frame) -> Result<(), Error> {
     let height = frame.bottom - frame.top + TICK_LABEL_HEIGHT;
-    let area = pen.0.clone().shrink((0, frame.top), (frame.right, height));
+    let area = pen.area.clone().shrink((0, frame.top), (frame.right, height));
     let mut chart = ChartBuilder::on(&area)
         .y_label_area_size(frame.left)
         .x_label_area_size(TICK_LABEL_HEIGHT)
         .build_cartesian_2d(x.clone(), panel.y.clone())
         .map_err(Error::drawing)?;
     let mut mesh = chart.configure_mesh();
-    mesh.label_style(text_style(Font::BODY, palette::INK))
+    mesh.label_style(pen.text_style(Font::BODY, Colour::Ink))
         .set_all_tick_mark_size(TICK_LENGTH)
-        .axis_style(palette::FAINT.stroke_width(2))
-        .bold_line_style(palette::GRID.stroke_width(2));
+        .axis_style(pen.stroke(Colour::Faint, 2))
+        .bold_line_style(pen.stroke(Colour::Grid, 2));
     if !x.has_grid {
         mesh.disable_x_mesh();
     }
@@ -71,8 +67,8 @@ pub fn draw<B: DrawingBackend>(
             let words = Font::STRONG.fit(words, frame.right - frame.left - 16);
             let at = clearest_place(anchor, Font::STRONG.width(&words), frame, &inked);
             let middle = (at.top + at.bottom) / 2;
-            pen.block([(at.left - 4, at.top), (at.right + 4, at.bottom)], WHITE)?;
-            pen.text(&words, (at.left, middle), Font::STRONG, palette::INK)?;
+            pen.block([(at.left - 4, at.top), (at.right + 4, at.bottom)], Colour::Ground)?;
+            pen.text(&words, (at.left, middle), Font::STRONG, Colour::Ink)?;
             for y in [at.top, middle, at.bottom] {
                 inked.extend(points_along(&[(at.left, y), (at.right, y)], 1.0));
             }
@@ -82,8 +78,8 @@ pub fn draw<B: DrawingBackend>(
 }
 
 /// Returns points of what was drawn, for callouts to avoid.
-fn draw_mark<B: DrawingBackend>(
-    pen: &Pen<B>,
+fn draw_mark(
+    pen: &Pen,
     mark: &Mark,
     place: &dyn Fn(&[Point]) -> Vec<Pixel>,
 ) -> Result<Vec<Pixel>, Error> {
@@ -91,7 +87,7 @@ fn draw_mark<B: DrawingBackend>(
     match (mark, &path[..]) {
         (Mark::Line(_, colour), [_, _, ..]) => pen.line(&path, *colour, 4)?,
         (Mark::Dashed(_, colour), _) => pen.dashed(&path, *colour)?,
-        (Mark::Band(_, colour), [_, _, _, ..]) => pen.polygon(&path, colour.mix(0.18))?,
+        (Mark::Band(_, colour), [_, _, _, ..]) => pen.polygon(&path, *colour, 0.18)?,
         (Mark::Interval(.., colour), &[from, to]) if is_longer_than_a_symbol(from, to) => {
             pen.line(&path, *colour, 3)?;
             let (right, down) = if from.0 == to.0 { (INTERVAL_CAP, 0) } else { (0, INTERVAL_CAP) };

@@ -1,46 +1,60 @@
-//! Text, lines and symbols at pixel positions, on any back end.
+//! Text, lines and symbols at pixel positions.
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::figure::{Shape, Symbol};
 use super::font::{FAMILY, Font, SIZE_PER_EM};
-use super::{Shape, Symbol};
-use crate::Error;
+use super::theme::{Colour, Theme};
+use crate::error::Error;
 
 pub type Pixel = (i32, i32);
 
 const DASH_LENGTH: f64 = 10.0;
 
-pub fn text_style(font: Font, colour: RGBColor) -> TextStyle<'static> {
-    let weight = if font.is_bold { FontStyle::Bold } else { FontStyle::Normal };
-    FontDesc::new(FontFamily::Name(FAMILY), f64::from(font.em) * SIZE_PER_EM, weight).color(&colour)
+pub struct Pen<'a> {
+    pub area: DrawingArea<SVGBackend<'a>, Shift>,
+    pub theme: Theme,
 }
 
-pub struct Pen<B: DrawingBackend>(pub DrawingArea<B, Shift>);
+impl Pen<'_> {
+    pub fn text_style(&self, font: Font, colour: Colour) -> TextStyle<'static> {
+        let weight = if font.is_bold { FontStyle::Bold } else { FontStyle::Normal };
+        FontDesc::new(FontFamily::Name(FAMILY), f64::from(font.em) * SIZE_PER_EM, weight)
+            .color(&self.theme.rgb(colour))
+    }
 
-impl<B: DrawingBackend> Pen<B> {
+    pub fn stroke(&self, colour: Colour, width: u32) -> ShapeStyle {
+        self.theme.rgb(colour).stroke_width(width)
+    }
+
+    fn fill(&self, colour: Colour) -> ShapeStyle {
+        self.theme.rgb(colour).filled()
+    }
+
     /// Writes `line` rightwards from `at`, centred on its height.
-    pub fn text(&self, line: &str, at: Pixel, font: Font, colour: RGBColor) -> Result<(), Error> {
-        let style = text_style(font, colour).pos(Pos::new(HPos::Left, VPos::Center));
-        self.0.draw_text(line, &style, at).map_err(Error::drawing)
+    pub fn text(&self, line: &str, at: Pixel, font: Font, colour: Colour) -> Result<(), Error> {
+        let style = self.text_style(font, colour).pos(Pos::new(HPos::Left, VPos::Center));
+        self.area.draw_text(line, &style, at).map_err(Error::drawing)
     }
 
-    pub fn line(&self, path: &[Pixel], colour: RGBColor, width: u32) -> Result<(), Error> {
-        self.0.draw(&PathElement::new(path, colour.stroke_width(width))).map_err(Error::drawing)
+    pub fn line(&self, path: &[Pixel], colour: Colour, width: u32) -> Result<(), Error> {
+        self.area.draw(&PathElement::new(path, self.stroke(colour, width))).map_err(Error::drawing)
     }
 
-    pub fn dashed(&self, path: &[Pixel], colour: RGBColor) -> Result<(), Error> {
+    pub fn dashed(&self, path: &[Pixel], colour: Colour) -> Result<(), Error> {
         let ends = points_along(path, DASH_LENGTH);
         ends.chunks_exact(2).try_for_each(|dash| self.line(dash, colour, 2))
     }
 
-    pub fn polygon(&self, corners: &[Pixel], colour: impl Color) -> Result<(), Error> {
-        self.0.draw(&Polygon::new(corners, colour.filled())).map_err(Error::drawing)
+    pub fn polygon(&self, corners: &[Pixel], colour: Colour, opacity: f64) -> Result<(), Error> {
+        let fill = self.theme.rgb(colour).mix(opacity).filled();
+        self.area.draw(&Polygon::new(corners, fill)).map_err(Error::drawing)
     }
 
-    pub fn block(&self, corners: [Pixel; 2], colour: RGBColor) -> Result<(), Error> {
-        self.0.draw(&Rectangle::new(corners, colour.filled())).map_err(Error::drawing)
+    pub fn block(&self, corners: [Pixel; 2], colour: Colour) -> Result<(), Error> {
+        self.area.draw(&Rectangle::new(corners, self.fill(colour))).map_err(Error::drawing)
     }
 
     pub fn symbol(&self, (x, y): Pixel, Symbol(shape, colour): Symbol) -> Result<(), Error> {
@@ -48,13 +62,15 @@ impl<B: DrawingBackend> Pen<B> {
             offsets.iter().map(|(right, down)| (x + right, y + down)).collect()
         };
         let circle = |radius: i32, style: ShapeStyle| {
-            self.0.draw(&Circle::new((x, y), radius, style)).map_err(Error::drawing)
+            self.area.draw(&Circle::new((x, y), radius, style)).map_err(Error::drawing)
         };
-        let filled = |offsets: &[Pixel]| self.polygon(&around(offsets), colour);
+        let filled = |offsets: &[Pixel]| self.polygon(&around(offsets), colour, 1.0);
         match shape {
-            Shape::Dot => circle(9, colour.filled()),
-            Shape::Hollow => circle(10, colour.filled()).and(circle(6, WHITE.filled())),
-            Shape::Ring => circle(17, colour.stroke_width(4)),
+            Shape::Dot => circle(9, self.fill(colour)),
+            Shape::Hollow => {
+                circle(10, self.fill(colour)).and(circle(6, self.fill(Colour::Ground)))
+            }
+            Shape::Ring => circle(17, self.stroke(colour, 4)),
             Shape::Frame => {
                 let path = [(14, -14), (0, -28), (-28, 0), (0, 28), (28, 0), (14, -14)];
                 self.line(&around(&path), colour, 3)
@@ -63,7 +79,7 @@ impl<B: DrawingBackend> Pen<B> {
             Shape::Diamond => filled(&[(0, -12), (12, 0), (0, 12), (-12, 0)]),
             Shape::Triangle => filled(&[(0, -14), (12, 8), (-12, 8)]),
             Shape::Wedge => filled(&[(0, 14), (12, -8), (-12, -8)]),
-            Shape::Hole => circle(5, WHITE.filled()),
+            Shape::Hole => circle(5, self.fill(Colour::Ground)),
             Shape::ArrowUp => filled(&[(0, -17), (11, 3), (-11, 3)]),
             Shape::ArrowDown => filled(&[(0, 17), (11, -3), (-11, -3)]),
             Shape::ArrowLeft => filled(&[(-17, 0), (3, 11), (3, -11)]),

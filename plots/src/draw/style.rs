@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use super::theme::Theme;
+
 const PIXELS: (u32, u32) = (200, 8000);
 const MILLIMETRES: (u32, u32) = (20, 600);
 /// 300 to the inch, as printers ask.
@@ -79,27 +81,6 @@ impl FromStr for Format {
     }
 }
 
-/// Parsed from "light" or "dark".
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Theme {
-    /// Dark on white.
-    Light,
-    /// Light on nearly black.
-    Dark,
-}
-
-impl FromStr for Theme {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.trim().to_lowercase().as_str() {
-            "light" => Ok(Self::Light),
-            "dark" => Ok(Self::Dark),
-            _ => Err("the themes are light and dark"),
-        }
-    }
-}
-
 /// Parsed from `1600x900` in pixels or `85x100mm`. A width alone leaves the height to the content.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
@@ -109,9 +90,9 @@ pub struct Size {
 }
 
 impl Size {
-    pub(super) const USUAL: Self =
+    pub(crate) const USUAL: Self =
         Self { width: USUAL_PAGE as f64, height: None, is_in_millimetres: false };
-    pub(super) const NARROWEST: Self = Self { width: NARROWEST_PAGE as f64, ..Self::USUAL };
+    pub(crate) const NARROWEST: Self = Self { width: NARROWEST_PAGE as f64, ..Self::USUAL };
 
     /// The width of the page to lay out, on which the text has its own fixed size.
     pub(super) fn page_width(self) -> i32 {

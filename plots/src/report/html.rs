@@ -1,49 +1,32 @@
 //! The report as one page that loads nothing.
 
-use super::document::{Block, Table};
-use crate::Error;
-use crate::draw::{Fonts, font_faces};
 use stats::text::escape_markup as escape;
+
+use crate::draw::{Size, font_faces};
+use crate::error::Error;
+use crate::outline::Section;
+use crate::table::{Block, html};
 
 const STYLE: &str = include_str!("style.css");
 
-pub fn render(title: &str, blocks: &[Block]) -> Result<String, Error> {
-    let (mut contents, mut body) = (Vec::new(), String::new());
-    for block in blocks {
-        body += &match block {
-            Block::Section(heading) => {
-                let id = format!("part-{}", contents.len() + 1);
-                contents.push(format!("<li><a href=\"#{id}\">{}</a></li>", escape(heading)));
-                format!("<h2 id=\"{id}\">{}</h2>", escape(heading))
-            }
-            Block::Subsection(heading) => format!("<h3>{}</h3>", escape(heading)),
-            Block::Finding(words) => format!("<p class=\"finding\">{}</p>", escape(words)),
-            Block::Paragraph(words) => format!("<p>{}</p>", escape(words)),
-            Block::List(items) => {
-                let items = items.iter().map(|item| format!("<li>{}</li>", escape(item)));
-                format!("<ul>{}</ul>", items.collect::<String>())
-            }
-            Block::Facts(facts) => {
-                let facts = (facts.iter()).map(|(name, value)| {
-                    format!("<dt>{}</dt><dd>{}</dd>", escape(name), escape(value))
-                });
-                format!("<dl>{}</dl>", facts.collect::<String>())
-            }
-            Block::Table(content) => table(content),
+pub fn render(title: &str, preface: &[Block], sections: &[Section]) -> Result<String, Error> {
+    let (mut contents, mut body) = (String::new(), html::blocks(preface));
+    for (Section { part, .. }, number) in sections.iter().zip(1..) {
+        let heading = escape(&part.heading);
+        contents += &format!("<li><a href=\"#part-{number}\">{heading}</a></li>");
+        body += &format!("<h2 id=\"part-{number}\">{heading}</h2>\n");
+        body += &html::blocks(&[Block::Answer(format!("{}.", part.finding.headline))]);
+        for chart in &part.charts {
             // The style sheet shows whichever suits the screen.
-            Block::Chart(chart) => format!(
-                "<figure class=\"wide\">{}</figure><figure class=\"narrow\">{}</figure>",
-                chart.figure.to_svg(Fonts::OfThePage)?,
-                chart.figure.to_narrow_svg()?
-            ),
-        };
-        body.push('\n');
+            for (class, size) in [("wide", Size::USUAL), ("narrow", Size::NARROWEST)] {
+                let svg = chart.figure.to_inline_svg(size)?;
+                body += &format!("<figure class=\"{class}\">{svg}</figure>\n");
+            }
+        }
+        body += &html::blocks(&part.blocks);
     }
-    let contents = if contents.len() > 1 {
-        format!("<nav><ol>{}</ol></nav>", contents.concat())
-    } else {
-        String::new()
-    };
+    let contents =
+        if sections.len() > 1 { format!("<nav><ol>{contents}</ol></nav>") } else { String::new() };
     let title = escape(title);
     let fonts = font_faces(&format!("{title}{body}"));
     Ok(format!(
@@ -54,19 +37,4 @@ pub fn render(title: &str, blocks: &[Block]) -> Result<String, Error> {
          <title>{title}</title>\n<style>\n{fonts}{STYLE}</style>\n</head>\n<body>\n<main>\n\
          <h1>{title}</h1>\n{contents}\n{body}</main>\n</body>\n</html>\n"
     ))
-}
-
-fn table(table: &Table) -> String {
-    let row = |tag: &str, cells: &mut dyn Iterator<Item = &String>| {
-        let cells = cells.zip(&table.columns).map(|(cell, column)| {
-            let class = if column.is_number { " class=\"number\"" } else { "" };
-            format!("<{tag}{class}>{}</{tag}>", escape(cell))
-        });
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    let head = row("th", &mut table.columns.iter().map(|column| &column.heading));
-    let body: String = table.rows.iter().map(|cells| row("td", &mut cells.iter())).collect();
-    format!(
-        "<div class=\"scroll\"><table>\n<thead>{head}</thead><tbody>\n{body}</tbody></table></div>"
-    )
 }

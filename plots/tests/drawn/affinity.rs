@@ -96,7 +96,7 @@ fn one_brief_offender_among_1024_threads_shows_in_a_long_watch() {
 fn a_thousand_offenders_share_a_row() {
     let (chart, scratch) = draw(&log(5, |at_ms| Some(if at_ms >= 2000 { 1024 } else { 0 })));
     assert!(chart.says("1019 more threads") && rectangles(&chart, VERMILION).len() == 7);
-    assert!(scratch.read("report.md").contains("The log holds 1004 more."));
+    assert!(scratch.read("report.md").contains("threads 0-1023: allowed on 0-1"));
     assert!(!scratch.read("report.html").contains("<i>"));
 }
 

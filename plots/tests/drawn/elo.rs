@@ -42,7 +42,7 @@ fn matches_in_one_folder_share_a_chart_and_a_clean_sweep_is_a_bound() {
     assert_eq!(ablation.title, "2 of 3 are clearly weaker than Full, one by at least 183 Elo");
     let rows = [HOSTILE_AS_SHOWN, "No net", "No rule"].map(|label| ablation.place_of(label).1);
     assert!(rows.is_sorted(), "the strongest is on top");
-    assert_eq!(ablation.place_of("≤ −183, 20 games").1, rows[2]);
+    assert_eq!(ablation.place_of("at most −183, 20 games").1, rows[2]);
 
     let peers = &charts["peers-elo"];
     assert_eq!(peers.title, "Full clearly wins 1 of 2 matches, by 191 Elo");
@@ -121,7 +121,7 @@ fn a_sweeps_own_matches_show_which_way_a_bound_points() {
     let chart = &Scratch::with(&[("run", summary)]).charts()["elo-by-threads"];
     assert_eq!(chart.title, "Playing with 2 threads gains at least 183 Elo over 1 thread");
     assert!(
-        ["4 threads: ≤ −183", "8 threads: won all, too few", "lost all"]
+        ["4 threads: at most −183", "8 threads: won all, too few", "lost all"]
             .iter()
             .all(|bound| chart.says(bound))
     );

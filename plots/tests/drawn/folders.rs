@@ -2,7 +2,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use slopfish_plots::{EpochLoss, Runs};
+use slopfish_plots::{Kind, Runs, Style};
 
 use crate::records::{Scratch, game, sweep};
 use crate::svg::Svg;
@@ -13,11 +13,11 @@ fn level_match() -> Value {
 
 fn written(scratch: &Scratch, runs: &Runs, out: Option<&Path>) -> Vec<String> {
     let mut names = Vec::new();
-    let note = |files: &[std::path::PathBuf; 2], _: &str| {
+    let note = |files: &[std::path::PathBuf], _: &str| {
         assert!(files.iter().all(|file| file.is_file()));
         names.push(files[1].strip_prefix(scratch.path("")).unwrap().display().to_string());
     };
-    runs.write_charts(out, note).unwrap();
+    runs.plot(&Style::default(), out, note).unwrap();
     names
 }
 
@@ -79,15 +79,17 @@ fn a_summary_saved_on_windows_gives_the_same_chart() {
 #[test]
 fn the_loss_chart_is_written_and_a_failure_to_write_is_reported() {
     let scratch = Scratch::with(&[]);
-    let epochs = [(1, 0.03, 0.04), (2, 0.02, 0.025), (3, 0.01, 0.03)]
-        .map(|(epoch, training, validation)| EpochLoss { epoch, training, validation });
-    slopfish_plots::write_loss_chart(&epochs, "2M positions", &scratch.path("net")).unwrap();
+    let losses = [(0.03, 0.04), (0.02, 0.025), (0.01, 0.03)]
+        .map(|(training, validation)| trainer::EpochLoss { training, validation });
+    let recipe = "2M positions".to_owned();
+    let charts = trainer::History { recipe, epochs: 3, losses: losses.into() }.charts();
+    charts[0].save(&scratch.path("net")).unwrap();
     let chart = Svg::read(&scratch.path("net/loss.svg"));
+    assert_eq!(chart.title, "Validation loss was lowest, 0.02500, at epoch 2 of 3");
     assert!(chart.says("Lowest: 0.02500") && chart.says("2M positions"));
     assert!(scratch.path("net/loss.png").is_file());
 
     scratch.write("blocked/loss.png/inside", "");
-    let error =
-        slopfish_plots::write_loss_chart(&epochs, "", &scratch.path("blocked")).unwrap_err();
+    let error = charts[0].save(&scratch.path("blocked")).unwrap_err();
     assert!(error.to_string().contains("cannot write") && error.to_string().contains("loss.png"));
 }

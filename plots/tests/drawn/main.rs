@@ -4,6 +4,7 @@
 mod affinity;
 mod elo;
 mod folders;
+mod imports;
 mod records;
 mod report;
 mod sizes;

@@ -26,8 +26,8 @@ fn the_page_holds_everything_loads_nothing_and_keeps_text_as_text() {
     for wanted in [
         PROCESSOR,
         "<h3>Method</h3>",
-        "1.00M (0.95M–1.05M)",
-        "Unavailable (cycles): no counters here",
+        "1.00M (0.95M to 1.05M)",
+        "Unavailable: cycles (no counters here)",
     ] {
         assert!(page.contains(wanted), "{wanted}");
     }
@@ -57,8 +57,9 @@ fn the_markdown_links_its_charts_and_keeps_text_as_text() {
         }
     }
     assert_eq!(charts, 3);
-    assert!(runs_of_text.contains(&format!("failed: {HOSTILE_AS_SHOWN}")), "a table cell is whole");
-    assert!(runs_of_text.iter().any(|text| text == "1.00M (0.95M–1.05M)"));
+    assert!(runs_of_text.contains(&format!("4 threads failed: {HOSTILE_AS_SHOWN}.")));
+    assert!(runs_of_text.contains(&HOSTILE_AS_SHOWN.to_owned()), "a table cell is whole");
+    assert!(runs_of_text.iter().any(|text| text == "1.00M (0.95M to 1.05M)"));
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn no_label_is_cut_or_touches_another() {
                 assert!(!chart.says("…"), "{} at {size}: {:?}", files[0].display(), chart.texts);
                 drawn += 1;
             };
-            scratch.runs().write_charts_as(&style, Some(&scratch.path(".out")), check).unwrap();
+            scratch.runs().plot(&style, Some(&scratch.path(".out")), check).unwrap();
             assert_eq!(drawn, charts, "{count} series at {size}");
         }
     }

@@ -199,8 +199,8 @@ fn an_svg_outlines_its_text_unless_the_font_lacks_a_letter() {
 #[test]
 fn the_png_shows_what_the_svg_does() {
     let scratch = Scratch::with(&[]);
-    let summary = serde_json::from_value(sweep("Fish", &MISLEADING)).unwrap();
-    slopfish_plots::write_nps_chart(&summary, &scratch.path("new")).unwrap();
+    let summary: sweeps::SweepSummary = serde_json::from_value(sweep("Fish", &MISLEADING)).unwrap();
+    slopfish_plots::Kind::charts(&summary)[0].save(&scratch.path("new")).unwrap();
     let chart = Svg::read(&scratch.path("new/nps.svg"));
 
     let decoder = png::Decoder::new(File::open(scratch.path("new/nps.png")).unwrap());

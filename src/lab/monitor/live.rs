@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressStyle};
 use monitor::{Event, Monitor, Record, Sample, Verdict, WatchSummary};
-
-use super::verdict::{headline, offence_lines, programs, seconds, target, used};
+use plots::watch_facts::{headline, offence_lines, programs, seconds, target, used};
 
 const SHOWN_OFFENCES: usize = 5;
 

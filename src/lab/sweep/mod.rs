@@ -1,22 +1,20 @@
 //! `slopfish sweep`, and the parts of it that `tune` shares.
 
 mod flags;
-mod results;
-mod table;
 
-use std::io::{Write, stderr, stdout};
+use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use arbiter::EngineSpec;
-use sweeps::{Event, Plan, Sweep, SweepSummary, VetoCause, threads};
+use plots::Kind;
+use stats::text;
+use sweeps::{Event, Plan, Run, Sweep, SweepSummary, VetoCause, threads};
 
 use super::flags::this_program;
-use super::interrupt;
 use super::progress::Progress;
+use super::{interrupt, results};
 use crate::Outcome;
 pub use flags::Flags;
-pub use table::short;
 
 /// Measure any UCI engine at a ladder of thread counts, and pick one
 #[derive(clap::Args)]
@@ -60,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
 /// Runs the sweep in `folder`, and prints what it found.
 pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<SweepSummary> {
-    let introduction = results::introduction(sweep.setting());
+    let introduction = introduction(sweep.setting());
     let method = sweep.setting().method.clone();
     let mut progress: Option<Progress> = None;
     let mut playing = None;
@@ -71,7 +69,7 @@ pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<SweepSummary> {
             progress = Some(Progress::new(total, done));
         }
         (Event::Searched { done, sample }, Some(progress)) => {
-            let (count, nps) = (threads(sample.threads), table::short(sample.nps()));
+            let (count, nps) = (threads(sample.threads), text::si(sample.nps()));
             // Any longer, and an 80-column terminal cuts off the time left.
             progress.update(done, &format!("at {count}: {nps} nps"));
         }
@@ -94,7 +92,7 @@ pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<SweepSummary> {
     })?;
     drop(progress);
     if summary.finished {
-        _ = write!(stdout(), "{}", results::render(&summary));
+        _ = results::print(&summary);
     } else {
         let folder = folder.display();
         _ = writeln!(stderr(), "Interrupted. {folder} has the samples; the same command resumes.");
@@ -102,12 +100,28 @@ pub fn measure(sweep: Sweep, folder: &Path) -> anyhow::Result<SweepSummary> {
     Ok(summary)
 }
 
+fn introduction(run: &Run) -> String {
+    let Run { engine, machine, method, .. } = run;
+    let cores = method.cores.in_words();
+    let place = if method.pinned { format!("on {cores}") } else { format!("unpinned ({cores})") };
+    let goal = method
+        .goal
+        .map(|goal| format!(", then on to ±{}% or {} s", goal.precision * 100.0, goal.max_seconds));
+    format!(
+        "Sweeping {} {place} of {}\nCounts: {}; positions: {} of {} ms each; repeats: {}{}",
+        engine.name,
+        machine.processor,
+        method.threads.iter().map(u32::to_string).collect::<Vec<_>>().join(" "),
+        method.positions.len(),
+        method.movetime_ms,
+        method.repeats,
+        goal.unwrap_or_default()
+    )
+}
+
 pub fn draw(summary: &SweepSummary, folder: &Path) -> anyhow::Result<()> {
     if summary.finished && !summary.points.is_empty() {
-        let again = || format!("the sweep is saved; `slopfish plot {}` draws it", folder.display());
-        plots::write_nps_chart(summary, folder).with_context(again)?;
-        let chart = folder.join("nps.svg");
-        _ = writeln!(stdout(), "Chart: {}, beside nps.png and the data.", chart.display());
+        results::draw(&summary.charts()[..1], folder)?;
     }
     Ok(())
 }

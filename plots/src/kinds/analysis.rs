@@ -1,0 +1,167 @@
+//! Analysed games: the score of each, move by move, and its marked moves.
+
+use std::path::Path;
+
+use arbiter::{Advantage, AnalysisSummary, Review, ReviewedMove};
+use stats::{Finding, text};
+
+use super::kind::{Chart, Kind};
+use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
+use crate::table::{Block, Cell, Table};
+
+/// A greater lead is drawn as this many pawns.
+const LARGEST_LEAD: f64 = 10.0;
+/// Where mates are drawn, clear of any lead.
+const MATE: f64 = 12.0;
+
+impl Kind for AnalysisSummary {
+    fn open(folder: &Path, _: bool) -> Result<Self, store::Error> {
+        Self::load(folder)
+    }
+
+    fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    fn finding(&self) -> Finding {
+        self.finding()
+    }
+
+    /// Each game has its own.
+    fn answer(&self) -> String {
+        String::new()
+    }
+
+    fn charts(&self) -> Vec<Chart> {
+        let chart =
+            |it: &Review| Some(Chart::new(&format!("game-{}", it.number), figure(self, it)?));
+        self.reviews.iter().filter_map(chart).collect()
+    }
+
+    fn table(&self) -> Table {
+        let moves =
+            self.reviews.iter().flat_map(|it| it.moves.iter().map(|played| (it.number, played)));
+        Table::of(moves)
+            .column("Game", |(number, _)| *number)
+            .column("Move", |(_, played)| played.to_string())
+            .column("White’s lead", |(_, played)| match played.advantage {
+                Some(Advantage::Centipawns(lead)) => Cell::number(f64::from(lead) / 100.0, 2),
+                _ => Cell::number(None, 2),
+            })
+            .column("Mate", |(_, played)| match played.advantage {
+                Some(Advantage::WhiteMates(0) | Advantage::BlackMates(0)) => "Checkmate".to_owned(),
+                Some(Advantage::WhiteMates(moves)) => format!("White in {moves}"),
+                Some(Advantage::BlackMates(moves)) => format!("Black in {moves}"),
+                _ => String::new(),
+            })
+            .done()
+    }
+
+    fn table_stem(&self) -> Option<&'static str> {
+        Some("moves")
+    }
+
+    fn results(&self) -> Vec<Block> {
+        self.reviews.iter().flat_map(describe).collect()
+    }
+
+    fn details(&self) -> Vec<Block> {
+        vec![Block::Paragraph(format!("Scored by {}.", self.method()))]
+    }
+}
+
+/// The finding, then every move that has a mark or concerns a mate.
+fn describe(review: &Review) -> Vec<Block> {
+    let Review { number, white, black, result, .. } = review;
+    if review.moves.is_empty() {
+        return vec![Block::Answer(review.finding())];
+    }
+    let shown =
+        |advantage: Option<Advantage>| advantage.map(|it| it.to_string()).unwrap_or_default();
+    let table =
+        Table::of(review.moves.iter().enumerate().filter(|(_, played)| played.is_notable()))
+            .column("Move", |(_, played)| played.to_string())
+            .column("By", |(_, played)| review.player_of(played))
+            .column("Before", |(index, _)| shown(review.advantage_before(*index)))
+            .set_right()
+            .column("After", |(_, played)| shown(played.advantage))
+            .set_right()
+            .column("Better", |(_, played)| {
+                played.better.iter().flat_map(|line| line.split(' ').take(2)).collect::<String>()
+            });
+    let game = format!("game {number}: {white} against {black}, {result}");
+    vec![Block::Answer(format!("{} ({game}).", review.finding())), table.into()]
+}
+
+fn figure(analysis: &AnalysisSummary, review: &Review) -> Option<Figure> {
+    let (start, end) = (place(review.moves.first()?) - 0.5, place(review.moves.last()?));
+    let point = |played: &ReviewedMove| Some((place(played), height(played.advantage?)));
+    let first = review.first_advantage.map(|advantage| (start, height(advantage)));
+    let points: Vec<_> = first.into_iter().chain(review.moves.iter().filter_map(point)).collect();
+    let ends = [points.last(), points.first()].into_iter().flatten().map(|point| (point.0, 0.0));
+    let mut marks = vec![
+        Mark::Band(points.iter().copied().chain(ends).collect(), Colour::Blue),
+        Mark::Dashed(vec![(start, 0.0), (end, 0.0)], Colour::Muted),
+        Mark::Line(points.clone(), Colour::Blue),
+    ];
+    let mut legend = Vec::new();
+    for (mark, symbol, name) in [
+        ("??", Symbol(Shape::Diamond, Colour::Vermilion), "Blunder (??)"),
+        ("?", Symbol(Shape::Square, Colour::Orange), "Mistake (?)"),
+        ("", Symbol(Shape::Triangle, Colour::Green), "Other move that allows or misses a mate"),
+    ] {
+        let moves = review.moves.iter().filter(|played| played.is_notable() && played.mark == mark);
+        let symbols: Vec<_> = moves.filter_map(point).map(|at| Mark::Symbol(at, symbol)).collect();
+        legend.extend((!symbols.is_empty()).then(|| (symbol, name.to_owned())));
+        marks.extend(symbols);
+    }
+    if let Some(turning) = review.turning_point().map(|index| &review.moves[index])
+        && let Some(at) = point(turning)
+    {
+        marks.push(Mark::Symbol(at, Symbol(Shape::Ring, Colour::Ink)));
+        marks.push(Mark::Callout(at, turning.to_string()));
+    }
+
+    let mut x = Axis::linear("Move", [start, end]);
+    x.ticks.retain(|&(at, _)| at >= 1.0 && at.fract() == 0.0);
+    x.ticks.iter_mut().for_each(|(at, label)| *label = at.to_string());
+    let [white, black] = [&review.white, &review.black].map(|name| text::name(name));
+    let method = format!(
+        "Scored by {}. A lead of more than {LARGEST_LEAD} pawns is drawn as {LARGEST_LEAD}.",
+        analysis.method()
+    );
+    let problem =
+        review.problem.iter().map(|problem| format!("The analysis stops early: {problem}."));
+    Some(Figure {
+        title: review.finding(),
+        subtitle: format!("{white} (White) against {black} (Black), {}.", review.result),
+        legend,
+        x,
+        panels: vec![Panel::new(lead_axis(&points), 640, marks)],
+        caption: Caption { notes: problem.collect(), ..Caption::of(method) },
+    })
+}
+
+fn lead_axis(points: &[(f64, f64)]) -> Axis {
+    let heights = || points.iter().map(|point| point.1);
+    let mut y = Axis::linear("White's lead, in pawns", heights().chain([-1.0, 1.0]));
+    y.ticks.retain(|tick| tick.0.abs() <= LARGEST_LEAD);
+    for (at, label) in [(-MATE, "Black mates"), (MATE, "White mates")] {
+        y.ticks.extend(heights().any(|height| height == at).then(|| (at, label.to_owned())));
+    }
+    y
+}
+
+/// White's move is drawn at its number, and Black's half a move later.
+fn place(played: &ReviewedMove) -> f64 {
+    let number = played.number.trim_end_matches('.').parse().unwrap_or(0.0);
+    if played.is_whites() { number } else { number + 0.5 }
+}
+
+fn height(advantage: Advantage) -> f64 {
+    match advantage {
+        Advantage::Centipawns(lead) => (f64::from(lead) / 100.0).clamp(-LARGEST_LEAD, LARGEST_LEAD),
+        Advantage::WhiteMates(_) => MATE,
+        Advantage::BlackMates(_) => -MATE,
+    }
+}

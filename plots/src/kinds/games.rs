@@ -1,0 +1,102 @@
+//! What matches, tournaments and tuning runs share: their conditions, and their engines.
+
+use arbiter::{Adjudication, Conditions, EngineSpec, MatchSummary, Protocol, UsageTotals};
+use stats::text;
+
+use crate::table::{Block, Cell, Table, UNAVAILABLE};
+
+pub fn names(game: &MatchSummary) -> [String; 2] {
+    game.engines.each_ref().map(|engine| text::name(&engine.name))
+}
+
+/// "2+0.02", or with time odds "0.2+0.002 against 2+0.02".
+pub fn time_control(game: &MatchSummary) -> String {
+    let [first, second] = game.engines.each_ref().map(|engine| {
+        let own = engine.spec.time_control.or(game.conditions.settings.time_control);
+        own.map_or("none".to_owned(), |control| control.to_string())
+    });
+    if first == second { first } else { format!("{first} against {second}") }
+}
+
+/// The machines and the method, in one line.
+pub fn setting<'a>(games: impl Iterator<Item = &'a MatchSummary> + Clone) -> String {
+    let machines = text::processors(games.clone().flat_map(|game| &game.conditions.processors));
+    let controls = text::distinct(games.map(time_control)).join(", ");
+    format!("{machines} · time control {controls} · paired openings, colours swapped")
+}
+
+pub fn conditions(conditions: &Conditions, control: String) -> [(&'static str, String); 6] {
+    let Conditions { settings, book, processors, game_cores, .. } = conditions;
+    let (openings, seed) = (text::count(book.positions, "position"), settings.seed);
+    let limit = settings.max_memory_mib.map_or("none".to_owned(), |mib| format!("{mib} MiB"));
+    [
+        ("Time control", format!("{control}, with a margin of {} ms", settings.time_margin_ms)),
+        ("Openings", format!("a book of {openings}, seed {seed}; each played with both colours")),
+        ("Memory limit", limit),
+        ("Adjudication", format!("loss {}; draw {}", rule(settings.resign), rule(settings.draw))),
+        ("Processor", text::processors(processors)),
+        ("Cores of each game", game_cores.join("; ")),
+    ]
+}
+
+fn rule(adjudication: Option<Adjudication>) -> String {
+    let Some(Adjudication { centipawns, moves, after_moves }) = adjudication else {
+        return "never".to_owned();
+    };
+    format!("at {centipawns} cp for {}, after move {after_moves}", text::count(moves, "move"))
+}
+
+pub fn options(options: &[(String, String)]) -> String {
+    let settings: Vec<_> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    if settings.is_empty() { "defaults".to_owned() } else { settings.join(", ") }
+}
+
+/// An engine of a match or a tournament.
+pub struct Player<'a> {
+    pub name: &'a str,
+    pub spec: &'a EngineSpec,
+    pub usage: &'a UsageTotals,
+    /// Each file that ran, with its SHA-256.
+    pub files: Vec<(&'a str, &'a str)>,
+}
+
+impl Player<'_> {
+    /// How it was run, with every checksum whole.
+    pub fn describe(&self) -> String {
+        let Self { name, spec, files, .. } = self;
+        let protocol = if spec.protocol == Protocol::Uci { "UCI" } else { "XBoard" };
+        let filter = if spec.root_filter { ", root filter" } else { "" };
+        let ponder = if spec.ponder { ", pondering" } else { "" };
+        let (command, options) = (&spec.command, options(&spec.options));
+        let files: String =
+            files.iter().map(|(file, sum)| format!("; {file} has SHA-256 {sum}")).collect();
+        format!("{name} ({command}; {protocol}{filter}{ponder}; options: {options}){files}")
+    }
+}
+
+/// What each used, and what each ran.
+pub fn accounts(players: &[Player]) -> [Block; 2] {
+    let if_measured = |player: &Player, figure: f64, decimals| {
+        Cell::number(player.usage.peak_memory_mib.and(Some(figure)), decimals)
+    };
+    let seconds = |player: &Player, ms: u64| if_measured(player, ms as f64 / 1000.0, 2);
+    let used = Table::of(players)
+        .column("Used by", |it| it.name)
+        .column("Cores", |it| match it.usage.peak_memory_mib {
+            Some(_) => it.usage.cores.to_string(),
+            None => UNAVAILABLE.to_owned(),
+        })
+        .column("Threads", |it| if_measured(it, it.usage.most_threads as f64, 0))
+        .column("Peak MiB", |it| Cell::number(it.usage.peak_memory_mib, 1))
+        .column("CPU s, own turn", |it| seconds(it, it.usage.own_turn_cpu_ms))
+        .column("CPU s, opponent’s", |it| seconds(it, it.usage.opponent_turn_cpu_ms));
+    let builds = Table::of(players)
+        .column("Run as", |it| it.name)
+        .column("Command", |it| it.spec.command.clone())
+        .column("SHA-256 begins", |it| {
+            let files =
+                Vec::from_iter(it.files.iter().map(|(file, sum)| format!("{file} {sum:.12}")));
+            if files.is_empty() { UNAVAILABLE.to_owned() } else { files.join(", ") }
+        });
+    [used.into(), builds.into()]
+}

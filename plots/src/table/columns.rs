@@ -1,0 +1,101 @@
+//! A table, built a column at a time.
+
+use super::cell::Cell;
+
+/// Named columns of equal length.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub(super) columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub heading: String,
+    /// The heading for a spreadsheet, whose cells carry no unit.
+    pub csv_heading: String,
+    pub cells: Vec<Cell>,
+    /// Whether it is set to the right.
+    pub is_figure: bool,
+}
+
+/// A table in the making, with a row for each of its items.
+pub struct Rows<T> {
+    items: Vec<T>,
+    table: Table,
+}
+
+impl Table {
+    /// Begins a table with a row for each of `items`.
+    pub fn of<T>(items: impl IntoIterator<Item = T>) -> Rows<T> {
+        Rows { items: items.into_iter().collect(), table: Self::default() }
+    }
+
+    /// The rows of several named tables, after a column of those names. A column that one of them
+    /// lacks is left out.
+    pub(crate) fn stacked(tables: &[(&str, Self)]) -> Self {
+        let names = tables.iter().flat_map(|(name, table)| vec![*name; table.len()]);
+        let mut stacked = Self::of(names).column("Run", |name| *name).done();
+        for column in tables.iter().take(1).flat_map(|(_, first)| &first.columns) {
+            let parts = tables.iter().map(|(_, table)| {
+                let same = table.columns.iter().find(|it| it.heading == column.heading);
+                same.map(|it| it.cells.clone())
+            });
+            let parts = parts.collect::<Option<Vec<_>>>();
+            stacked.columns.extend(parts.map(|it| Column { cells: it.concat(), ..column.clone() }));
+        }
+        stacked
+    }
+
+    /// The number of rows.
+    pub(crate) fn len(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    /// Each row, with every cell as `write` gives it.
+    pub(super) fn rows<T>(
+        &self,
+        write: impl Fn(&Column, &Cell) -> T,
+    ) -> impl Iterator<Item = Vec<T>> {
+        (0..self.len())
+            .map(move |row| self.columns.iter().map(|it| write(it, &it.cells[row])).collect())
+    }
+}
+
+impl Column {
+    /// For a format that writes an interval in brackets.
+    pub fn full_heading(&self) -> String {
+        let has_interval = self.cells.iter().any(Cell::has_interval);
+        format!("{}{}", self.heading, if has_interval { " (95%)" } else { "" })
+    }
+}
+
+impl<T> Rows<T> {
+    /// Adds a column, with the `cell` of each item.
+    pub fn column<C: Into<Cell>>(mut self, heading: &str, cell: impl Fn(&T) -> C) -> Self {
+        let cells: Vec<Cell> = self.items.iter().map(|item| cell(item).into()).collect();
+        let is_figure = !cells.iter().all(|cell| matches!(cell, Cell::Text(_)));
+        let (heading, csv_heading) = (heading.to_owned(), heading.to_owned());
+        self.table.columns.push(Column { heading, csv_heading, cells, is_figure });
+        self
+    }
+
+    fn amend(mut self, change: impl FnOnce(&mut Column)) -> Self {
+        change(self.table.columns.last_mut().expect("a column comes first"));
+        self
+    }
+
+    /// Gives the last column another heading in CSV.
+    pub(crate) fn in_csv(self, heading: &str) -> Self {
+        self.amend(|column| column.csv_heading = heading.to_owned())
+    }
+
+    /// Sets the last column's words to the right, as figures are.
+    pub(crate) fn set_right(self) -> Self {
+        self.amend(|column| column.is_figure = true)
+    }
+
+    /// The table.
+    pub fn done(self) -> Table {
+        self.table
+    }
+}
