@@ -1,5 +1,5 @@
 //! What must hold between the lines of a log. Each offence is there twice, as its own line and in
-//! the counts of the samples, so a log that has lost either gives itself away.
+//! the counts of the samples or in its change, so a log that has lost either gives itself away.
 
 use std::collections::HashSet;
 
@@ -26,7 +26,11 @@ impl Consistency {
         match &record.event {
             Event::Start { .. } => return Err("it starts a second watch"),
             Event::Stray(stray) => self.offending_threads.push(stray.tid),
-            Event::StrayEnded { tid } => {
+            Event::Change(change) => require(
+                !change.offends || self.offending_threads.contains(&change.tid),
+                "it is an offence that no stray line names",
+            )?,
+            Event::StrayEnded { tid, .. } => {
                 let place = self.offending_threads.iter().position(|known| known == tid);
                 self.offending_threads
                     .swap_remove(place.ok_or("it ends an offence that never began")?);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use processes::{Entry, Identity, Table};
+use processes::{Entry, Identity, Table, is_own_users};
 
 use crate::Role;
 use crate::orphans::Orphans;
@@ -14,9 +14,12 @@ const NAME_BYTES: usize = 15;
 /// Where a family begins.
 pub enum Root {
     Process(Identity),
-    Name(String),
-    /// The monitor's own children, but for the one with this id.
-    ChildrenExcept(u32),
+    Name {
+        name: String,
+        all_users: bool,
+    },
+    /// The keeper with this id, which adopts their orphans.
+    ChildrenOf(u32),
 }
 
 /// The roots and their descendants. A member stays one when its parent dies.
@@ -74,8 +77,8 @@ impl Family {
         let is_new = |entry: &&Entry| !self.roles.contains_key(&entry.process);
         let newcomers: Vec<&Entry> = table.entries().iter().filter(is_new).collect();
         match self.root {
-            Root::ChildrenExcept(_) => {
-                self.orphans.adopted_by(self.own_pid, table, &judged, &newcomers)
+            Root::ChildrenOf(keeper) => {
+                self.orphans.adopted_by(keeper, self.own_pid, table, &judged, &newcomers)
             }
             _ => self.orphans.at_large(table, &judged, &newcomers),
         }
@@ -95,13 +98,14 @@ impl Family {
         let is_member = lineage.contains(&Some(Role::Excluded))
             || match &self.root {
                 Root::Process(process) => entry.process == *process,
-                Root::ChildrenExcept(pid) => {
-                    entry.parent == self.own_pid && entry.process.id != *pid
+                Root::ChildrenOf(keeper) => entry.parent == *keeper,
+                Root::Name { name, all_users } => {
+                    let is_included = |_: &Role| *all_users || is_own_users(entry.process.id);
+                    match self.role_by_name(entry, name, arguments).filter(is_included) {
+                        Some(Role::Lab) => return Some(Role::Lab),
+                        role => role.is_some(),
+                    }
                 }
-                Root::Name(name) => match self.role_by_name(entry, name, arguments) {
-                    Some(Role::Lab) => return Some(Role::Lab),
-                    role => role.is_some(),
-                },
             };
         let is_wanted = |name: &String| {
             self.role_by_name(entry, name, arguments).is_some_and(|role| role == Role::Judged)
@@ -119,8 +123,12 @@ impl Family {
     ) -> Option<Role> {
         let wanted = file_name(wanted);
         // Without an extension, it may as well be a wrapper that is called after its engine.
-        let script = || processes::script_of(&entry.name, || arguments(entry.process.id));
-        if wanted.contains('.') && script().is_some_and(|script| file_name(&script) == wanted) {
+        let script = || {
+            let extension = Path::new(wanted).extension()?;
+            let scripts = processes::scripts_of(&entry.name, || arguments(entry.process.id));
+            scripts.into_iter().find(|script| Path::new(script).extension() == Some(extension))
+        };
+        if script().is_some_and(|script| file_name(&script) == wanted) {
             return Some(Role::Judged);
         }
         let cut = &wanted.as_bytes()[..wanted.len().min(NAME_BYTES)];
@@ -151,6 +159,10 @@ mod tests {
         Entry::new(Identity { id, start_ticks }, parent, name)
     }
 
+    fn named(name: &str) -> Root {
+        Root::Name { name: name.to_owned(), all_users: true }
+    }
+
     fn roles(family: &mut Family, entries: &[Entry], command: &str) -> Vec<(u32, Role)> {
         let table = Table::of(entries.to_vec());
         let members = family.update(&table, |_| Some(command.split(' ').map(Into::into).collect()));
@@ -171,8 +183,7 @@ mod tests {
     #[test]
     fn a_name_matches_neither_the_monitor_nor_what_a_lab_command_runs() {
         let all = [entry(9, 1, 1, "slopfish"), entry(3, 1, 1, "slopfish"), entry(4, 2, 3, "rival")];
-        let mut family =
-            Family::new(Root::Name("slopfish".into()), vec![], vec!["match".into()], 9);
+        let mut family = Family::new(named("slopfish"), vec![], vec!["match".into()], 9);
         assert_eq!(roles(&mut family, &all, "slopfish match"), [(3, Role::Lab)]);
     }
 
@@ -180,12 +191,11 @@ mod tests {
     fn an_adopted_process_is_judged_unless_it_is_older_than_every_judged_one() {
         // No real process has this id, so none lends it an output.
         const MONITOR: u32 = u32::MAX;
-        let mut family =
-            Family::new(Root::ChildrenExcept(10), vec!["fish".into()], vec![], MONITOR);
+        let mut family = Family::new(Root::ChildrenOf(10), vec!["fish".into()], vec![], MONITOR);
         let all = [
-            entry(11, 5, MONITOR, "run.sh"),
-            entry(12, 6, MONITOR, "logger"),
-            entry(14, 6, MONITOR, "daemon"),
+            entry(11, 5, 10, "run.sh"),
+            entry(12, 6, 10, "logger"),
+            entry(14, 6, 10, "daemon"),
             entry(13, 6, 11, "fish"),
             entry(15, 7, 11, "tee"),
             entry(16, 7, 14, "worker"),
@@ -194,18 +204,20 @@ mod tests {
             roles.iter().filter(|(_, role)| *role == Role::Judged).map(|(pid, _)| *pid).collect()
         };
         assert_eq!(judged(roles(&mut family, &all, "fish")), [14, 13, 16]);
-        let after_its_end = [all[0].clone(), all[1].clone(), entry(17, 8, MONITOR, "late")];
+        let after_its_end = [all[0].clone(), all[1].clone(), entry(17, 8, 10, "late")];
         assert_eq!(judged(roles(&mut family, &after_its_end, "fish")), [17]);
     }
 
     #[test]
     fn a_script_is_found_by_its_name_and_a_shell_that_mentions_it_is_not() {
         let find = |interpreter, command| {
-            let mut family = Family::new(Root::Name("bot.py".into()), vec![], vec![], 9);
+            let mut family = Family::new(named("bot.py"), vec![], vec![], 9);
             roles(&mut family, &[entry(3, 1, 1, interpreter)], command).len()
         };
         assert_eq!(find("python3.11", "python3.11 -u entries/bot.py"), 1);
         assert_eq!(find("python3", "python3 other.py bot.py"), 0);
+        assert_eq!(find("python3", "python3 -W ignore -X dev bot.py"), 1);
+        assert_eq!(find("python3", "python3 -u other.py bot.py"), 0);
         assert_eq!(find("sh", "sh -ec ./bot.py"), 0);
         assert_eq!(find("vim", "vim bot.py"), 0);
     }
@@ -213,7 +225,7 @@ mod tests {
     #[test]
     fn a_long_name_must_match_beyond_what_the_kernel_keeps() {
         let all = [entry(3, 1, 1, "fairy-stockfish")];
-        let mut family = Family::new(Root::Name("fairy-stockfish-14".into()), vec![], vec![], 9);
+        let mut family = Family::new(named("fairy-stockfish-14"), vec![], vec![], 9);
         assert_eq!(roles(&mut family, &all, "./fairy-stockfish-11"), []);
         assert_eq!(roles(&mut family, &all, "./fairy-stockfish-14"), [(3, Role::Judged)]);
     }

@@ -1,5 +1,6 @@
 //! What the evidence of a watch supports saying.
 
+use processes::Evidence;
 use stats::text::{count, duration};
 use stats::{Finding, Warning, WarningKind};
 
@@ -31,8 +32,25 @@ impl WatchSummary {
             let fact = "These are all of the machine's cores, so no thread could fail.";
             finding.warnings.add(Warning::new(WarningKind::Settings, fact));
         }
+        if let (Target::Command(_), Some(Evidence::Sampling { reason })) =
+            (&self.setup.target, &self.setup.evidence)
+        {
+            let fact = format!("An escape between two samples can be missed, because {reason}.");
+            finding.warnings.add(Warning::new(WarningKind::Machine, fact));
+        }
         finding.warnings.extend(self.hint());
         finding
+    }
+
+    /// What the verdict rests on, as the end of a sentence.
+    pub fn evidence(&self) -> String {
+        match &self.setup.evidence {
+            Some(calls @ Evidence::Calls) => {
+                format!("{calls}; {} made", count(self.changes, "call"))
+            }
+            Some(sampling) => sampling.to_string(),
+            None => "samples of /proc alone".to_owned(),
+        }
     }
 
     /// A pass needs evidence: the absence of a violation is not enough.
@@ -51,6 +69,8 @@ impl WatchSummary {
             (Verdict::Violation, violations.join(", and "))
         } else if self.programs.iter().any(|program| program.unconfirmed > 0) {
             unsure("a process was last seen unpinned, before its start-up grace had run out")
+        } else if self.unread_changes > 0 {
+            unsure("a thread set a mask that it kept the monitor from reading")
         } else if self.incomplete_samples > self.complete_samples {
             unsure("most samples could not read every thread")
         } else if self.confirmed_threads == 0 {
@@ -84,7 +104,10 @@ impl WatchSummary {
             Some(warn("The process ended before its first sample."))
         } else {
             let fact = "Nothing ran under that name, or not for long enough.";
-            Some(warn(fact).advising("`ps -e` shows names."))
+            Some(
+                warn(fact)
+                    .advising("`ps -e` shows names. Other users' processes need --all-users."),
+            )
         }
     }
 }

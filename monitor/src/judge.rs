@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cores::CoreSet;
-use processes::{Identity, Listing, Reading};
+use processes::{Identity, Listing, Outcome, Reading};
 
 use crate::{Cause, Event, Sample, Stray};
 
@@ -24,6 +24,13 @@ pub struct Findings {
     pub cores: CoreSet,
 }
 
+impl Findings {
+    /// The lines so far, in the order for the log.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.ended.drain(..).chain(self.events.drain(..)).collect()
+    }
+}
+
 pub struct Judge {
     pid: u32,
     grace: Grace,
@@ -41,6 +48,7 @@ enum Grace {
 struct History {
     /// The last CPU and the processor time at the previous sample, if the mask was right then.
     while_pinned: Option<(usize, u64)>,
+    logged_mask: Option<CoreSet>,
     outside_since_ms: Option<u64>,
     /// The mask in the open offence.
     offending_with: Option<CoreSet>,
@@ -63,7 +71,7 @@ impl History {
 
     fn end_offence(&mut self, tid: u32, findings: &mut Findings) {
         if self.offending_with.take().is_some() {
-            findings.ended.push(Event::StrayEnded { tid });
+            findings.ended.push(Event::StrayEnded { tid, until_ms: None });
         }
     }
 }
@@ -80,6 +88,7 @@ impl Judge {
         now_ms: u64,
         findings: &mut Findings,
     ) {
+        self.list_masks(listing, findings);
         self.update_grace(listing, cores, now_ms, findings);
         self.threads.values_mut().for_each(|history| history.absences += 1);
         for reading in &listing.readings {
@@ -96,6 +105,45 @@ impl Judge {
         findings.sample.incomplete |= listing.incomplete;
     }
 
+    /// Takes in a call that was made `at_ms`. Returns whether it leaves its thread in violation.
+    ///
+    /// No grace covers leaving the cores. A thread that was never on them is left to the samples.
+    pub fn observe_change(
+        &mut self,
+        change: &processes::Change,
+        cores: &CoreSet,
+        at_ms: u64,
+        findings: &mut Findings,
+    ) -> bool {
+        let Outcome::Set(allowed) = &change.outcome else { return false };
+        let (tid, history) = (change.thread.id, self.threads.entry(change.thread).or_default());
+        let (was_inside, is_inside) = (change.before.is_subset(cores), allowed.is_subset(cores));
+        if was_inside && is_inside {
+            return false;
+        }
+        // The call accounts for wherever the thread last ran.
+        history.while_pinned = None;
+        let offends = !is_inside && (was_inside || history.offending_with.is_some());
+        if history.offending_with.take_if(|mask| mask != allowed).is_some() {
+            history.outside_since_ms = None;
+            findings.events.push(Event::StrayEnded { tid, until_ms: Some(at_ms) });
+        }
+        if offends && history.offending_with.replace(allowed.clone()).is_none() {
+            findings.cores.extend(allowed.iter());
+            findings.events.push(Event::Stray(Stray {
+                pid: self.pid,
+                tid,
+                name: change.name.clone(),
+                since_ms: at_ms,
+                cause: Cause::Change,
+                allowed: allowed.clone(),
+                last_cpu: change.last_cpu,
+                again: std::mem::replace(&mut history.ever_offended, true),
+            }));
+        }
+        offends
+    }
+
     /// Whether the process has had to be pinned since an earlier sample.
     pub fn is_past_grace(&self) -> bool {
         matches!(self.grace, Grace::Over)
@@ -105,6 +153,23 @@ impl Judge {
     pub fn dismiss(self, findings: &mut Findings) {
         for (thread, mut history) in self.threads {
             history.end_offence(thread.id, findings);
+        }
+    }
+
+    /// Logs each thread's mask, unless the log has it.
+    fn list_masks(&mut self, listing: &Listing, findings: &mut Findings) {
+        let mut news: Vec<&Reading> = Vec::new();
+        for reading in &listing.readings {
+            let logged = &mut self.threads.entry(reading.thread).or_default().logged_mask;
+            if logged.as_ref() != Some(&reading.allowed) {
+                *logged = Some(reading.allowed.clone());
+                news.push(reading);
+            }
+        }
+        for alike in news.chunk_by(|one, next| one.allowed == next.allowed) {
+            let tids = alike.iter().map(|reading| reading.thread.id).collect();
+            let allowed = alike[0].allowed.clone();
+            findings.events.push(Event::Threads { pid: self.pid, tids, allowed });
         }
     }
 
@@ -190,61 +255,4 @@ impl Judge {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn reading(start_ticks: u64, mask: &str, last_cpu: usize, cpu_ticks: u64) -> Reading {
-        let (thread, allowed) = (Identity { id: 7, start_ticks }, mask.parse().unwrap());
-        Reading { thread, name: "worker".to_owned(), allowed, last_cpu, cpu_ticks }
-    }
-
-    /// The start and cause of each offence, for one reading every 100 ms.
-    fn offences(grace_ms: u64, readings: &[Reading]) -> Vec<(u64, Cause)> {
-        let (mut judge, mut findings) = (Judge::new(7, grace_ms), Findings::default());
-        for (reading, now_ms) in readings.iter().zip((0..).step_by(100)) {
-            let listing = Listing { readings: vec![reading.clone().into()], incomplete: false };
-            judge.observe(&listing, &CoreSet::single(0), now_ms, &mut findings);
-        }
-        let stray = |event| match event {
-            Event::Stray(stray) => Some((stray.since_ms, stray.cause)),
-            _ => None,
-        };
-        findings.events.into_iter().filter_map(stray).collect()
-    }
-
-    #[test]
-    fn a_wide_sleeper_offends_and_a_stale_last_cpu_does_not() {
-        assert_eq!(offences(0, &[reading(1, "0-1", 0, 0)]), [(0, Cause::Mask)]);
-        assert_eq!(offences(0, &[reading(1, "0", 1, 5), reading(1, "0", 1, 5)]), []);
-    }
-
-    #[test]
-    fn an_escape_between_samples_is_caught() {
-        for first in [reading(1, "0", 0, 9), reading(1, "0", 1, 5)] {
-            assert_eq!(offences(0, &[first, reading(1, "0", 1, 9)]), [(100, Cause::RanOutside)]);
-        }
-    }
-
-    #[test]
-    fn a_reused_thread_id_has_no_past() {
-        assert_eq!(offences(0, &[reading(1, "0", 0, 0), reading(2, "0", 1, 0)]), []);
-    }
-
-    #[test]
-    fn grace_ends_at_the_first_pin_and_excuses_nothing_if_it_runs_out() {
-        let (wide, pinned) = (reading(1, "0-1", 0, 0), reading(1, "0", 0, 0));
-        assert_eq!(offences(900, &[wide.clone(), pinned, wide.clone()]), [(200, Cause::Mask)]);
-        assert_eq!(offences(150, &[wide.clone(), wide.clone(), wide]), [(0, Cause::Mask)]);
-    }
-
-    #[test]
-    fn ended_threads_are_forgotten_even_if_listings_stay_incomplete() {
-        let mut judge = Judge::new(7, 0);
-        for start in 0..1000 {
-            let listing =
-                Listing { readings: vec![reading(start, "0-1", 0, 0).into()], incomplete: true };
-            judge.observe(&listing, &CoreSet::single(0), start, &mut Findings::default());
-        }
-        assert_eq!(judge.threads.len(), usize::from(ABSENCES_ALLOWED) + 1);
-    }
-}
+mod tests;

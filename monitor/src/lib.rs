@@ -1,6 +1,6 @@
-//! Samples `/proc` and judges the affinity of every thread, and the memory of all together.
+//! Judges the affinity of every thread, and the memory of all together.
 //!
-//! Data flows one way: `/proc` → [`Record`]s → [`WatchSummary`]. A [`Monitor`] produces the records,
+//! Data flows one way: `/proc` and a launch's calls → [`Record`]s → [`WatchSummary`]. A [`Monitor`] produces the records,
 //! a [`Log`] stores them, and [`WatchSummary::rebuild`] reaches the same verdict from the log
 //! alone. [`Watch`] runs a monitor in the background.
 
@@ -11,6 +11,7 @@ mod consistency;
 mod family;
 mod finding;
 mod judge;
+mod launch;
 mod log;
 mod monitor;
 mod orphans;
@@ -26,7 +27,7 @@ mod watch;
 
 pub use log::{LOG_FILE, Log, LogReader};
 pub use monitor::Monitor;
-pub use record::{Cause, Cost, Ending, Event, Record, Role, Sample, Setup, Stray, Target};
+pub use record::{Cause, Change, Cost, Ending, Event, Record, Role, Sample, Setup, Stray, Target};
 pub use settings::Settings;
 pub use summary::{Offence, Program, Verdict, WatchSummary};
 pub use usage::{Ran, WatchUsage};

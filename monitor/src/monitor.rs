@@ -1,20 +1,23 @@
 //! One watch: finds the processes, samples them and keeps the summary.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
 use jiff::Timestamp;
-use processes::{Entry, Foreground, Identity, Table, ThreadReader};
+use processes::{Entry, Evidence, Host, Identity, Table, ThreadReader, Tree};
 
 use crate::family::{Family, Root};
 use crate::judge::{Findings, Judge};
+use crate::launch::{self, Concerned};
 use crate::summariser::Summariser;
 use crate::usage::Accountant;
 use crate::{
-    Cost, Ending, Error, Event, FORMAT, Record, Role, Settings, Setup, Target, WatchSummary,
+    Change, Cost, Ending, Error, Event, FORMAT, Record, Role, Settings, Setup, Target, WatchSummary,
 };
+
+/// How long a launched command gets to obey SIGTERM.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 struct Member {
     name: String,
@@ -28,7 +31,7 @@ pub struct Monitor {
     online: Option<CoreSet>,
     family: Family,
     members: BTreeMap<Identity, Member>,
-    launch: Option<Foreground>,
+    launch: Option<Tree>,
     accountant: Option<Accountant>,
     summariser: Summariser,
     unreported_start: Option<Record>,
@@ -47,14 +50,21 @@ impl Monitor {
         if let Some(online) = online.clone().filter(|online| !settings.cores.is_subset(online)) {
             return Err(Error::NoSuchCore { missing: settings.cores.without(&online), online });
         }
-        let mut launch = None;
+        let (mut launch, started) = (None, Instant::now());
         let root = match &settings.target {
-            Target::Pid(pid) => Root::Process(Identity::find(*pid)?),
-            Target::Name(name) => Root::Name(name.clone()),
+            Target::Pid(pid) => match processes::keeper_of(*pid) {
+                Some(keeper) => Root::ChildrenOf(keeper),
+                None => Root::Process(Identity::find(*pid)?),
+            },
+            Target::Name(name) => Root::Name { name: name.clone(), all_users: settings.all_users },
             Target::Command(words) => {
                 let pin = settings.pins_command.then_some(&settings.cores);
-                Root::ChildrenExcept(launch.insert(start(words, pin)?).guard_pid())
+                Root::ChildrenOf(launch.insert(launch::start(words, pin)?).keeper_pid())
             }
+        };
+        let evidence = match &launch {
+            Some(tree) => tree.changes().evidence().clone(),
+            None => Evidence::Sampling { reason: "the monitor did not launch it".to_owned() },
         };
         let setup = Setup {
             target: settings.target.clone(),
@@ -66,12 +76,17 @@ impl Monitor {
             monitor_cores: step_aside(&settings.cores),
             online_cores: online.clone().unwrap_or_default(),
             processor: processes::processor_name(),
+            host: Some(Host::own()),
+            evidence: Some(evidence),
         };
         let start = stamp(0, Event::Start { format: FORMAT, setup: setup.clone() });
         let (only, lab_commands) = (settings.only.clone(), settings.lab_commands.clone());
         let accounts = settings.accounts || settings.max_memory_mib.is_some();
+        // A keeper also reaps the wrappers that `only` leaves out.
+        let keeper = launch.as_ref().filter(|_| only.is_empty()).map(Tree::keeper_pid);
         Ok(Self {
-            accountant: accounts.then(|| Accountant::new(&settings.cores, settings.max_memory_mib)),
+            accountant: accounts
+                .then(|| Accountant::new(&settings.cores, settings.max_memory_mib, keeper)),
             settings,
             online,
             family: Family::new(root, only, lab_commands, std::process::id()),
@@ -79,7 +94,7 @@ impl Monitor {
             launch,
             summariser: Summariser::new(start.time, setup),
             unreported_start: Some(start),
-            started: Instant::now(),
+            started,
             cpu_at_start: processes::own_thread_cpu_time(),
             last_sample: None,
             ending: None,
@@ -102,18 +117,17 @@ impl Monitor {
         let mut findings = Findings::default();
         findings.sample.incomplete = table.is_none();
         let judged = table.map(|table| self.follow(table, now_ms, &mut findings));
+        let mut events = findings.take_events();
         for (reader, judge) in self.members.values_mut().flat_map(|member| &mut member.judged) {
             judge.observe(&reader.list(), &self.settings.cores, now_ms, &mut findings);
         }
         if let Some(judged) = judged {
-            self.account(&judged, now_ms, &mut findings);
-            // Only now, because reaping a process discards its accounts.
-            self.ending = self.find_ending();
+            self.account(&judged, &events, now_ms, &mut findings);
         }
         self.last_sample = Some(now);
-        let Findings { ended, events, mut sample, last_cpus, .. } = findings;
-        sample.last_cpus = last_cpus.into_iter().collect();
-        self.report(now_ms, ended.into_iter().chain(events).chain([Event::Sample(sample)]))
+        events.extend(findings.take_events());
+        findings.sample.last_cpus = findings.last_cpus.into_iter().collect();
+        self.report(now_ms, events.into_iter().chain([Event::Sample(findings.sample)]))
     }
 
     /// How long to wait before the next sample.
@@ -132,16 +146,26 @@ impl Monitor {
         self.summariser.summary()
     }
 
-    /// Ends the watch and any launched command. Returns the log's last lines and the summary.
-    pub fn finish(mut self, ending: Ending) -> (Vec<Record>, WatchSummary) {
+    /// Ends the watch. Returns the log's last lines and the summary.
+    pub fn finish(&mut self, ending: Ending) -> (Vec<Record>, WatchSummary) {
+        // Calls may have been made since the last sample.
+        let is_running = self.launch.is_some() && self.ending.is_none();
+        let mut records = if is_running { self.sample() } else { Vec::new() };
         let cost = Cost {
             cpu_ms: millis(processes::own_thread_cpu_time().saturating_sub(self.cpu_at_start)),
             peak_memory_kib: processes::own_peak_memory_kib(),
         };
         let now_ms = millis(self.started.elapsed());
         let usage = self.accountant.as_mut().and_then(|accountant| accountant.flush(now_ms));
-        let records = self.report(now_ms, usage.into_iter().chain([Event::End { ending, cost }]));
+        records.extend(self.report(now_ms, usage.into_iter().chain([Event::End { ending, cost }])));
         (records, self.summary())
+    }
+
+    /// Asks a launched command to end. It is killed if it is slow to, or once that `is_urgent`.
+    pub fn end_command(self, is_urgent: impl Fn() -> bool) {
+        if let Some(tree) = self.launch {
+            tree.end_gently(PATIENCE, is_urgent);
+        }
     }
 
     fn report(&mut self, now_ms: u64, events: impl IntoIterator<Item = Event>) -> Vec<Record> {
@@ -150,12 +174,19 @@ impl Monitor {
         records.inspect(|record| self.summariser.add(record)).collect()
     }
 
-    /// Brings the members up to date. Returns the judged ones, with any that are not yet reaped.
+    /// Brings the members up to date, and takes in their calls. Returns the judged ones, with any
+    /// that are not yet reaped.
     fn follow(&mut self, table: &Table, now_ms: u64, findings: &mut Findings) -> Vec<Identity> {
-        let mut current = self.family.update(table, processes::arguments);
+        // In this order, whatever has ended or is not in `table` has no call left to be taken.
+        self.ending = self.launch.as_mut().and_then(launch::ending);
+        let changes = self.launch.as_ref().map(|tree| tree.changes().take()).unwrap_or_default();
+        let concerned = Concerned::by(&changes);
+        let fuller = concerned.added_to(table);
+        let table = fuller.as_ref().unwrap_or(table);
+        let mut current = self.family.update(table, |pid| concerned.arguments(pid));
         let judged = current.iter().filter(|(_, role)| *role == Role::Judged);
         let judged = judged.map(|(entry, _)| entry.process).collect();
-        current.retain(|(entry, _)| !entry.has_ended);
+        current.retain(|(entry, _)| !entry.has_ended || concerned.contains(entry.process));
         let alive: BTreeSet<Identity> = current.iter().map(|(entry, _)| entry.process).collect();
         for (process, member) in self.members.extract_if(.., |known, _| !alive.contains(known)) {
             if let Some((_, judge)) = member.judged {
@@ -166,36 +197,41 @@ impl Monitor {
         for (entry, role) in current {
             self.admit(entry, role, now_ms, findings);
         }
+        changes.iter().for_each(|change| self.judge_change(change, findings));
+        if matches!(self.settings.target, Target::Pid(_)) && self.members.is_empty() {
+            self.ending = Some(Ending::Exited);
+        }
         judged
     }
 
-    fn account(&mut self, judged: &[Identity], now_ms: u64, findings: &mut Findings) {
+    fn judge_change(&mut self, change: &processes::Change, findings: &mut Findings) {
+        let mut line = Change::of(change, self.started);
+        let member = change.line.first().and_then(|entry| self.members.get_mut(&entry.process));
+        if let Some((_, judge)) = member.and_then(|member| member.judged.as_mut()) {
+            let at_ms = line.at_us / 1000;
+            line.offends = judge.observe_change(change, &self.settings.cores, at_ms, findings);
+        }
+        findings.events.push(Event::Change(line));
+    }
+
+    /// `found` are this sample's lines about processes.
+    fn account(
+        &mut self,
+        judged: &[Identity],
+        found: &[Event],
+        now_ms: u64,
+        findings: &mut Findings,
+    ) {
         let Some(accountant) = &mut self.accountant else { return };
         if self.last_sample.is_none() && self.launch.is_none() {
             accountant.pass_over(judged);
         }
-        let newcomers = findings.events.iter().filter_map(|event| match event {
+        findings.events.extend(found.iter().filter_map(|event| match event {
             Event::Process { pid, role: Role::Judged, .. } => accountant.identify(*pid),
             _ => None,
-        });
-        findings.events.extend(newcomers.collect::<Vec<_>>());
+        }));
         findings.events.extend(accountant.observe(judged, &findings.cores, now_ms));
-    }
-
-    fn find_ending(&mut self) -> Option<Ending> {
-        let is_empty = self.members.is_empty();
-        match (&mut self.launch, &self.settings.target) {
-            (Some(launch), _) => {
-                launch.guard(self.members.keys().map(|process| process.id).collect());
-                // A child that ended during the scan may have left one that the scan missed.
-                let settled = !launch.reap();
-                let ending =
-                    |code| if code == 0 { Ending::Exited } else { Ending::CommandFailed(code) };
-                launch.exit_code().map(ending).filter(|_| settled && is_empty)
-            }
-            (None, Target::Pid(_)) => is_empty.then_some(Ending::Exited),
-            (None, _) => None,
-        }
+        findings.sample.cpu_ms = Some(accountant.cpu_ms());
     }
 
     /// A child of a pinned process was born pinned, and needs no time to become so.
@@ -226,16 +262,6 @@ impl Monitor {
         self.members.insert(entry.process, Member { name: name.clone(), judged, role });
         findings.events.push(Event::Process { pid, parent: entry.parent, name, role });
     }
-}
-
-/// The command inherits the standard streams and, without a `pin`, the calling thread's mask.
-fn start(words: &[String], pin: Option<&CoreSet>) -> Result<Foreground, Error> {
-    let program = words.first().cloned().unwrap_or_default();
-    let mut command = Command::new(&program);
-    // Left alone, Slopfish would narrow any mask to one core. Others ignore this.
-    command.args(words.iter().skip(1)).envs(pin.map(|cores| ("SLOPFISH_CORE", cores.to_string())));
-    Foreground::start(&mut command, pin)
-        .map_err(|cause| Error::Start { program, cause: cause.into() })
 }
 
 /// Moves the calling thread off `watched`, and off their hyper-threads, as far as its own mask

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
-use processes::{Entry, Identity, Table};
+use processes::{Entry, Identity, KEEPER_NAME, Table};
 
 const OUTPUT: u8 = 1;
 const ERRORS: u8 = 2;
@@ -29,11 +29,12 @@ pub struct Orphans {
 }
 
 impl Orphans {
-    /// Among a launch's processes, which the monitor adopts. Any may be an engine's that began
+    /// Among a launch's processes, which its keeper adopts. Any may be an engine's that began
     /// after the first judged process, and doubt must not work in the engine's favour. But one that
     /// has an output which only wrappers had is theirs, as XBoard's sound players are.
     pub fn adopted_by<'a>(
         &mut self,
+        keeper_pid: u32,
         monitor_pid: u32,
         table: &'a Table,
         judged: &[&Entry],
@@ -50,7 +51,7 @@ impl Orphans {
         let earlier = std::mem::take(&mut self.undecided);
         let again = table.entries().iter().filter(|entry| earlier.contains(&entry.process));
         let is_orphan = |entry: &&Entry| {
-            if entry.parent != monitor_pid
+            if entry.parent != keeper_pid
                 || !self.first_judged.is_some_and(|first| began_after(entry.process, first))
             {
                 return false;
@@ -66,7 +67,7 @@ impl Orphans {
         newcomers.iter().copied().chain(again).filter(is_orphan).collect()
     }
 
-    /// Among the machine's other processes: those that the system has adopted, and that still have
+    /// Among the machine's other processes: those that the system or a lab has adopted, and that still have
     /// a judged process's group and standard output. A client gives each engine its own output.
     pub fn at_large<'a>(
         &mut self,
@@ -84,8 +85,9 @@ impl Orphans {
         let is_orphan = |entry: &&Entry| {
             self.judged.iter().any(|(&process, traits)| {
                 let is_adopted = || {
-                    table.get(entry.parent).is_some_and(|parent| parent.session != entry.session)
-                        || (entry.parent == 1 && traits.parent != 1)
+                    table.get(entry.parent).is_some_and(|parent| {
+                        parent.session != entry.session || parent.name == KEEPER_NAME
+                    }) || (entry.parent == 1 && traits.parent != 1)
                 };
                 entry.group == traits.group
                     && began_after(entry.process, process)

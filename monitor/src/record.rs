@@ -2,6 +2,7 @@
 
 use cores::CoreSet;
 use jiff::Timestamp;
+use processes::{Evidence, Host};
 use serde::{Deserialize, Serialize};
 
 use crate::{Ran, WatchUsage};
@@ -58,12 +59,26 @@ pub enum Event {
         /// Whether it pinned itself.
         pinned: bool,
     },
+    /// A sample found these threads for the first time, or with another mask than before.
+    Threads {
+        /// Their process.
+        pid: u32,
+        /// Their ids.
+        tids: Vec<u32>,
+        /// The mask that each has.
+        allowed: CoreSet,
+    },
+    /// A launched thread called `sched_setaffinity`.
+    Change(Change),
     /// A thread began to offend.
     Stray(Stray),
     /// That thread is pinned again, or gone.
     StrayEnded {
         /// Its id.
         tid: u32,
+        /// When a call pinned it. Without one, the time is the line's.
+        #[serde(default, skip_serializing_if = "is_default")]
+        until_ms: Option<u64>,
     },
     /// A judged process runs something that none before it did.
     Ran(Ran),
@@ -88,8 +103,7 @@ pub enum Target {
     Pid(u32),
     /// Every process of this name, now or later.
     Name(String),
-    /// A command that the monitor starts. The calling process must have no other children: the
-    /// monitor adopts, reaps and finally ends all of them.
+    /// A command that the monitor starts, and finally ends.
     Command(Vec<String>),
 }
 
@@ -119,6 +133,35 @@ pub struct Setup {
     /// The processor, where the system names it.
     #[serde(default)]
     pub processor: Option<String>,
+    /// The machine; `None` in a log from an earlier release.
+    #[serde(default)]
+    pub host: Option<Host>,
+    /// How the masks are known; `None` in a log from an earlier release, which only sampled them.
+    #[serde(default)]
+    pub evidence: Option<Evidence>,
+}
+
+/// One call of `sched_setaffinity`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// When it was made, in microseconds from the start of the watch.
+    pub at_us: u64,
+    /// The thread that made it.
+    pub by: u32,
+    /// The process whose thread it names.
+    pub pid: u32,
+    /// That thread.
+    pub tid: u32,
+    /// Its mask before the call.
+    pub before: CoreSet,
+    /// Its mask after it; `None` if the call failed, or could not be read.
+    pub allowed: Option<CoreSet>,
+    /// Whether the caller kept the monitor from reading it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unread: bool,
+    /// Whether it leaves the thread in violation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offends: bool,
 }
 
 /// Whether a process counts for the verdict.
@@ -163,6 +206,8 @@ pub enum Cause {
     Mask,
     /// Its mask was right at two samples, yet it ran on another core between them.
     RanOutside,
+    /// A call gave it a mask that allows another core, for however short a time.
+    Change,
 }
 
 /// The totals of one pass. `threads` is `pinned + in_grace + offending`.
@@ -187,6 +232,9 @@ pub struct Sample {
     pub incomplete: bool,
     /// Pairs of a CPU and the number of threads that last ran on it.
     pub last_cpus: Vec<(usize, usize)>,
+    /// The processor time of the judged processes so far, where it is measured.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cpu_ms: Option<u64>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -15,6 +15,8 @@ pub struct Settings {
     pub cores: CoreSet,
     /// If not empty, only processes with these names, and their descendants, are judged.
     pub only: Vec<String>,
+    /// Whether a name finds the processes of other users too.
+    pub all_users: bool,
     /// Subcommands that make a `slopfish` found by name a lab command rather than an engine.
     pub lab_commands: Vec<String>,
     /// How long a new process may take to pin itself.
@@ -36,6 +38,7 @@ impl Settings {
             target,
             cores,
             only: Vec::new(),
+            all_users: false,
             lab_commands: Vec::new(),
             grace: Duration::ZERO,
             interval: Duration::from_millis(90),

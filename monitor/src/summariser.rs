@@ -58,7 +58,7 @@ impl Summariser {
         let now_ms = record.at_ms;
         self.totals.duration_ms = now_ms;
         match &record.event {
-            Event::Start { .. } => {}
+            Event::Start { .. } | Event::Threads { .. } => {}
             Event::Process { pid, parent, name, role } => self.found(*pid, *parent, name, *role),
             Event::Exit { pid } => {
                 if let Some(process) = self.running.remove(pid) {
@@ -78,9 +78,15 @@ impl Summariser {
                 }
             }
             Event::Stray(stray) => self.strayed(stray),
-            Event::StrayEnded { tid } => {
+            Event::Change(change) => {
+                if self.running.get(&change.pid).is_some_and(|it| it.program.role == Role::Judged) {
+                    self.totals.changes += 1;
+                    self.totals.unread_changes += u64::from(change.unread);
+                }
+            }
+            Event::StrayEnded { tid, until_ms } => {
                 if let Some(index) = self.open_offences.remove(tid) {
-                    close(&mut self.totals.offences[index], now_ms);
+                    close(&mut self.totals.offences[index], until_ms.unwrap_or(now_ms));
                 }
             }
             Event::Ran(ran) if self.totals.ran.len() < LISTED_COMMANDS => {

@@ -46,6 +46,12 @@ pub struct WatchSummary {
     pub incomplete_samples: u64,
     /// The longest time between two passes.
     pub longest_gap_ms: u64,
+    /// The calls that set a judged thread's mask, or tried to.
+    #[serde(default)]
+    pub changes: u64,
+    /// Those among them that could not be read.
+    #[serde(default)]
+    pub unread_changes: u64,
     /// The most threads in one pass.
     pub most_threads: usize,
     /// Distinct threads seen pinned at least once.
@@ -80,7 +86,7 @@ pub struct Offence {
     pub stray: Stray,
     /// The name of its process.
     pub program: String,
-    /// Until the first sample that found it pinned or gone, or the end of the watch.
+    /// Until the call that pinned it, the first sample that found it pinned or gone, or the end of the watch.
     pub duration_ms: u64,
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use processes::{Evidence, Host};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -117,13 +118,18 @@ prop_compose! {
         name in names(),
         cores in core_sets(),
         role in prop::sample::select(&[Role::Judged, Role::Excluded, Role::Lab]),
-        cause in prop::sample::select(&[Cause::Mask, Cause::RanOutside]),
+        cause in prop::sample::select(&[Cause::Mask, Cause::RanOutside, Cause::Change]),
     ) -> Vec<Event> {
         let [threads, pinned, in_grace, offending, last_cpu] = counts;
         let (words, text) = (vec![name.clone(); 2], flag.then(|| name.clone()));
         let start = |target| {
             let (only, processor, cores) = (words.clone(), text.clone(), cores.clone());
-            let setup = Setup { target, only, cores, grace_ms: ms, processor, ..Setup::default() };
+            let host = Some(Host { name: text.clone(), kernel: text.clone(), uid: pid });
+            let evidence = text.clone().map(|reason| Evidence::Sampling { reason });
+            let evidence = evidence.or(Some(Evidence::Calls));
+            let setup = Setup {
+                target, only, cores, grace_ms: ms, processor, host, evidence, ..Setup::default()
+            };
             Event::Start { format: FORMAT, setup }
         };
         let end = |ending| Event::End { ending, cost: Cost { cpu_ms: ms, peak_memory_kib: kib } };
@@ -138,14 +144,19 @@ prop_compose! {
             Event::Stray(Stray {
                 pid, tid, name, since_ms: ms, cause, allowed: cores.clone(), last_cpu, again: flag,
             }),
-            Event::StrayEnded { tid },
+            Event::StrayEnded { tid, until_ms: kib },
+            Event::Threads { pid, tids: vec![tid, pid], allowed: cores.clone() },
+            Event::Change(Change {
+                at_us: ms, by: pid, pid, tid, before: cores.clone(),
+                allowed: flag.then(|| cores.clone()), unread: !flag, offends: flag,
+            }),
             Event::Ran(Ran { command: words, file: text.clone(), sha256: text.clone() }),
             Event::Usage(WatchUsage {
                 cores, cpu_ms: ms, peak_memory_kib: kib, memory_evidence: text, max_memory_mib: kib,
             }),
             Event::Sample(Sample {
                 threads, pinned, in_grace, offending, newly_confirmed: pinned, incomplete: flag,
-                last_cpus: vec![(last_cpu, threads)],
+                last_cpus: vec![(last_cpu, threads)], cpu_ms: kib,
             }),
             end(Ending::Stopped),
             end(Ending::CommandFailed(pid as i32)),

@@ -59,10 +59,16 @@ pub struct Accountant {
 }
 
 impl Accountant {
-    pub fn new(watched: &CoreSet, max_memory_mib: Option<u64>) -> Self {
-        let (cpu, memory, cpu_time, logged, commands) = Default::default();
+    /// The time of all that a `keeper` reaps is counted.
+    pub fn new(watched: &CoreSet, max_memory_mib: Option<u64>, keeper: Option<u32>) -> Self {
+        let (memory, cpu_time, logged, commands) = Default::default();
+        let cpu = keeper.map(CpuMeter::kept_by).unwrap_or_default();
         let usage = WatchUsage { max_memory_mib, ..WatchUsage::default() };
         Self { cpu, memory, pace: Pace::beside(Some(watched)), cpu_time, usage, logged, commands }
+    }
+
+    pub fn cpu_ms(&self) -> u64 {
+        self.usage.cpu_ms
     }
 
     /// Leaves out the time that `judged` used before the watch.

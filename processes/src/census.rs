@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use cores::{CORE_LIMIT, CoreSet};
+use cores::CoreSet;
 use rustix::thread::CpuSet;
 
 use crate::identity::{is_dead, thread_stat_of};
-use crate::mask::mask_of;
+use crate::mask::{cores_in, mask_of};
 use crate::table::thread_ids;
 
 /// The threads of a process and of its descendants.
@@ -45,7 +45,7 @@ impl Census {
                 let Some(mask) = mask_of(tid) else { continue };
                 census.threads += usize::from(tid != pid || !is_dead(&main));
                 if seen.insert(mask) {
-                    let cores = (0..CORE_LIMIT).filter(|&core| mask.is_set(core)).collect();
+                    let cores = cores_in(&mask);
                     census.masks.push(Masked { pid, tid, program: main.comm.clone(), cores });
                 }
             }

@@ -15,6 +15,8 @@ pub struct CpuMeter {
     known: HashMap<Identity, Spent>,
     /// Counted for children that are gone, and still hidden in their parents' rounding.
     counted_early: Duration,
+    /// It reaps their orphans. Its own time is the lab's.
+    keeper: Option<Identity>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,10 +26,15 @@ struct Spent {
 }
 
 impl CpuMeter {
+    /// For the processes of the tree that has this keeper.
+    pub fn kept_by(keeper_pid: u32) -> Self {
+        Self { keeper: Identity::find(keeper_pid).ok(), ..Self::default() }
+    }
+
     /// What `members` have used since the last reading, or else since they began. They must come
     /// parents first, and include those that have ended but are not yet reaped.
     pub fn read(&mut self, members: &[Identity]) -> Duration {
-        let mut members = members.to_vec();
+        let mut members = Vec::from_iter(self.keeper.iter().chain(members).copied());
         loop {
             let read = |&process: &Identity| Some((process, Spent::read(process)?));
             let now: HashMap<Identity, Spent> = members.iter().filter_map(read).collect();
@@ -43,7 +50,9 @@ impl CpuMeter {
         let mut grown = Spent::default();
         for (process, spent) in &now {
             let before = self.known.remove(process).unwrap_or_default();
-            grown.own += spent.own.saturating_sub(before.own);
+            if Some(*process) != self.keeper {
+                grown.own += spent.own.saturating_sub(before.own);
+            }
             grown.reaped += spent.reaped.saturating_sub(before.reaped);
         }
         let gone = std::mem::replace(&mut self.known, now).into_values();

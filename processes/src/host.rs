@@ -3,7 +3,27 @@
 use std::fs;
 
 use cores::CoreSet;
+use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
+
+/// Which machine this is, and who runs the lab on it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Host {
+    /// Its name.
+    pub name: Option<String>,
+    /// The version of its kernel.
+    pub kernel: Option<String>,
+    /// The user's number.
+    pub uid: u32,
+}
+
+impl Host {
+    /// This one.
+    pub fn own() -> Self {
+        let (name, kernel) = (System::host_name().ok(), System::kernel_version().ok());
+        Self { name, kernel, uid: rustix::process::getuid().as_raw() }
+    }
+}
 
 /// The cores that exist now, where `/sys` is mounted.
 pub fn online_cores() -> Option<CoreSet> {

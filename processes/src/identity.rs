@@ -78,6 +78,11 @@ pub(crate) fn is_dead(stat: &Stat) -> bool {
     matches!(stat.state, 'Z' | 'X')
 }
 
+/// A process whose main thread has ended looks like a zombie while the others run.
+pub(crate) fn has_ended(stat: &Stat) -> bool {
+    is_dead(stat) && stat.num_threads <= 1
+}
+
 pub(crate) fn from_ticks(ticks: u64) -> Duration {
     Duration::from_millis(ticks * 1000 / procfs::ticks_per_second())
 }

@@ -1,4 +1,5 @@
-//! A tree of processes: starting it pinned, listing it, reading what it uses, pausing and ending it.
+//! A tree of processes: starting it pinned, seeing its masks, reading what it uses and what it
+//! loads, pausing and ending it.
 //!
 //! This crate serves the lab's other crates and reports facts; judging them is their job.
 
@@ -6,35 +7,38 @@
 #![cfg(target_os = "linux")]
 
 mod build;
+mod calls;
 mod census;
 mod counters;
 mod cpu;
-mod foreground;
-mod guard;
 mod host;
 mod identity;
+mod keeper;
 mod lineage;
 mod mask;
 mod memory;
 mod pace;
+mod provenance;
 mod suspension;
 mod table;
 mod threads;
 mod tree;
 mod usage;
 
-pub use build::{Build, script_of};
+pub use build::{Build, scripts_of};
+pub use calls::{Change, Changes, Evidence, Files, Outcome};
 pub use census::{Census, Masked};
 pub use counters::{CounterReading, Counters, Counts, count_events};
 pub use cpu::CpuMeter;
-pub use foreground::Foreground;
-pub use host::{online_cores, processor_name};
+pub use host::{Host, online_cores, processor_name};
 pub use identity::{Identity, IdentityError};
+pub use keeper::{KEEPER_NAME, keeper_of};
 pub use lineage::Lineage;
 pub use memory::{MemoryMeter, MemoryPeak};
 pub use pace::Pace;
+pub use provenance::Provenance;
 pub use suspension::Suspensions;
-pub use table::{Entry, Table, arguments};
+pub use table::{Entry, Table, arguments, is_own_users};
 pub use threads::{Listing, Reading, ThreadReader};
 pub use tree::{StartError, Tree};
 pub use usage::{CoreShares, CoreTimes, Usage, Used, own_peak_memory_kib, own_thread_cpu_time};

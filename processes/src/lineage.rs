@@ -2,43 +2,43 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::time::Duration;
 
-use rustix::process::{Pid, getpgid};
+use rustix::process::{Pid, Signal, kill_process};
 
-use crate::guard::Guard;
-use crate::{Identity, Table};
+use crate::identity::{has_ended, thread_stat_of};
+use crate::keeper::keeper_of;
+use crate::{CpuMeter, Identity, Table};
 
-/// A tree's members over time. One stays a member when the root ends, and those that have left the
-/// tree's process group are killed when this is dropped, or the lab dies.
+/// A tree's members over time: all that descend from its keeper.
 #[derive(Debug)]
 pub struct Lineage {
+    keeper_pid: u32,
     table: Table,
     members: Vec<Identity>,
-    unreaped: usize,
-    group: Option<Pid>,
     /// The last id that the kernel had given out before `table` was refreshed.
     newest_id: Option<Vec<u8>>,
-    guard: Option<Guard>,
+    cpu: CpuMeter,
 }
 
 impl Lineage {
-    /// `None` where `/proc` does not show the process.
+    /// That of the tree whose program is `pid`; `None` once that program has ended.
     pub fn of(pid: u32) -> Option<Self> {
-        let (members, group) = (vec![Identity::find(pid).ok()?], group_of(pid));
-        let table = Table::default();
-        Some(Self { table, members, unreaped: 0, group, newest_id: None, guard: None })
+        keeper_of(pid).map(Self::kept_by)
+    }
+
+    pub(crate) fn kept_by(keeper_pid: u32) -> Self {
+        let (table, members, cpu) = (Table::default(), Vec::new(), CpuMeter::kept_by(keeper_pid));
+        Self { keeper_pid, table, members, newest_id: None, cpu }
     }
 
     /// The members, parents first, with those that have ended and are not yet reaped.
     pub fn members(&mut self) -> &[Identity] {
         self.newest_id = newest_id();
         if self.table.refresh().is_ok_and(|has_changed| has_changed) {
-            let known: HashSet<Identity> = self.members.iter().copied().collect();
-            let found = self.table.trees(|entry| known.contains(&entry.process));
-            self.unreaped = found.iter().filter(|entry| entry.has_ended).count();
+            let found = self.table.trees(|entry| entry.parent == self.keeper_pid);
             self.members = found.iter().map(|entry| entry.process).collect();
         }
-        self.guard_runaways();
         &self.members
     }
 
@@ -52,34 +52,42 @@ impl Lineage {
         }
     }
 
-    /// How many members were found already ended, and are still not reaped.
+    /// The processor time that the members, past ones too, have used since the last call.
+    pub fn cpu_time(&mut self) -> Duration {
+        self.members_quickly();
+        self.cpu.read(&self.members)
+    }
+
+    /// How many members have ended, and wait for a parent that does not reap them.
     pub fn unreaped(&self) -> usize {
-        self.unreaped
+        let stats = self.members.iter().flat_map(|it| thread_stat_of(it.id, it.id));
+        stats.filter(has_ended).count()
     }
 
-    fn guard_runaways(&mut self) {
-        let has_left = |&pid: &u32| group_of(pid).is_some_and(|group| Some(group) != self.group);
-        let runaways: Vec<u32> = self.members.iter().map(|it| it.id).filter(has_left).collect();
-        if self.guard.is_none() && !runaways.is_empty() {
-            self.guard = Guard::start().ok();
+    /// Keeps every member, daemons too, off the processor until [`Self::resume`]. Both wake every
+    /// thread.
+    pub fn pause(&mut self) {
+        let mut stopped = HashSet::new();
+        // One may have forked before its signal came, but none can after.
+        loop {
+            let known = stopped.len();
+            let fresh = self.members_quickly().iter().filter(|&&process| stopped.insert(process));
+            fresh.for_each(|process| send(process.id, Signal::STOP));
+            if stopped.len() == known {
+                return;
+            }
         }
-        if let Some(guard) = &mut self.guard {
-            guard.tell(runaways);
-        }
+    }
+
+    /// Lets paused members run on.
+    pub fn resume(&mut self) {
+        // Children first, so that no parent wakes to find its child stopped.
+        self.members_quickly().iter().rev().for_each(|process| send(process.id, Signal::CONT));
     }
 }
 
-impl Drop for Lineage {
-    fn drop(&mut self) {
-        // A runaway may have started others since the last look, or ended and given up its id.
-        if self.guard.is_some() {
-            self.members();
-        }
-    }
-}
-
-fn group_of(pid: u32) -> Option<Pid> {
-    getpgid(Some(Pid::from_raw(pid as i32)?)).ok()
+pub(crate) fn send(pid: u32, signal: Signal) {
+    _ = Pid::from_raw(pid as i32).map(|pid| kill_process(pid, signal));
 }
 
 fn newest_id() -> Option<Vec<u8>> {

@@ -139,11 +139,11 @@ impl Holder {
     }
 }
 
-fn read_text(folder: &str, file: &str) -> Option<String> {
+pub(crate) fn read_text(folder: &str, file: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(format!("{folder}/{file}")).ok()?).into_owned())
 }
 
-fn field<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+pub(crate) fn field<'a>(text: &'a str, label: &str) -> Option<&'a str> {
     text.lines().find_map(|line| line.strip_prefix(label)).map(str::trim)
 }
 

@@ -8,7 +8,9 @@ use procfs::ProcError;
 use procfs::process::Stat;
 
 use crate::Identity;
-use crate::identity::{is_dead, is_gone, stat_of};
+use crate::identity::{has_ended, is_dead, is_gone, stat_of};
+use crate::keeper_of;
+use crate::memory::{field, read_text};
 
 /// A process.
 #[derive(Clone, Debug)]
@@ -36,14 +38,13 @@ impl Entry {
         Self { process, parent, name, group: 0, session: 0, has_ended: false, inode: 0 }
     }
 
-    fn of(stat: Stat, inode: u64) -> Self {
+    pub(crate) fn of(stat: Stat, inode: u64) -> Self {
         Self {
             process: Identity::of(&stat),
             parent: stat.ppid as u32,
             group: stat.pgrp as u32,
             session: stat.session as u32,
-            // A process whose main thread has ended looks like a zombie while the others run.
-            has_ended: is_dead(&stat) && stat.num_threads <= 1,
+            has_ended: has_ended(&stat),
             name: stat.comm,
             inode,
         }
@@ -142,11 +143,11 @@ impl Table {
     }
 }
 
-/// A live process and its live descendants, parents first; none if it has ended.
+/// A live process and its live descendants, parents first, with the daemons that its keeper has.
 pub(crate) fn tree_of(pid: u32) -> Vec<Identity> {
-    let table = Table::scan().unwrap_or_default();
-    let members = table.trees(|entry| entry.process.id == pid).into_iter();
-    members.filter(|entry| !entry.has_ended).map(|entry| entry.process).collect()
+    let (table, keeper) = (Table::scan().unwrap_or_default(), keeper_of(pid));
+    let members = table.trees(|entry| entry.process.id == pid || Some(entry.parent) == keeper);
+    members.into_iter().filter(|entry| !entry.has_ended).map(|entry| entry.process).collect()
 }
 
 /// procfs's task iterator opens a descriptor for each thread, and silently skips where it cannot.
@@ -164,6 +165,13 @@ pub fn arguments(pid: u32) -> Option<Vec<String>> {
     let headless = || stat_of(pid).is_ok_and(|s| is_dead(&s));
     (!bytes.is_empty() || headless())
         .then(|| String::from_utf8_lossy(&bytes).split_terminator('\0').map(Into::into).collect())
+}
+
+/// Whether the user who runs the lab also runs this process.
+pub fn is_own_users(pid: u32) -> bool {
+    let status = read_text(&format!("/proc/{pid}"), "status").unwrap_or_default();
+    let user = field(&status, "Uid:").and_then(|ids| ids.split('\t').next()?.parse().ok());
+    user == Some(rustix::process::getuid().as_raw())
 }
 
 #[cfg(test)]

@@ -6,15 +6,18 @@ mod support;
 
 mod analyse;
 mod audit;
+mod builds;
 mod clients;
 mod compare;
 mod full_disk;
 mod game_properties;
+mod leftovers;
 mod match_endings;
 mod match_folders;
 mod match_limits;
 mod match_peers;
 mod monitor;
+mod monitor_calls;
 mod monitor_limits;
 mod plot;
 mod profile;

@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use cores::CoreSet;
 use monitor::{LOG_FILE, WatchSummary};
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{Lab, assert_has, debian, pinned_to, several_cores, signal, wait_until};
 
@@ -48,13 +49,17 @@ fn named_shell(lab: &Lab, stem: &str) -> String {
 
 /// Stops the monitor meanwhile, so that no sample sees the orphan with its parent.
 fn leave_orphan(lab: &Lab, monitor: &Child, engine: &Child, core: &CoreSet) {
-    signal(monitor, libc::SIGSTOP);
-    let stat = format!("/proc/{}/stat", monitor.id());
+    // A launch is watched by the monitor's child.
+    let child = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", monitor.id()));
+    let watcher = child.unwrap().trim().parse().unwrap_or(monitor.id() as i32);
+    let send = |signal| kill_process(Pid::from_raw(watcher).unwrap(), signal).unwrap();
+    send(Signal::STOP);
+    let stat = format!("/proc/{watcher}/stat");
     wait_until(|| std::fs::read_to_string(&stat).unwrap().contains(") T "));
     type_line(engine, &format!("sh -c 'taskset -c {core} sleep 600 & echo $! > pids'; : > left"));
     wait_until(|| lab.path("left").exists());
-    signal(monitor, libc::SIGCONT);
-    until(lab, "out", |summary| summary.offences.iter().any(|it| it.program == "sleep"));
+    send(Signal::CONT);
+    until(lab, "out", |summary| summary.offences.iter().any(|it| it.stray.allowed == *core));
 }
 
 #[test]
@@ -121,10 +126,8 @@ fn a_pinned_programs_child_has_no_grace() {
     let lab = Lab::new();
     let monitor = start(lab.command("monitor --pin --grace 1h --out out -- sh"));
     until(&lab, "out", |summary| summary.confirmed_threads > 0);
-    signal(&monitor, libc::SIGSTOP);
     type_line(&monitor, &format!("taskset -c {allowed} sh -c ': > wide; exec cat'; true"));
     wait_until(|| lab.path("wide").exists());
-    signal(&monitor, libc::SIGCONT);
     until(&lab, "out", |summary| summary.offending_threads > 0);
     finish(&lab, monitor, 1);
 }

@@ -126,6 +126,18 @@ fn an_engine_that_resets_its_affinity_is_caught() {
 }
 
 #[test]
+fn an_escape_that_no_sample_can_see_is_vetoed() {
+    let Some(allowed) = debian("taskset").and(several_cores()) else { return };
+    let bench = Bench::new();
+    bench.script(&format!("[ \"$threads\" = 2 ] && taskset -c {allowed} true"));
+    let summary = bench.summary("--engine 'sh engine.sh' --threads 1,2");
+    assert!(
+        !vetoed(&summary, 1, VetoCause::LeftCores) && vetoed(&summary, 2, VetoCause::LeftCores)
+    );
+    assert_eq!(summary.point(1).unwrap().affinity_changes, Some(0));
+}
+
+#[test]
 fn an_interrupted_or_killed_sweep_leaves_no_engine_and_resumes() {
     for (stop, code) in [(libc::SIGINT, Some(3)), (libc::SIGKILL, None)] {
         let (bench, flags) = (Bench::new(), "--engine 'sh engine.sh' --threads 1,2 --repeats 2");

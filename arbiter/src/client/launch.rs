@@ -3,13 +3,14 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
 
 use cores::{CoreChoice, CoreSet};
-use processes::Build;
+use processes::{Build, Files, Provenance};
 
-use super::{EngineError, Transcript};
+use super::{EngineError, Transcript, rehearsal};
 use crate::EngineSpec;
 
 /// Debian installs chess programs here, and often leaves them off `PATH`.
@@ -31,7 +32,11 @@ pub struct Launch {
     /// Once set, every wait ends with [`EngineError::Interrupted`].
     pub interrupt: Arc<AtomicBool>,
     /// The build that every start must have. Clones share it.
-    build: Option<Arc<Mutex<Build>>>,
+    provenance: Option<Arc<Mutex<Provenance>>>,
+    /// How it is rehearsed.
+    spec: EngineSpec,
+    /// In a rehearsal, where the files that it used are sent once it has ended.
+    pub(super) used_files: Option<Sender<Files>>,
     /// Where all that passes through its pipes is noted.
     pub(crate) transcript: Option<Transcript>,
 }
@@ -46,7 +51,9 @@ impl Launch {
             folder: spec.folder.clone(),
             patience: Duration::from_secs(30),
             interrupt: Arc::default(),
-            build: None,
+            provenance: None,
+            spec: spec.clone(),
+            used_files: None,
             transcript: None,
         }
     }
@@ -59,21 +66,37 @@ impl Launch {
     /// From now on, a start of another build than `known`, or than any earlier start's, fails with
     /// [`EngineError::Rebuilt`]. `known` is empty for a new run.
     pub fn hold_to_build(&mut self, known: Build) {
-        self.build = Some(Arc::new(Mutex::new(known)));
+        let folder = self.folder.as_deref().unwrap_or(Path::new("."));
+        let mut own = self.provenance().map_or_else(|| Provenance::new(folder), |it| it.clone());
+        own.hold_to(known);
+        self.provenance = Some(Arc::new(Mutex::new(own)));
     }
 
     /// What has been started since [`Self::hold_to_build`], to be saved with the run.
     pub fn build(&self) -> Build {
-        self.build
-            .as_ref()
-            .map(|it| it.lock().expect("no holder panics").clone())
-            .unwrap_or_default()
+        self.provenance().map(|it| it.build().clone()).unwrap_or_default()
     }
 
     pub(super) fn check_build(&self, pid: u32) -> Result<(), EngineError> {
-        let Some(known) = &self.build else { return Ok(()) };
-        let running = Build::running(pid, &self.program()?);
-        known.lock().expect("no holder panics").merge(&running).map_err(EngineError::Rebuilt)
+        let Some(mut provenance) = self.provenance() else { return Ok(()) };
+        provenance.check(pid, &self.program()?).map_err(EngineError::Rebuilt)
+    }
+
+    /// Learns what the engine loads, before its first start that is held to a build.
+    pub(super) fn rehearse_if_due(&self) -> Result<(), EngineError> {
+        let Some(mut provenance) = self.provenance().filter(|it| !it.is_surveyed()) else {
+            return Ok(());
+        };
+        let ((sender, files), began) = (mpsc::channel(), SystemTime::now());
+        let launch = Self { provenance: None, used_files: Some(sender), ..self.clone() };
+        rehearsal::play(&self.spec, &launch)?;
+        let values: Vec<&str> = self.spec.options.iter().map(|(_, value)| value.as_str()).collect();
+        provenance.survey(files.try_recv().ok(), &values, began);
+        Ok(())
+    }
+
+    fn provenance(&self) -> Option<MutexGuard<'_, Provenance>> {
+        Some(self.provenance.as_ref()?.lock().expect("no holder panics"))
     }
 
     /// The absolute path of the program that would run.

@@ -6,6 +6,7 @@ mod launch;
 mod options;
 mod player;
 mod process;
+mod rehearsal;
 mod report;
 mod transcript;
 mod uci;

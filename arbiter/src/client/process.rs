@@ -5,10 +5,11 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use processes::{StartError, Tree};
+use processes::{Changes, Files, StartError, Tree};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::transcript::Stream;
@@ -24,6 +25,7 @@ const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 pub struct Process {
     tree: Tree,
+    used_files: Option<Sender<Files>>,
     is_paused: bool,
     input: ChildStdin,
     output: ChildStdout,
@@ -40,6 +42,7 @@ pub struct Process {
 impl Process {
     pub fn spawn(launch: &Launch) -> Result<Self, EngineError> {
         let (program, arguments) = launch.resolve()?;
+        launch.rehearse_if_due()?;
         let place = launch.folder.as_ref().map(|folder| format!(" in {}", folder.display()));
         let described = format!("{}{}", program.display(), place.unwrap_or_default());
         let failed = |cause| EngineError::Spawn { program: described.clone(), cause };
@@ -49,18 +52,20 @@ impl Process {
         if let Some(folder) = &launch.folder {
             command.current_dir(folder);
         }
-        let mut tree =
-            Tree::start(&mut command, launch.cores.as_ref()).map_err(|error| match error {
-                StartError::Spawn(cause) => failed(cause),
-                StartError::Pin(cause) => cause.into(),
-            })?;
-        let child = tree.child();
-        let input = child.stdin.take().expect("piped above");
+        let start =
+            if launch.used_files.is_some() { Tree::start_noting_files } else { Tree::start };
+        let mut tree = start(&mut command, launch.cores.as_ref()).map_err(|error| match error {
+            StartError::Spawn(cause) => failed(cause),
+            StartError::Pin(cause) => cause.into(),
+        })?;
+        let (input, output, errors) = tree.take_pipes();
+        let (input, output) = input.zip(output).expect("piped above");
         rustix::io::ioctl_fionbio(&input, true).map_err(|cause| failed(cause.into()))?;
         Ok(Self {
             input,
-            output: child.stdout.take().expect("piped above"),
-            errors: child.stderr.take(),
+            output,
+            errors,
+            used_files: launch.used_files.clone(),
             tree,
             is_paused: false,
             unread: Vec::new(),
@@ -74,6 +79,10 @@ impl Process {
 
     pub fn pid(&self) -> u32 {
         self.tree.pid()
+    }
+
+    pub fn changes(&self) -> Changes {
+        self.tree.changes()
     }
 
     /// Keeps it off the processor until the next command.
@@ -172,7 +181,7 @@ impl Process {
             self.read_errors();
         }
         // A grandchild can hold the pipes open after the engine has died.
-        if !has_output && matches!(self.tree.child().try_wait(), Ok(Some(_))) {
+        if !has_output && self.tree.exit_status().is_some() {
             [has_output] = poll([Some(self.output.as_fd())], PollFlags::IN, Duration::ZERO);
             if !has_output {
                 return Err(self.crashed());
@@ -208,9 +217,9 @@ impl Process {
     fn await_exit(&mut self) -> Option<ExitStatus> {
         let deadline = *self.exit_deadline.get_or_insert(Instant::now() + EXIT_GRACE);
         loop {
-            match self.tree.child().try_wait() {
-                Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
-                status => return status.ok().flatten(),
+            match self.tree.exit_status() {
+                None if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+                status => return status,
             }
         }
     }
@@ -237,6 +246,9 @@ impl Drop for Process {
         // Both protocols spell it so.
         if self.input.write(b"quit\n").is_ok() {
             self.await_exit();
+        }
+        if let Some(sender) = &self.used_files {
+            _ = self.tree.files().map(|files| sender.send(files));
         }
     }
 }

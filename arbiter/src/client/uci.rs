@@ -50,6 +50,11 @@ impl UciEngine {
         self.process.pid()
     }
 
+    /// The calls by which its threads set a mask.
+    pub fn changes(&self) -> processes::Changes {
+        self.process.changes()
+    }
+
     /// The engine's `id name`.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use cores::CoreSet;
-use processes::{Census, CpuMeter, Identity, Lineage, MemoryMeter, Pace};
+use processes::{Census, Identity, Lineage, MemoryMeter, Pace};
 
 use super::ledger::Ledger;
 use super::{GameUsage, Turn};
@@ -17,7 +17,6 @@ const UNREAPED_LIMIT: usize = 100;
 
 pub struct Account {
     lineage: Lineage,
-    cpu: CpuMeter,
     memory: MemoryMeter,
     pace: Pace,
     /// The processes of the latest look.
@@ -32,8 +31,8 @@ impl Account {
     /// `None` where `/proc` does not show the process.
     pub fn open(pid: u32, given_cores: Option<CoreSet>, may_ponder: bool) -> Option<Self> {
         let (lineage, pace) = (Lineage::of(pid)?, Pace::beside(None));
-        let (cpu, memory, looked_at, game) = Default::default();
-        Some(Self { lineage, cpu, memory, pace, looked_at, given_cores, may_ponder, game })
+        let (memory, looked_at, game) = Default::default();
+        Some(Self { lineage, memory, pace, looked_at, given_cores, may_ponder, game })
     }
 
     /// Call it on the thread that referees the game.
@@ -77,7 +76,7 @@ impl Account {
     fn settle_turn(&mut self) {
         let members = self.lineage.members_quickly();
         if members.iter().all(|process| self.looked_at.contains(process)) {
-            self.game.charge(self.cpu.read(members));
+            self.game.charge(self.lineage.cpu_time());
         } else {
             self.look(MemoryMeter::glance);
         }
@@ -86,10 +85,10 @@ impl Account {
 
     fn look(&mut self, read_memory: fn(&mut MemoryMeter, &[Identity])) {
         self.pace = self.pace.after(|| {
+            // A child whose parent ignores its end takes its time with it.
+            self.game.charge(self.lineage.cpu_time());
             let members = self.lineage.members();
             self.looked_at = members.iter().copied().collect();
-            // A child whose parent ignores its end takes its time with it.
-            self.game.charge(self.cpu.read(members));
             read_memory(&mut self.memory, members);
             if let Some(census) = Census::of(members.iter().map(|process| process.id)) {
                 self.game.count(census, self.given_cores.as_ref());

@@ -37,10 +37,13 @@ pub struct Args {
     /// Watch this process and its descendants until they end
     #[arg(long, group = "target")]
     pid: Option<u32>,
-    /// Watch every process of this name, now or later, and their descendants. Repeat it for a
+    /// Watch your processes of this name, now or later, and their descendants. Repeat it for a
     /// verdict for each name
     #[arg(long, group = "target", value_parser = NonEmptyStringValueParser::new())]
     name: Vec<String>,
+    /// Let --name find other users' processes too
+    #[arg(long, conflicts_with_all = ["pid", "command", "replay"])]
+    all_users: bool,
     /// Launch this command and watch it. It keeps stdin and stdout; the verdict goes to stderr
     #[arg(last = true, group = "target", value_name = "CMD")]
     command: Vec<String>,
@@ -72,7 +75,7 @@ pub struct Args {
     interval: Option<Duration>,
     /// Keep the log and the summary in this folder; with several names, in DIR/1, DIR/2, ...
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// Write to the next free DIR/1, DIR/2, ...: for an engine that a client restarts
     #[arg(long, requires = "out", conflicts_with = "overwrite")]
     numbered: bool,
@@ -131,6 +134,7 @@ impl Args {
         let usual = Settings::new(target, cores);
         Settings {
             only: self.only.clone(),
+            all_users: self.all_users,
             lab_commands: lab.get_subcommands().map(|it| it.get_name().to_owned()).collect(),
             grace: self.grace.unwrap_or(if self.pin { Duration::ZERO } else { DEFAULT_GRACE }),
             interval: self.interval.unwrap_or(usual.interval),

@@ -1,6 +1,6 @@
 //! The counts of a ladder, as real processes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -11,7 +11,7 @@ use arbiter::{
     UciEngine, Venue,
 };
 use monitor::Watch;
-use processes::{Build, Counters};
+use processes::{Build, Change, Counters, Evidence};
 
 use super::schedule::Ladder;
 use crate::rig::{self, Executor, Fault, Place, Rig, milliseconds};
@@ -40,7 +40,9 @@ impl LiveLadder {
         place: Place,
         interrupt: &Arc<AtomicBool>,
     ) -> Result<Self, Error> {
-        let launch = place.launch(&plan.engine, plan.timeout, interrupt);
+        let mut launch = place.launch(&plan.engine, plan.timeout, interrupt);
+        // The sweep sets the count, and `tune` rewrites the saved one, which is no new build.
+        launch.environment.push(("SLOPFISH_CONFIG".to_owned(), "/nonexistent".to_owned()));
         let rig = Rig::new(place);
         let (info, offered_threads) =
             examine(&launch, &plan).map_err(rig::blame(&plan.engine.command))?;
@@ -64,6 +66,21 @@ impl LiveLadder {
         }
     }
 
+    /// How many calls have set a mask since the last search, and how many threads they let stray.
+    fn take_changes(&mut self, threads: u32) -> (Option<u64>, u32) {
+        let changes = self.rig.seats[&threads].changes();
+        let taken = changes.take();
+        let escapes = taken.iter().filter_map(|change| change.escape_from(&self.method.cores));
+        let escaped = BTreeSet::from_iter(escapes.map(|thread| thread.tid)).len() as u32;
+        let reason = match changes.evidence() {
+            Evidence::Sampling { reason } => reason,
+            _ if taken.iter().any(Change::is_unread) => "the engine kept a call from being read",
+            Evidence::Calls => return (Some(taken.len() as u64), escaped),
+        };
+        self.unavailable.insert("affinity_changes".to_owned(), reason.to_owned());
+        (None, escaped)
+    }
+
     fn measure(&mut self, threads: u32, position: usize) -> Result<Sample, Fault> {
         let counters = self.counters.as_mut().expect("a launch is first");
         let begin = |pid| (counters.read(), Watch::start(pid, &self.method.cores));
@@ -74,6 +91,7 @@ impl LiveLadder {
             watch.and_then(Watch::finish).map_err(|cause| Fault::Failed(cause.to_string()))?;
         let (counts, spent) = (counters.since(counted), &timed.spent);
         self.unavailable.append(&mut counters.unavailable);
+        let (affinity_changes, escaped) = self.take_changes(threads);
         let rounded = |share: f64| (share * 1000.0).round() / 1000.0;
         // The helpers of a script that only sleeps share its little time evenly too.
         let is_telling = spent.was_busy_for(timed.report.elapsed);
@@ -84,7 +102,8 @@ impl LiveLadder {
             depth: timed.report.depth,
             os_threads: seen.most_threads as u32,
             affinity_checks: seen.complete_samples,
-            stray_threads: seen.offending_threads as u32,
+            stray_threads: escaped.max(seen.offending_threads as u32),
+            affinity_changes,
             memory_mib: self.rig.seats.get_mut(&threads).and_then(rig::Seat::memory_mib),
             cpu_ms: Some(milliseconds(spent.cpu_time())),
             run_queue_wait_ms: spent.used.run_queue_wait.map(milliseconds),

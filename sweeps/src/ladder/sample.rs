@@ -60,6 +60,8 @@ pub struct Sample {
     pub working_threads: Option<u32>,
     /// The speed probe's steps per microsecond, if the engine kept its one core busy.
     pub probe_rate: Option<f64>,
+    /// The calls that set a mask since the last search, if all such calls were seen.
+    pub affinity_changes: Option<u64>,
 }
 
 impl Sample {

@@ -121,6 +121,9 @@ pub struct Point {
     pub working_threads: Option<Estimate>,
     /// How often every thread's affinity was read.
     pub affinity_checks: u64,
+    /// The calls that set a mask, if all such calls were seen.
+    #[serde(default)]
+    pub affinity_changes: Option<u64>,
     /// Context switches of all threads.
     pub context_switches: Option<Estimate>,
     /// Time spent waiting for a core, summed over the threads.

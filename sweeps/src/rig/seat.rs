@@ -49,6 +49,10 @@ impl Seat {
         Ok(seat)
     }
 
+    pub fn changes(&self) -> processes::Changes {
+        self.engine.changes()
+    }
+
     /// Lists its processes anew, and gives their peak memory.
     pub fn memory_mib(&mut self) -> Option<f64> {
         self.known = Usage::read(self.engine.pid());

@@ -34,6 +34,8 @@ pub(super) fn point(samples: &[&Sample], one_thread: &[&Sample], method: &Method
         memory_mib: estimate(&|s| peak_memory_mib(samples, s.repeat)),
         os_threads: samples.iter().map(|s| s.os_threads).max().unwrap_or_default(),
         working_threads: counted(|s| s.working_threads.map(u64::from)),
+        affinity_changes: (samples.iter())
+            .try_fold(0, |sum: u64, sample| Some(sum.saturating_add(sample.affinity_changes?))),
         affinity_checks: samples.iter().map(|s| s.affinity_checks).fold(0, u64::saturating_add),
         context_switches: counted(|s| s.context_switches),
         run_queue_wait_ms: estimate(&|s| s.run_queue_wait_ms),
