@@ -37,6 +37,8 @@ pub struct Launch {
     spec: EngineSpec,
     /// In a rehearsal, where the files that it used are sent once it has ended.
     pub(super) used_files: Option<Sender<Files>>,
+    /// The limit on its memory, for an engine that asks to be told.
+    pub(crate) memory_limit_mib: Option<u64>,
     /// Where all that passes through its pipes is noted.
     pub(crate) transcript: Option<Transcript>,
 }
@@ -54,6 +56,7 @@ impl Launch {
             provenance: None,
             spec: spec.clone(),
             used_files: None,
+            memory_limit_mib: None,
             transcript: None,
         }
     }

@@ -7,11 +7,13 @@ mod options;
 mod player;
 mod process;
 mod rehearsal;
+mod refusal;
 mod report;
 mod transcript;
 mod uci;
 mod uci_player;
 mod xboard;
+mod xboard_lines;
 
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -80,6 +82,14 @@ pub enum EngineError {
         /// What it may be.
         accepted: String,
     },
+    /// The engine was sent an option, and said that it did not take it.
+    #[error("the engine refused {setting}, saying: {said}")]
+    Refused {
+        /// The option and its value.
+        setting: String,
+        /// The engine's line.
+        said: String,
+    },
     /// A file of the engine is not the one that the run began with.
     #[error(
         "{0} has changed since this run began, and two builds must not be pooled; restore it, or choose another --out"
@@ -99,6 +109,8 @@ impl EngineError {
                     && !matches!(Errno::from_io_error(cause), Some(Errno::MFILE | Errno::NFILE))
             }
             Self::Pin(_) | Self::Interrupted | Self::Rebuilt(_) => false,
+            // The organiser asked for something that it never offered, or would not do.
+            Self::Refused { .. } | Self::Unsupported(_) => false,
             _ => true,
         }
     }

@@ -29,6 +29,11 @@ pub trait Player: Send {
         Err(EngineError::Unsupported("cannot change an option between games".to_owned()))
     }
 
+    /// Fails if the engine cannot play at `control`.
+    fn check_control(&self, _control: TimeControl) -> Result<(), EngineError> {
+        Ok(())
+    }
+
     fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError>;
 
     /// Puts the engine on move, and says when its clock started.

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::options::Advertised;
 use super::process::Process;
+use super::refusal::is_complaint;
 use super::report::line_of;
 use super::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport};
 use crate::text::{excerpt, first_word};
@@ -71,13 +72,31 @@ impl UciEngine {
     }
 
     /// Sets an option, spelled as the engine spells it, and waits until the engine is ready.
+    /// It is an error if the engine says that it did not take the value.
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), EngineError> {
         if self.setoption_command(name, value).is_err() {
             // An earlier option can add choices, as Fairy-Stockfish's VariantPath does.
             self.exchange("uci", "uciok")?;
         }
+        let Some(mut said) = self.send_option(name, value)? else { return Ok(()) };
+        if !said.to_lowercase().contains(&name.to_lowercase()) {
+            // A complaint about something else, such as the engine's first allocation, comes once.
+            let Some(again) = self.send_option(name, value)? else { return Ok(()) };
+            said = again;
+        }
+        Err(EngineError::Refused { setting: excerpt(&format!("{name}={value}")), said })
+    }
+
+    /// Returns the engine's first complaint, if it made one.
+    fn send_option(&mut self, name: &str, value: &str) -> Result<Option<String>, EngineError> {
+        let mut complaint = None;
         self.process.send(&self.setoption_command(name, value)?)?;
-        self.ready()
+        self.exchange_hearing("isready", "readyok", |line| {
+            if complaint.is_none() && is_complaint(line, value.trim()) {
+                complaint = Some(excerpt(line.trim_start_matches("info string")));
+            }
+        })?;
+        Ok(complaint)
     }
 
     /// Waits for `readyok`.
@@ -164,6 +183,16 @@ impl UciEngine {
     }
 
     fn exchange(&mut self, command: &str, answer: &'static str) -> Result<(), EngineError> {
+        self.exchange_hearing(command, answer, |_| {})
+    }
+
+    /// `hear` gets the lines that are no part of the handshake.
+    fn exchange_hearing(
+        &mut self,
+        command: &str,
+        answer: &'static str,
+        mut hear: impl FnMut(&str),
+    ) -> Result<(), EngineError> {
         self.process.send(command)?;
         self.process.expect(answer, |line| {
             match first_word(line) {
@@ -174,7 +203,7 @@ impl UciEngine {
                     self.options.learn(EngineOption::from_uci(description)?);
                 }
                 (word, _) if word == answer => return Some(()),
-                _ => {}
+                _ => hear(line),
             }
             None
         })

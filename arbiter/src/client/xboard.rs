@@ -8,17 +8,14 @@ use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 use super::features::Features;
 use super::player::{Answer, Player};
 use super::process::Process;
-use super::report::line_of;
-use super::{EngineError, Launch, Score, SearchReport};
+use super::xboard_lines::read_line;
+use super::{EngineError, Launch, SearchReport};
 use crate::clock::Clock;
 use crate::position::fen;
 use crate::rules::{self, Game};
 use crate::text::{excerpt, first_word};
 use crate::time_control::in_seconds;
 use crate::{EngineSpec, TimeControl};
-
-/// Thinking output gives mate in N as this plus N.
-const MATE_SCORE: i32 = 100_000;
 
 pub struct XboardPlayer {
     process: Process,
@@ -46,18 +43,11 @@ impl XboardPlayer {
         }
         let mut process = Process::spawn(launch)?;
         let features = Features::negotiate(&mut process)?;
-        let mut variant = None;
-        for (name, value) in &spec.options {
-            match name.as_str() {
-                "variant" => variant = Some(excerpt(value)),
-                _ => process.send(&features.option_command(name, value)?)?,
-            }
-        }
-        Ok(Self {
+        let mut player = Self {
             name: features.value("myname").map(excerpt).filter(|name| !name.is_empty()),
             process,
             features,
-            variant,
+            variant: None,
             may_ponder: spec.ponder,
             pings: 0,
             side: None,
@@ -66,6 +56,59 @@ impl XboardPlayer {
             turn_started: Instant::now(),
             report: SearchReport::default(),
             early_answer: None,
+        };
+        player.configure(&spec.options, launch.memory_limit_mib)?;
+        Ok(player)
+    }
+
+    fn configure(
+        &mut self,
+        options: &[(String, String)],
+        memory_limit_mib: Option<u64>,
+    ) -> Result<(), EngineError> {
+        let takes_limit =
+            self.features.is_on("memory") && options.iter().all(|(name, _)| name != "memory");
+        if let Some(mib) = memory_limit_mib.filter(|_| takes_limit) {
+            self.process.send(&format!("memory {mib}"))?;
+        }
+        let mut commands = Vec::new();
+        for (name, value) in options {
+            match name.as_str() {
+                "variant" => self.variant = Some(excerpt(value)),
+                _ => commands.push(self.features.option_command(name, value)?),
+            }
+        }
+        self.send_settings(&commands)
+    }
+
+    /// An engine refuses a command with `Error (cause): command`.
+    fn send_settings(&mut self, commands: &[String]) -> Result<(), EngineError> {
+        if commands.is_empty() {
+            return Ok(());
+        }
+        self.process.send(&commands.join("\n"))?;
+        let mut refusal = None;
+        self.synchronise(|line| {
+            let is_refused = |command: &&String| line.starts_with("Error") && line.ends_with(*command);
+            if let Some(command) = commands.iter().find(is_refused) {
+                let said = excerpt(line.trim_end_matches(command).trim_end_matches([':', ' ']));
+                refusal.get_or_insert(EngineError::Refused { setting: excerpt(command), said });
+            }
+        })?;
+        refusal.map_or(Ok(()), Err)
+    }
+
+    /// Waits until it has obeyed all that it was sent, if it can tell. `hear` gets its lines.
+    fn synchronise(&mut self, mut hear: impl FnMut(&str)) -> Result<(), EngineError> {
+        if !self.features.is_on("ping") {
+            return Ok(());
+        }
+        self.pings += 1;
+        let number = self.pings.to_string();
+        self.process.send(&format!("ping {number}"))?;
+        self.process.expect("pong", |line| {
+            hear(line);
+            (first_word(line) == ("pong", &number)).then_some(())
         })
     }
 
@@ -121,6 +164,10 @@ impl Player for XboardPlayer {
         self.name.as_deref()
     }
 
+    fn check_control(&self, control: TimeControl) -> Result<(), EngineError> {
+        self.control_command(control).map(drop)
+    }
+
     fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError> {
         (self.side, self.early_answer, self.moves_known) = (None, None, 0);
         let mut commands = vec!["new".to_owned()];
@@ -138,14 +185,7 @@ impl Player for XboardPlayer {
         commands.push(if self.may_ponder { "post\nhard" } else { "post\neasy" }.to_owned());
         commands.extend(self.unknown_moves(game));
         self.process.send(&commands.join("\n"))?;
-        if self.features.is_on("ping") {
-            self.pings += 1;
-            let number = self.pings.to_string();
-            self.process.send(&format!("ping {number}"))?;
-            self.process
-                .expect("pong", |line| (first_word(line) == ("pong", &number)).then_some(()))?;
-        }
-        Ok(())
+        self.synchronise(|_| {})
     }
 
     fn start_turn(&mut self, game: &Game, clocks: &ByColor<Clock>) -> Result<Instant, EngineError> {
@@ -220,69 +260,4 @@ fn fen_at_move_one(position: &Chess) -> String {
 
 fn unsupported(why: &str) -> EngineError {
     EngineError::Unsupported(why.to_owned())
-}
-
-pub(super) fn read_line(
-    line: &str,
-    side: Color,
-    sent_move: Option<&str>,
-    report: &mut SearchReport,
-) -> Option<Answer> {
-    let own_loss = side.fold_wb("0-1", "1-0");
-    match first_word(line) {
-        ("move", text) => {
-            report.best_move = excerpt(first_word(text).0);
-            Some(Answer::Move(std::mem::take(report)))
-        }
-        ("resign", _) => Some(Answer::Resignation),
-        (result, _) if result == own_loss => Some(Answer::Resignation),
-        ("1-0" | "0-1" | "1/2-1/2", _) => Some(Answer::Claim(excerpt(line))),
-        // Old engines also say this of any command that they do not know.
-        ("Illegal", rest) if sent_move.is_some_and(|text| rest.contains(text)) => {
-            Some(Answer::Claim(excerpt(line)))
-        }
-        _ => {
-            let thinking = read_thinking(line)?;
-            // A closing `!` or `?` marks the score as a bound.
-            match line.ends_with(['!', '?']) {
-                true => report.nodes = thinking.nodes,
-                false => *report = thinking,
-            }
-            None
-        }
-    }
-}
-
-/// `depth score centiseconds nodes line`.
-fn read_thinking(line: &str) -> Option<SearchReport> {
-    let mut words = line.split_whitespace();
-    let depth = words.next()?.trim_end_matches(['.', '&', '+', '-']).parse().ok()?;
-    let score = match words.next()?.parse::<i32>().ok()? {
-        score if score >= MATE_SCORE => Score::Mate((score - MATE_SCORE).max(1)),
-        score if score <= -MATE_SCORE => Score::Mate(score + MATE_SCORE),
-        score => Score::Centipawns(score),
-    };
-    let nodes = words.nth(1)?.parse().ok();
-    let line = line_of(words);
-    Some(SearchReport {
-        depth: Some(depth),
-        score: Some(score),
-        nodes,
-        line,
-        ..SearchReport::default()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_bound_is_no_score() {
-        let mut report = SearchReport::default();
-        for line in ["7 35 10 900 e4 e6", "8 100010 12 1500 e4!"] {
-            read_line(line, Color::White, None, &mut report);
-        }
-        assert_eq!((report.score, report.nodes), (Some(Score::Centipawns(35)), Some(1500)));
-    }
 }

@@ -36,6 +36,7 @@ impl Contestant {
                 || MatchError::Settings(format!("{:?} has no time control", spec.command));
             let control = spec.time_control.or(plan.settings.time_control).ok_or_else(missing)?;
             let mut launch = plan.venue.launch(spec);
+            launch.memory_limit_mib = plan.settings.max_memory_mib;
             launch.hold_to_build(build.clone());
             Ok(Self { spec: spec.clone(), control, launch, absence: None })
         };

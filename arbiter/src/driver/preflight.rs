@@ -86,7 +86,9 @@ pub fn admit(
             EngineError::UnknownOption { name, .. } | EngineError::BadValue { name, .. } => {
                 entrant.refuse(&format!("option.{name}"), &cause)
             }
-            EngineError::Unsupported(_) => entrant.refuse("root-filter", cause),
+            EngineError::Unsupported(_) if entrant.spec.root_filter => {
+                entrant.refuse("root-filter", cause)
+            }
             _ => contestant.blame(cause),
         })?;
         let name = found.own_name.as_ref().filter(|_| entrant.spec.name.is_none());

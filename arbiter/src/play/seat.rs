@@ -28,7 +28,7 @@ impl Seat {
         let (player, account, most_threads_seen, warnings) = Default::default();
         let spec = spec.clone();
         let mut seat = Self { spec, launch, control, player, account, most_threads_seen, warnings };
-        seat.fill()?;
+        seat.fill()?.check_control(control)?;
         Ok(seat)
     }
 
