@@ -18,6 +18,15 @@ pub struct Clock {
     moves_made: u32,
 }
 
+/// What a move did to the mover's clock.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    /// After the move and its increment, if the control is a chess clock.
+    pub left: Option<Duration>,
+    /// The part of the move's time that was not charged.
+    pub given_back: Duration,
+}
+
 impl Clock {
     /// The clock of `side` as `game` leaves its opening.
     ///
@@ -61,6 +70,14 @@ impl Clock {
     /// Whether a late move loses.
     pub fn is_timed(&self) -> bool {
         !matches!(self.control, TimeControl::Nodes(_))
+    }
+
+    /// Of the move that was charged last.
+    pub fn timing(&self, given_back: Duration) -> Timing {
+        Timing {
+            left: matches!(self.control, TimeControl::Clock { .. }).then_some(self.left),
+            given_back: if self.is_timed() { given_back } else { Duration::ZERO },
+        }
     }
 
     pub fn charge(&mut self, elapsed: Duration) {

@@ -52,5 +52,5 @@ pub use rules::{Game, legal_moves, read_uci_move};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use time_control::{ParseTimeControlError, TimeControl};
 pub use tournament::{HeadToHead, Standing, TournamentSummary};
-pub use usage::{Resource, UsageTotals, Violation};
+pub use usage::{Refereeing, Resource, UsageTotals, Violation};
 pub use words::{ParseSettingError, parse_sprt};

@@ -11,6 +11,7 @@ mod calls;
 mod census;
 mod counters;
 mod cpu;
+mod hold;
 mod host;
 mod identity;
 mod keeper;
@@ -31,6 +32,7 @@ pub use census::{Census, Masked};
 pub use counters::{CounterReading, Counters, Counts, count_events};
 pub use cpu::CpuMeter;
 pub use host::{Host, online_cores, processor_name};
+pub use hold::{Held, Hold};
 pub use identity::{Identity, IdentityError};
 pub use keeper::{KEEPER_NAME, keeper_of};
 pub use lineage::Lineage;
@@ -41,4 +43,6 @@ pub use suspension::Suspensions;
 pub use table::{Entry, Table, arguments, is_own_users};
 pub use threads::{Listing, Reading, ThreadReader};
 pub use tree::{StartError, Tree};
-pub use usage::{CoreShares, CoreTimes, Usage, Used, own_peak_memory_kib, own_thread_cpu_time};
+pub use usage::{
+    CoreShares, CoreTimes, Usage, Used, own_peak_memory_kib, own_thread_cpu_time, own_thread_wait,
+};

@@ -80,7 +80,26 @@ impl Usage {
         self.growth_since(before).map(|thread| Duration::from_nanos(thread.run_ns)).collect()
     }
 
-    fn of(members: Vec<Identity>) -> Self {
+    /// The processor time of each thread that still exists and its wait for a core, since `before`.
+    pub fn runs_and_waits_since(&self, before: &Self) -> Vec<[Duration; 2]> {
+        let times = |thread: Scheduled| [thread.run_ns, thread.wait_ns].map(Duration::from_nanos);
+        self.growth_since(before).map(times).collect()
+    }
+
+    /// As [`Self::is_running`], but it asks only about the threads that had run since `before`.
+    pub fn is_still_running_since(&self, before: &Self) -> bool {
+        let has_run = |(tid, now): &(&u32, &Scheduled)| {
+            before
+                .threads
+                .get(tid)
+                .is_none_or(|it| (it.turns, it.run_ns) != (now.turns, now.run_ns))
+        };
+        let active = self.threads.iter().filter(has_run);
+        active.flat_map(|(&tid, it)| thread_stat_of(it.pid, tid)).any(|stat| stat.state == 'R')
+    }
+
+    /// Reads just these processes, and leaves out memory.
+    pub fn of(members: Vec<Identity>) -> Self {
         let mut threads = HashMap::new();
         for &Identity { id: pid, .. } in &members {
             for tid in thread_ids(pid).unwrap_or_default() {
@@ -168,11 +187,16 @@ impl CoreTimes {
         from_ticks(self.stolen.saturating_sub(before.stolen))
     }
 
+    /// How long the cores had nothing to do since `before`.
+    pub fn idle_since(&self, before: &Self) -> Duration {
+        from_ticks(self.idle.saturating_sub(before.idle))
+    }
+
     /// The shares since `before`, while the tree itself used `own`. `None` within one tick.
     pub fn shares_since(&self, before: &Self, own: Duration) -> Option<CoreShares> {
         let working = from_ticks(self.working.saturating_sub(before.working));
         let stolen = self.stolen_since(before);
-        let all = working + stolen + from_ticks(self.idle.saturating_sub(before.idle));
+        let all = working + stolen + self.idle_since(before);
         (!all.is_zero()).then(|| CoreShares {
             others: working.saturating_sub(own).div_duration_f64(all),
             stolen: stolen.div_duration_f64(all),
@@ -183,6 +207,12 @@ impl CoreTimes {
 /// The processor time that the calling thread has used.
 pub fn own_thread_cpu_time() -> Duration {
     read_clock(ClockId::ThreadCPUTime)
+}
+
+/// How long the calling thread has waited for a core.
+pub fn own_thread_wait() -> Option<Duration> {
+    let stat = Schedstat::from_file("/proc/thread-self/schedstat").ok()?;
+    Some(Duration::from_nanos(stat.run_delay))
 }
 
 /// The peak resident memory of this process.

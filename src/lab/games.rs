@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use arbiter::{
-    Book, Entrant, Format, ParseSettingError, Plan, Settings, Shard, TimeControl, Venue,
+    Book, Entrant, Format, ParseSettingError, Plan, Protocol, Settings, Shard, TimeControl, Venue,
 };
 pub use commentary::Commentary;
 use cores::CoreChoice;
@@ -18,14 +18,19 @@ use super::interrupt;
 use super::openings::load_book;
 use super::usage::MemoryLimit;
 
+const DEFAULT_CONTROL: &str = "5+0.05";
+/// The protocol promises only whole seconds.
+const DEFAULT_XBOARD_CONTROL: &str = "10";
+
 #[derive(clap::Args)]
 pub struct Flags {
     /// Words for every engine, as for --engine
     #[arg(long, value_name = "WORD", num_args = 1..)]
     pub each: Vec<String>,
     /// Seconds: 5+0.05 (base and increment), 40/60 (moves per period), st=0.1 (each move); or nodes=5000
-    #[arg(long, value_name = "CONTROL", default_value = "5+0.05")]
-    tc: TimeControl,
+    /// [default: 5+0.05, or 10 if an engine speaks XBoard]
+    #[arg(long, value_name = "CONTROL")]
+    tc: Option<TimeControl>,
     /// Short for --tc nodes=N
     #[arg(long, value_name = "N", conflicts_with = "tc")]
     nodes: Option<u64>,
@@ -74,7 +79,7 @@ impl Flags {
         let nodes = self.nodes.map(|nodes| format!("nodes={nodes}").parse()).transpose()?;
         Ok(Settings {
             games,
-            time_control: nodes.or(Some(self.tc)),
+            time_control: nodes.or(self.tc).or(Some(DEFAULT_CONTROL.parse()?)),
             time_margin_ms: self.time_margin,
             seed: self.seed,
             sprt: None,
@@ -89,8 +94,12 @@ impl Flags {
         &self,
         mut entrants: Vec<Entrant>,
         format: Format,
-        settings: Settings,
+        mut settings: Settings,
     ) -> anyhow::Result<Plan> {
+        let has_xboard = entrants.iter().any(|entrant| entrant.spec.protocol == Protocol::Xboard);
+        if has_xboard && self.tc.is_none() && self.nodes.is_none() {
+            settings.time_control = Some(DEFAULT_XBOARD_CONTROL.parse()?);
+        }
         entrants.iter_mut().for_each(|entrant| entrant.spec.ponder |= self.ponder);
         Ok(Plan { entrants, format, settings, book: self.book()?, venue: self.venue()? })
     }

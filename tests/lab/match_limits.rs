@@ -61,16 +61,26 @@ fn a_child_of_a_second_thread_that_widens_its_mask_is_named() {
 }
 
 #[test]
-fn work_on_the_opponents_time_is_named_whichever_process_does_it() {
+fn work_on_the_opponents_time_is_paused_from_the_first_move_whichever_process_does_it() {
     for habit in ["think", "bursts", "orphan"] {
-        let Some((lab, ran)) = play([habit, "patient"], 1) else { return };
-        assert_eq!(broken(&lab), [vec!["opponent_time"], vec![]]);
-        assert_has(&ran.stdout, &format!("VIOLATION {habit} worked on its opponent's time"));
-        assert!(usage(&lab, "out")[0]["opponent_turn_cpu_ms"].as_u64().unwrap() >= 350);
+        let Some((lab, _)) = play(["wary listen pause=0.3", habit], 0) else { return };
+        let [quiet, worker] = usage(&lab, "out");
+        assert_eq!(worker["refereeing"]["paused_turns"], 6, "{worker}");
+        assert!(worker["opponent_turn_cpu_ms"].as_u64().unwrap() < 150, "{worker}");
+        assert_eq!(quiet["refereeing"]["paused_turns"], 0);
+        assert!(!lab.path("continued").exists());
         if habit == "orphan" {
             lab.await_end_of_every_engine();
         }
     }
+}
+
+#[test]
+fn getting_round_the_pause_is_named() {
+    let Some((lab, ran)) = play(["think wriggle", "patient"], 1) else { return };
+    assert_eq!(broken(&lab), [vec!["opponent_time"], vec![]]);
+    assert_has(&ran.stdout, "VIOLATION think worked on its opponent's time");
+    assert_has(&ran.stdout, "found running again");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn each_offender_is_named_for_its_own_offence_and_no_honest_entrant_is() {
         ("crash", "forfeited game"),
     ];
     // Everyone meets the thinker, and a patient one waits for its work however loaded the machine is.
-    let habits = ["think", "honest patient", "share", "hog", "roam", "crash"];
+    let habits = ["think wriggle", "honest patient", "share", "hog", "roam", "crash"];
     let entrants = habits.map(|habit| format!("[[entrant]]\ncmd = 'python3 entrant.py {habit}'\n"));
     let slopfish = format!(
         "[[entrant]]\nname = 'slopfish'\ncmd = '{}'\noption.Hash = 1\n",

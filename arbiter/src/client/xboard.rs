@@ -89,7 +89,8 @@ impl XboardPlayer {
         self.process.send(&commands.join("\n"))?;
         let mut refusal = None;
         self.synchronise(|line| {
-            let is_refused = |command: &&String| line.starts_with("Error") && line.ends_with(*command);
+            let is_refused =
+                |command: &&String| line.starts_with("Error") && line.ends_with(*command);
             if let Some(command) = commands.iter().find(is_refused) {
                 let said = excerpt(line.trim_end_matches(command).trim_end_matches([':', ' ']));
                 refusal.get_or_insert(EngineError::Refused { setting: excerpt(command), said });

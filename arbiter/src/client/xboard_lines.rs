@@ -62,7 +62,8 @@ fn read_move(line: &str) -> Option<&str> {
 }
 
 fn is_resignation(line: &str, side: Color) -> bool {
-    let by_colour = side.fold_wb(["White resigns", "Black mates"], ["Black resigns", "White mates"]);
+    let by_colour =
+        side.fold_wb(["White resigns", "Black mates"], ["Black resigns", "White mates"]);
     let mut older = by_colour.into_iter().chain(["computer resigns", "opponent mates"]);
     ["resign", side.fold_wb("0-1", "1-0")].contains(&first_word(line).0)
         || older.any(|form| line.starts_with(form))
@@ -108,7 +109,10 @@ mod tests {
         };
         for (lines, meaning) in [
             (&["move f3e5", "3. ... f3e5", "3 ...  f3e5"][..], "f3e5"),
-            (&["White resigns", "computer resigns", "opponent mates", "Black mates"], "resignation"),
+            (
+                &["White resigns", "computer resigns", "opponent mates", "Black mates"],
+                "resignation",
+            ),
             (&["Black resigns", "White mates", "Draw", "game is a draw by repetition"], "claim"),
             (&["3. f3e5", "3. ...", "so ... f3e5", "White to move", "Drawing the board"], ""),
         ] {

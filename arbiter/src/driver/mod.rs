@@ -14,6 +14,7 @@ mod preflight;
 pub(crate) mod schedule;
 mod session;
 mod setup;
+mod suspension;
 mod table;
 mod tally;
 mod venue;

@@ -4,12 +4,12 @@ use std::fmt;
 use std::time::Duration;
 
 use cores::CoreSet;
-use processes::Suspensions;
 use serde::{Deserialize, Serialize};
 use shakmaty::ByColor;
 
 use super::hall::Contestant;
 use super::placement::Placement;
+use super::suspension::despite_suspensions;
 use super::{Event, MatchError, Plan, Setup};
 use crate::client::{Answer, Transcript};
 use crate::clock::Clock;
@@ -109,13 +109,10 @@ fn check(
     cores: &Option<CoreSet>,
     has_fens: bool,
 ) -> Result<Preflight, EngineError> {
-    loop {
-        let suspensions = Suspensions::so_far();
-        let outcome = check_once(contestant, cores.clone(), has_fens);
-        if !suspensions.any_since() {
-            return outcome;
-        }
-    }
+    despite_suspensions(
+        || check_once(contestant, cores.clone(), has_fens),
+        |outcome| outcome.as_ref().is_ok_and(|found| found.failure.is_some()),
+    )
 }
 
 fn check_once(

@@ -10,6 +10,7 @@ use super::placement::Placement;
 use super::schedule::Schedule;
 use super::{Coach, Event, Format, MatchError, Plan, Setup, Summary, Tally, preflight};
 use crate::pgn::GameRecord;
+use crate::{Refereeing, TimeControl};
 
 pub struct Session<'a> {
     pub plan: &'a Plan,
@@ -87,6 +88,11 @@ impl Session<'_> {
         let pairing = hall.schedule.pairing(game.number);
         self.count(game, hall.schedule);
         self.note_builds(hall, pairing);
+        let timed = hall.contestants.iter().zip(&self.tally.players);
+        let timed = timed.filter(|(it, _)| !matches!(it.control, TimeControl::Nodes(_)));
+        self.warn(Vec::from_iter(Refereeing::warning(
+            timed.flat_map(|(_, it)| it.usage.refereeing),
+        )));
         if let Some(incident) = &game.incident {
             (self.observe)(Event::Forfeit(self.setup.name(pairing[incident.engine]), incident));
         }

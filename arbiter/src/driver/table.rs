@@ -1,14 +1,13 @@
 //! A table plays one game after another, on its own cores and thread.
 
 use std::fs;
-use std::sync::atomic::Ordering;
 
-use processes::Suspensions;
 use shakmaty::{ByColor, Chess, Color};
 use stats::{Warning, WarningKind};
 
 use super::hall::Hall;
 use super::placement::TableCores;
+use super::suspension::despite_suspensions;
 use super::{Format, MatchError, Setup};
 use crate::client::Transcript;
 use crate::pgn::{self, GameRecord};
@@ -18,6 +17,9 @@ use crate::{Ending, EngineError, Incident, Protocol, TimeControl};
 
 /// An engine that thinks itself on another board breaks a rule within about this many plies.
 const CONFUSION_PLIES: usize = 12;
+
+/// The forfeits that a suspension could have caused.
+const SUSPECT_ENDINGS: [Ending; 3] = [Ending::TimeLoss, Ending::Crash, Ending::Hang];
 
 pub struct Table {
     cores: TableCores,
@@ -71,21 +73,27 @@ impl Table {
 
     /// `None` if it was interrupted.
     pub fn play(&mut self, hall: &Hall, number: u32) -> Result<Option<Finished>, MatchError> {
-        let mut note = None;
-        loop {
-            let suspensions = Suspensions::so_far();
-            let outcome = self.play_once(hall, number, suspensions);
-            // The clocks ran on while the referee stood still.
-            if suspensions.any_since() && !hall.plan.venue.interrupt.load(Ordering::Relaxed) {
-                self.seats = [None, None];
-                let fact = format!("The run was suspended, so game {number} was played again.");
-                note = Some(Warning::new(WarningKind::Suspended, fact));
-                continue;
-            }
-            let played = outcome.as_ref().ok().and_then(Option::as_ref);
-            self.write_log(hall, number, played.and_then(|it| it.record.incident.as_ref()))?;
-            return Ok(outcome?.map(|played| self.finish(hall, played, note)));
-        }
+        let mut attempts = 0;
+        let outcome = despite_suspensions(
+            || {
+                attempts += 1;
+                if attempts > 1 {
+                    self.seats = [None, None];
+                }
+                self.play_once(hall, number)
+            },
+            |outcome| match outcome {
+                Ok(played) => {
+                    played.as_ref().is_some_and(|it| SUSPECT_ENDINGS.contains(&it.record.ending))
+                }
+                Err(_) => true,
+            },
+        );
+        let fact = format!("The run was suspended, so game {number} was played again.");
+        let note = (attempts > 1).then(|| Warning::new(WarningKind::Suspended, fact));
+        let played = outcome.as_ref().ok().and_then(Option::as_ref);
+        self.write_log(hall, number, played.and_then(|it| it.record.incident.as_ref()))?;
+        Ok(outcome?.map(|played| self.finish(hall, played, note)))
     }
 
     fn seat(&mut self, hall: &Hall, number: u32, place: usize) -> Result<&mut Seat, EngineError> {
@@ -103,12 +111,7 @@ impl Table {
         Ok(self.seats[place].insert(seat))
     }
 
-    fn play_once(
-        &mut self,
-        hall: &Hall,
-        number: u32,
-        suspensions: Suspensions,
-    ) -> Result<Option<PlayedGame>, MatchError> {
+    fn play_once(&mut self, hall: &Hall, number: u32) -> Result<Option<PlayedGame>, MatchError> {
         let game = hall.schedule.opening(number);
         let contestants = hall.schedule.pairing(number).map(|engine| &hall.contestants[engine]);
         let mut absences = contestants.map(|contestant| contestant.absence.clone());
@@ -132,7 +135,7 @@ impl Table {
         Ok(match (&mut self.seats, &absences) {
             ([Some(first), Some(second)], [None, None]) => {
                 let seats = by_colour([first, second], number);
-                play_game(number, game, seats, hall.schedule.settings, suspensions)
+                play_game(number, game, seats, hall.schedule.settings)
             }
             _ => Some(walkover(number, game, by_colour(absences, number))),
         })

@@ -6,6 +6,7 @@ use shakmaty::san::SanPlus;
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
 
 use super::RawGame;
+use crate::clock::Timing;
 use crate::play::PlayedGame;
 use crate::position::fen;
 use crate::rules::move_number;
@@ -137,13 +138,15 @@ fn movetext(played: &PlayedGame) -> Vec<String> {
     let mut position = played.game.start.clone();
     let mut words = Vec::new();
     let book_plies = played.game.moves.len() - played.reports.len();
-    let comments = std::iter::repeat_n("{book}".to_owned(), book_plies);
-    let comments = comments.chain(played.reports.iter().map(comment));
-    for (&played, comment) in played.game.moves.iter().zip(comments) {
+    let comments = std::iter::repeat_n(("{book}".to_owned(), None), book_plies);
+    let timings = played.timings.iter().map(clock_comment);
+    let comments = comments.chain(played.reports.iter().map(comment).zip(timings));
+    for (&played, (comment, clock)) in played.game.moves.iter().zip(comments) {
         // After a comment, Black's move needs its number too.
         words.push(move_number(&position));
         words.push(SanPlus::from_move_and_play_unchecked(&mut position, played).to_string());
         words.push(comment);
+        words.extend(clock);
     }
     words.push(format!("{{{}}}", played.record.ending));
     words
@@ -157,6 +160,19 @@ fn comment(report: &SearchReport) -> String {
         (None, _) => String::new(),
     };
     format!("{{{search}{:.3}s}}", report.elapsed.as_secs_f64())
+}
+
+/// `{[%clk 0:00:59.588] [%givenback 0.204]}`. It is a comment of its own, since scripts read the other.
+fn clock_comment(timing: &Timing) -> Option<String> {
+    let clock = timing.left.map(|left| {
+        let (seconds, milliseconds) = (left.as_secs(), left.subsec_millis());
+        let (hours, minutes) = (seconds / 3600, seconds / 60 % 60);
+        format!("[%clk {hours}:{minutes:02}:{:02}.{milliseconds:03}]", seconds % 60)
+    });
+    let given_back = (timing.given_back.as_millis() > 0)
+        .then(|| format!("[%givenback {:.3}]", timing.given_back.as_secs_f64()));
+    let commands = Vec::from_iter(clock.into_iter().chain(given_back));
+    (!commands.is_empty()).then(|| format!("{{{}}}", commands.join(" ")))
 }
 
 pub fn wrap(words: impl Iterator<Item = String>) -> String {
@@ -175,6 +191,8 @@ pub fn wrap(words: impl Iterator<Item = String>) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use proptest::prelude::*;
     use proptest::sample::Index;
     use proptest::test_runner::RngSeed;
@@ -197,44 +215,46 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 100,
-            rng_seed: RngSeed::Fixed(17),
-            failure_persistence: None,
-            ..Default::default()
-        })]
+            #![proptest_config(ProptestConfig {
+                cases: 100,
+                rng_seed: RngSeed::Fixed(17),
+                failure_persistence: None,
+                ..Default::default()
+            })]
 
-        #[test]
-        fn any_game_round_trips(
-            game in any_game(),
-            number in 1_u32..,
-            white_wins: Option<bool>,
-            name in r#"[é\\"\[{;% x]{12}"#,
-        ) {
-            let winner = white_wins.map(Color::from_white);
-            let (ending, usage) = (Ending::TimeLoss, ByColor::default());
-            let record = GameRecord { number, winner, ending, incident: None, usage };
-            let reports = vec![SearchReport::default(); game.moves.len()];
-            let played = PlayedGame { record, game, reports };
-            let names = ByColor::new_with(|_| &name[..]);
-            let text = render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
+            #[test]
+            fn any_game_round_trips(
+                game in any_game(),
+                number in 1_u32..,
+                white_wins: Option<bool>,
+                name in r#"[é\\"\[{;% x]{12}"#,
+            ) {
+                let winner = white_wins.map(Color::from_white);
+                let (ending, usage) = (Ending::TimeLoss, ByColor::default());
+                let record = GameRecord { number, winner, ending, incident: None, usage };
+                let reports = vec![SearchReport::default(); game.moves.len()];
+                let timing = Timing { left: Some(Duration::from_millis(59_588)), given_back: Duration::from_millis(204) };
+    let timings = vec![timing; game.moves.len()];
+    let played = PlayedGame { record, game, reports, timings };
+                let names = ByColor::new_with(|_| &name[..]);
+                let text = render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
 
-            let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
-            prop_assert_eq!(GameRecord::read(&read), Some(played.record), "{}", text);
-            prop_assert_eq!(read.tag("White"), Some(&name[..]));
-            let mut replayed = Game::new(&read.start().unwrap());
-            for word in read.moves() {
-                replayed.play(rules::read_move(&replayed.position, word).ok().unwrap());
+                let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
+                prop_assert_eq!(GameRecord::read(&read), Some(played.record), "{}", text);
+                prop_assert_eq!(read.tag("White"), Some(&name[..]));
+                let mut replayed = Game::new(&read.start().unwrap());
+                for word in read.moves() {
+                    replayed.play(rules::read_move(&replayed.position, word).ok().unwrap());
+                }
+                prop_assert_eq!(replayed.moves, played.game.moves);
             }
-            prop_assert_eq!(replayed.moves, played.game.moves);
-        }
 
-        #[test]
-        fn any_fen_round_trips(game in any_game()) {
-            let written = fen(&game.position);
-            let read: StartPosition = written.parse().unwrap();
-            prop_assert_eq!(read.to_string(), written);
-            prop_assert_eq!(rules::legal_moves(&read.0), rules::legal_moves(&game.position));
+            #[test]
+            fn any_fen_round_trips(game in any_game()) {
+                let written = fen(&game.position);
+                let read: StartPosition = written.parse().unwrap();
+                prop_assert_eq!(read.to_string(), written);
+                prop_assert_eq!(rules::legal_moves(&read.0), rules::legal_moves(&game.position));
+            }
         }
-    }
 }

@@ -2,49 +2,45 @@
 
 use std::time::{Duration, Instant};
 
-use processes::Suspensions;
-use shakmaty::{ByColor, Color, KnownOutcome, Position};
+use shakmaty::{ByColor, Color, KnownOutcome, Move, Position};
 
 use super::Seat;
 use super::adjudicate::adjudicate;
 use crate::client::Answer;
-use crate::clock::Clock;
+use crate::clock::{Clock, Timing};
 use crate::pgn::GameRecord;
 use crate::position::fen;
 use crate::rules::{self, Game};
 use crate::text::excerpt;
-use crate::usage::Turn;
 use crate::{Ending, EngineError, Incident, SearchReport, Settings};
 
-/// How far into a turn the engines may first be inspected.
-const INSPECTION_DELAY: Duration = Duration::from_millis(5);
-/// How often after that, and how often the output of a pondering opponent is read.
-const DRAIN_INTERVAL: Duration = Duration::from_millis(50);
-/// A suspension in a shorter turn is noticed only at the end of the game.
-const LONG_TURN: Duration = Duration::from_millis(200);
+/// How far into a turn the engines are first inspected. The interval then doubles.
+const FIRST_INSPECTION: Duration = Duration::from_millis(4);
+/// The longest interval, which is also how often the output of a pondering opponent is read.
+const LONGEST_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct PlayedGame {
     pub record: GameRecord,
     pub game: Game,
     /// One for each move.
     pub reports: Vec<SearchReport>,
+    /// One for each report.
+    pub timings: Vec<Timing>,
 }
 
-/// Plays `game`, for which both seats are ready, to its end. `None` if it was interrupted, or
-/// given up because the lab was suspended.
+/// Plays `game`, for which both seats are ready, to its end. `None` if it was interrupted.
 pub fn play_game(
     number: u32,
     game: Game,
-    seats: ByColor<&mut Seat>,
+    mut seats: ByColor<&mut Seat>,
     settings: &Settings,
-    suspensions: Suspensions,
 ) -> Option<PlayedGame> {
+    seats.iter_mut().for_each(|seat| seat.begin_game());
     let clocks = ByColor::new_with(|color| Clock::new(seats[color].control, &game, color));
-    let mut referee = Referee { number, game, reports: Vec::new(), clocks, seats, settings };
+    let (reports, timings) = (Vec::new(), Vec::new());
+    let mut referee = Referee { number, game, reports, timings, clocks, seats, settings };
     let mut record = loop {
-        let started = Instant::now();
         match referee.turn() {
-            Ok(None) if started.elapsed() > LONG_TURN && suspensions.any_since() => return None,
             Ok(None) => {}
             Ok(Some(record)) => break record,
             Err(EngineError::Interrupted) => return None,
@@ -57,7 +53,12 @@ pub fn play_game(
         let has_failed = is_fatal && color == referee.game.position.turn();
         seat.end_game(KnownOutcome::from_winner(record.winner), has_failed);
     }
-    Some(PlayedGame { record, game: referee.game, reports: referee.reports })
+    Some(PlayedGame {
+        record,
+        game: referee.game,
+        reports: referee.reports,
+        timings: referee.timings,
+    })
 }
 
 /// A game that is not played, because one side or both are absent. Each absence says why.
@@ -81,13 +82,14 @@ pub fn walkover(
         Incident { game: number, engine, ending, fen, played: None, captures: Vec::new(), detail };
     let (incident, usage) = (Some(incident), ByColor::default());
     let record = GameRecord { number, winner, ending, incident, usage };
-    PlayedGame { record, game, reports: Vec::new() }
+    PlayedGame { record, game, reports: Vec::new(), timings: Vec::new() }
 }
 
 struct Referee<'a> {
     number: u32,
     game: Game,
     reports: Vec<SearchReport>,
+    timings: Vec<Timing>,
     clocks: ByColor<Clock>,
     seats: ByColor<&'a mut Seat>,
     settings: &'a Settings,
@@ -97,12 +99,11 @@ impl Referee<'_> {
     /// One move, and the record if it ends the game. An error is the fault of the side to move.
     fn turn(&mut self) -> Result<Option<GameRecord>, EngineError> {
         let side = self.game.position.turn();
-        self.seats[!side].begin_turn(Turn::Opponents);
-        self.seats[side].begin_turn(Turn::Own);
         let clock = self.clocks[side];
         let allowance =
             clock.allowance() + Duration::from_millis(self.settings.time_margin_ms.into());
-        let report = match self.await_answer(side, allowance)? {
+        let started = self.seats[side].start_turn(&self.game, &self.clocks)?;
+        let report = match self.await_answer(side, started, allowance)? {
             Answer::Move(report) => report,
             Answer::Resignation => return Ok(Some(self.record(Ending::Resignation, Some(!side)))),
             Answer::Claim(claim) => {
@@ -110,6 +111,8 @@ impl Referee<'_> {
                 return Ok(Some(self.forfeit(Ending::FalseClaim, None, &detail)));
             }
         };
+
+        let given_back = self.seats[side].end_turn(started + report.elapsed).min(report.elapsed);
 
         // Legality comes before the clock, so that lateness never hides a broken rule.
         let position = &self.game.position;
@@ -123,20 +126,16 @@ impl Referee<'_> {
                 format!("played {}{san} when a capture was due", rules::move_number(position));
             let record = self.forfeit(Ending::DeclinedCapture, Some(san), &detail);
             // The move stays in the PGN, where an audit finds it too.
-            self.game.play(played);
-            self.reports.push(report);
+            self.play(played, report, given_back);
             return Ok(Some(record));
         }
-        if clock.is_timed() && report.elapsed > allowance {
-            let (took, had) = (report.elapsed.as_secs_f64(), allowance.as_secs_f64());
-            let detail = format!("took {took:.3} s with {had:.3} s left");
+        if clock.is_timed() && report.elapsed - given_back > allowance {
+            let detail = lateness(report.elapsed, allowance, given_back);
             let san = rules::san(position, played);
             return Ok(Some(self.forfeit(Ending::TimeLoss, Some(san), &detail)));
         }
 
-        self.clocks[side].charge(report.elapsed);
-        self.game.play(played);
-        self.reports.push(report);
+        self.play(played, report, given_back);
         let on_the_board = self.game.ending();
         let end =
             on_the_board.map(|ending| (ending, (ending == Ending::Checkmate).then_some(side)));
@@ -149,8 +148,12 @@ impl Referee<'_> {
     }
 
     /// An engine whose time is up is told to move. It is late if it does, and hung if it does not.
-    fn await_answer(&mut self, side: Color, allowance: Duration) -> Result<Answer, EngineError> {
-        let started = self.seats[side].player().start_turn(&self.game, &self.clocks)?;
+    fn await_answer(
+        &mut self,
+        side: Color,
+        started: Instant,
+        allowance: Duration,
+    ) -> Result<Answer, EngineError> {
         if self.clocks[side].is_timed() {
             if let Some(answer) = self.wait(side, started + allowance)? {
                 return Ok(answer);
@@ -161,18 +164,34 @@ impl Referee<'_> {
         self.wait(side, started + waited)?.ok_or(EngineError::Hung { awaited: "move", waited })
     }
 
-    fn wait(&mut self, side: Color, deadline: Instant) -> Result<Option<Answer>, EngineError> {
-        let mut slice = INSPECTION_DELAY;
+    /// The time that is given back postpones `due`.
+    fn wait(&mut self, side: Color, due: Instant) -> Result<Option<Answer>, EngineError> {
+        let (mut deadline, mut interval) = (due, FIRST_INSPECTION);
         loop {
-            let pause_at = deadline.min(Instant::now() + slice);
-            let answer = self.seats[side].player().await_answer(pause_at)?;
-            if answer.is_some() || pause_at == deadline {
-                return Ok(answer);
+            let until = deadline.min(Instant::now() + interval);
+            if let Some(answer) = self.seats[side].player().await_answer(until)? {
+                return Ok(Some(answer));
             }
-            self.seats.iter_mut().for_each(|seat| seat.inspect());
-            slice = DRAIN_INTERVAL;
+            self.seats[side].inspect();
+            self.seats[!side].inspect();
             _ = self.seats[!side].player().drain();
+            interval = LONGEST_INTERVAL.min(2 * interval);
+            if until == deadline {
+                let now = Instant::now();
+                deadline = due + self.seats[side].given_back();
+                if deadline <= now {
+                    return Ok(None);
+                }
+            }
         }
+    }
+
+    fn play(&mut self, played: Move, report: SearchReport, given_back: Duration) {
+        let clock = &mut self.clocks[self.game.position.turn()];
+        clock.charge(report.elapsed - given_back);
+        self.timings.push(clock.timing(given_back));
+        self.game.play(played);
+        self.reports.push(report);
     }
 
     fn record(&self, ending: Ending, winner: Option<Color>) -> GameRecord {
@@ -200,5 +219,13 @@ impl Referee<'_> {
             detail: excerpt(detail),
         };
         GameRecord { incident: Some(incident), ..self.record(ending, (!is_drawn).then_some(!side)) }
+    }
+}
+
+fn lateness(took: Duration, had: Duration, given_back: Duration) -> String {
+    let [took, had, back] = [took, had, given_back].map(|time| time.as_secs_f64());
+    match given_back.as_millis() {
+        0 => format!("took {took:.3} s with {had:.3} s left"),
+        _ => format!("took {took:.3} s with {had:.3} s left and {back:.3} s given back"),
     }
 }

@@ -1,10 +1,13 @@
 //! One engine's place in a series of games. The process is kept for as long as it behaves.
 
-use shakmaty::KnownOutcome;
+use std::time::{Duration, Instant};
+
+use shakmaty::{ByColor, KnownOutcome};
 
 use crate::client::{self, Player};
+use crate::clock::Clock;
 use crate::rules::Game;
-use crate::usage::{Account, GameUsage, Turn};
+use crate::usage::{Account, GameUsage};
 use crate::{EngineError, EngineSpec, Launch, TimeControl};
 
 pub struct Seat {
@@ -70,18 +73,39 @@ impl Seat {
             Some(outcome) => outcome?,
             None => self.fill()?.new_game(game, control)?,
         }
-        self.account.iter_mut().for_each(Account::begin_game);
         Ok(())
     }
 
-    /// Call it before the clock starts, whoever is to move.
-    pub fn begin_turn(&mut self, turn: Turn) {
-        self.account.iter_mut().for_each(|account| account.begin_turn(turn));
+    /// Call it once both seats are ready.
+    pub fn begin_game(&mut self) {
+        self.account.iter_mut().for_each(Account::begin_game);
     }
 
-    /// Looks at the engine's processes, unless it is too soon after the last look.
+    /// Puts the engine on move, and says when its clock started.
+    pub fn start_turn(
+        &mut self,
+        game: &Game,
+        clocks: &ByColor<Clock>,
+    ) -> Result<Instant, EngineError> {
+        self.account.iter_mut().for_each(Account::begin_turn);
+        let started = self.player().start_turn(game, clocks);
+        self.account.iter_mut().for_each(Account::release);
+        started
+    }
+
+    /// Call it as soon as its move is read, which was `at`. Returns the time that it is given back.
+    pub fn end_turn(&mut self, at: Instant) -> Duration {
+        self.account.as_mut().map(|account| account.end_turn(at)).unwrap_or_default()
+    }
+
+    /// Looks at the engine's processes, and pauses them if they should be waiting.
     pub fn inspect(&mut self) {
-        self.account.iter_mut().for_each(Account::look_if_due);
+        self.account.iter_mut().for_each(Account::inspect);
+    }
+
+    /// What it is given back of its turn up to this moment.
+    pub fn given_back(&mut self) -> Duration {
+        self.account.as_mut().map(Account::given_back).unwrap_or_default()
     }
 
     /// What the game cost. Call it for both seats before either's [`Self::end_game`].

@@ -1,92 +1,176 @@
 //! Measures a running engine and all that it starts.
 //!
-//! Processor time is read between turns, when no clock runs. Threads, masks and memory are looked
-//! at during turns too, at a pace that keeps the cost to the players small.
+//! Processor time is read between turns, and a few times in each. Threads, masks and memory are
+//! looked at with a pace that keeps the cost to the players small.
 
 use std::collections::HashSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cores::CoreSet;
 use processes::{Census, Identity, Lineage, MemoryMeter, Pace};
 
-use super::ledger::Ledger;
-use super::{GameUsage, Turn};
+use super::GameUsage;
+use super::ledger::{Ledger, Turn};
+use super::pause::Pause;
+use super::stopwatch::Stopwatch;
 
 /// An engine that never reaps its orphans is restarted before they use up the machine's process ids.
 const UNREAPED_LIMIT: usize = 100;
 
 pub struct Account {
     lineage: Lineage,
+    /// The running total of its processor time.
+    cpu: Duration,
     memory: MemoryMeter,
-    pace: Pace,
+    look_pace: Pace,
+    lap_pace: Pace,
     /// The processes of the latest look.
     looked_at: HashSet<Identity>,
     /// `None` if it is not pinned.
     given_cores: Option<CoreSet>,
     may_ponder: bool,
     game: Ledger,
+    pause: Pause,
+    stopwatch: Stopwatch,
 }
 
 impl Account {
     /// `None` where `/proc` does not show the process.
     pub fn open(pid: u32, given_cores: Option<CoreSet>, may_ponder: bool) -> Option<Self> {
-        let (lineage, pace) = (Lineage::of(pid)?, Pace::beside(None));
-        let (memory, looked_at, game) = Default::default();
-        Some(Self { lineage, memory, pace, looked_at, given_cores, may_ponder, game })
+        let lineage = Lineage::of(pid)?;
+        let usable_cores = given_cores.clone().or_else(|| cores::allowed().ok())?;
+        Some(Self {
+            stopwatch: Stopwatch::new(usable_cores),
+            lineage,
+            cpu: Duration::ZERO,
+            memory: MemoryMeter::default(),
+            look_pace: Pace::beside(None),
+            lap_pace: Pace::beside(None),
+            looked_at: HashSet::new(),
+            given_cores,
+            may_ponder,
+            game: Ledger::default(),
+            pause: Pause::new(),
+        })
     }
 
-    /// Call it on the thread that referees the game.
+    /// Call it on the thread that referees the game, once both sides are ready.
     pub fn begin_game(&mut self) {
-        self.pace = Pace::beside(self.given_cores.as_ref());
-        self.game = Ledger::default();
+        self.look_pace = Pace::beside(self.given_cores.as_ref());
+        self.lap_pace = self.look_pace;
+        (self.game, self.pause) = (Ledger::default(), Pause::new());
         self.look(MemoryMeter::glance);
+        self.stopwatch.reset(self.lineage.members_quickly());
+        self.read_cpu();
+        self.game.begin(Turn::Opponents);
     }
 
-    /// Call it before the clock starts.
-    pub fn begin_turn(&mut self, turn: Turn) {
-        if self.game.turn.is_some() || turn == Turn::Own {
-            // Taken first, so that the turn spans all the time that is charged to it.
-            let began = Instant::now();
-            self.settle_turn();
-            self.game.turn = Some((turn, began));
+    /// Call it just before its clock starts.
+    pub fn begin_turn(&mut self) {
+        self.look_at_newcomers();
+        self.observe_waiting();
+        self.pause.check_for_breakout(self.cpu);
+        self.game.begin(Turn::Own);
+        self.stopwatch.start(self.cpu);
+    }
+
+    /// Call it once its clock runs, so that it gains no time from waking.
+    pub fn release(&mut self) {
+        self.pause.release(&mut self.lineage);
+    }
+
+    /// Call it as soon as its move is read, which was `at`. Returns the time that it is given back.
+    pub fn end_turn(&mut self, at: Instant) -> Duration {
+        let referee_delay = self.stopwatch.referee_delay();
+        let is_paused = self.enforce_pause();
+        self.look_at_newcomers();
+        self.read_cpu();
+        let threads = self.stopwatch.read_threads(at, self.cpu, self.lineage.members_quickly());
+        if let Some(threads) = threads.as_ref().filter(|_| !is_paused && !self.may_ponder) {
+            self.stopwatch.await_rest(threads);
+            self.read_cpu();
         }
+        self.stopwatch.lap(at, self.cpu, threads);
+        self.game.end_own_turn(self.stopwatch.stop(referee_delay))
     }
 
-    /// Some engines have their threads only while they search, so one look a game is due then.
-    pub fn look_if_due(&mut self) {
-        let is_searching = matches!(self.game.turn, Some((Turn::Own, _)));
-        if self.pace.is_due() || (is_searching && !self.game.has_seen_search) {
+    /// Call it now and then in every turn.
+    pub fn inspect(&mut self) {
+        let is_searching = self.game.is_own_turn();
+        if is_searching {
+            self.stopwatch.note_referee();
+            if self.lap_pace.is_due() {
+                self.lap_pace = self.lap_pace.after(|| _ = self.given_back());
+            }
+        } else {
+            self.observe_waiting();
+            self.enforce_pause();
+        }
+        // Some engines have their threads only while they search, so one look a game is due then.
+        if self.look_pace.is_due() || (is_searching && !self.game.has_seen_search) {
             self.look(MemoryMeter::glance);
             self.game.has_seen_search |= is_searching;
         }
     }
 
+    /// What it is given back of its turn up to this moment.
+    pub fn given_back(&mut self) -> Duration {
+        self.read_cpu();
+        let now = Instant::now();
+        let threads = self.stopwatch.read_threads(now, self.cpu, self.lineage.members_quickly());
+        self.stopwatch.lap(now, self.cpu, threads);
+        self.stopwatch.given_back()
+    }
+
     /// `None` if the engine was gone before it could be read.
     pub fn end_game(&mut self, max_memory_mib: Option<u64>) -> Option<GameUsage> {
-        self.settle_turn();
+        self.read_cpu();
+        self.pause.check_for_breakout(self.cpu);
+        self.game.close_turn();
         self.look(MemoryMeter::read);
+        self.release();
         let (game, given) = (std::mem::take(&mut self.game), self.given_cores.as_ref());
-        game.judge(self.memory.peak()?, given, max_memory_mib, self.may_ponder)
+        game.judge(self.memory.peak()?, given, max_memory_mib, &self.pause)
     }
 
     pub fn is_littered(&self) -> bool {
         self.lineage.unreaped() >= UNREAPED_LIMIT
     }
 
-    fn settle_turn(&mut self) {
-        let members = self.lineage.members_quickly();
-        if members.iter().all(|process| self.looked_at.contains(process)) {
-            self.game.charge(self.lineage.cpu_time());
-        } else {
+    fn observe_waiting(&mut self) {
+        self.read_cpu();
+        if !self.may_ponder {
+            let (used, turns, lasted) = self.game.waiting();
+            self.pause.observe(used, turns, lasted);
+        }
+    }
+
+    /// Says whether it has just been stopped.
+    fn enforce_pause(&mut self) -> bool {
+        let has_stopped = self.pause.enforce(&mut self.lineage, self.cpu);
+        if has_stopped {
+            self.read_cpu();
+            self.pause.note_stopped(self.cpu);
+        }
+        has_stopped
+    }
+
+    fn read_cpu(&mut self) {
+        let used = self.lineage.cpu_time();
+        self.cpu += used;
+        self.game.charge(used);
+    }
+
+    fn look_at_newcomers(&mut self) {
+        if !self.lineage.members_quickly().iter().all(|process| self.looked_at.contains(process)) {
             self.look(MemoryMeter::glance);
         }
-        self.game.close_turn();
     }
 
     fn look(&mut self, read_memory: fn(&mut MemoryMeter, &[Identity])) {
-        self.pace = self.pace.after(|| {
+        self.look_pace = self.look_pace.after(|| {
             // A child whose parent ignores its end takes its time with it.
-            self.game.charge(self.lineage.cpu_time());
+            self.read_cpu();
             let members = self.lineage.members();
             self.looked_at = members.iter().copied().collect();
             read_memory(&mut self.memory, members);

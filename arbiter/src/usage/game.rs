@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cores::CoreSet;
 use shakmaty::Color;
 
-use super::Resource;
+use super::{Refereeing, Resource};
 use crate::text::excerpt;
 
 const VIOLATION_TAGS: [(Resource, &str); 3] = [
@@ -24,6 +24,8 @@ pub struct GameUsage {
     pub peak_memory_kib: u64,
     pub own_turn_cpu_ms: u64,
     pub opponent_turn_cpu_ms: u64,
+    /// `None` in a game that was stored without it.
+    pub refereeing: Option<Refereeing>,
     /// Each with its evidence.
     pub violations: Vec<(Resource, String)>,
 }
@@ -41,7 +43,16 @@ impl GameUsage {
             let (_, evidence) = self.violations.iter().find(|(broken, _)| broken == resource)?;
             Some((tag_name(color, tag), evidence.clone()))
         });
-        [(tag_name(color, "Usage"), figures)].into_iter().chain(violations).collect()
+        let refereeing = self.refereeing.map(|it| {
+            let Refereeing { own_turn_ms, others_ms, given_back_ms, paused_turns } = it;
+            let figures = format!(
+                "own_turn_ms={own_turn_ms} others_ms={others_ms} given_back_ms={given_back_ms} \
+                 paused_turns={paused_turns}"
+            );
+            (tag_name(color, "Refereeing"), figures)
+        });
+        let usage = (tag_name(color, "Usage"), figures);
+        [usage].into_iter().chain(refereeing).chain(violations).collect()
     }
 
     /// `Some(None)` for a game that was not measured, and `None` for damaged tags.
@@ -56,15 +67,26 @@ impl GameUsage {
         let Some(figures) = tag(&tag_name(color, "Usage")) else {
             return violations.is_empty().then_some(None);
         };
-        let figures: HashMap<_, _> =
-            figures.split_whitespace().filter_map(|word| word.split_once('=')).collect();
+        let refereeing = tag(&tag_name(color, "Refereeing"));
+        let words = [figures].into_iter().chain(refereeing).flat_map(str::split_whitespace);
+        let figures: HashMap<_, _> = words.filter_map(|word| word.split_once('=')).collect();
         let number = |name| figures.get(name)?.parse::<u64>().ok();
+        let refereeing = match refereeing {
+            None => None,
+            Some(_) => Some(Refereeing {
+                own_turn_ms: number("own_turn_ms")?,
+                others_ms: number("others_ms")?,
+                given_back_ms: number("given_back_ms")?,
+                paused_turns: number("paused_turns")?,
+            }),
+        };
         Some(Some(Self {
             cores: figures.get("cores")?.parse().ok()?,
             threads: number("threads")? as usize,
             peak_memory_kib: number("peak_memory_kib")?,
             own_turn_cpu_ms: number("own_turn_cpu_ms")?,
             opponent_turn_cpu_ms: number("opponent_turn_cpu_ms")?,
+            refereeing,
             violations,
         }))
     }
@@ -92,6 +114,12 @@ mod tests {
             peak_memory_kib: 70_000,
             own_turn_cpu_ms: 900,
             opponent_turn_cpu_ms: 4,
+            refereeing: Some(Refereeing {
+                own_turn_ms: 1500,
+                others_ms: 600,
+                given_back_ms: 580,
+                paused_turns: 7,
+            }),
             violations: vec![(Resource::Memory, "held too much".to_owned())],
         };
         let mut tags = usage.tags(Color::Black);

@@ -1,23 +1,14 @@
 //! What an engine has used in the game so far, and which limits that breaks.
 
-use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
 use processes::{Census, Masked, MemoryPeak};
 
-use super::{GameUsage, Resource};
+use super::pause::Pause;
+use super::stopwatch::Timed;
+use super::{GameUsage, Refereeing, Resource};
 use crate::text::excerpt;
-
-// What an engine that is not thinking may still use on its opponent's time.
-/// Its busiest turn is excused within these bounds: it may collect garbage, or the machine stall.
-const IDLE_ONCE: RangeInclusive<Duration> = Duration::from_millis(20)..=Duration::from_millis(100);
-/// For tidying up after a move, and for the kernel's accounts, which can lag by a tick.
-const IDLE_PER_TURN: Duration = Duration::from_millis(5);
-/// For each thread's going back to sleep.
-const IDLE_PER_THREAD_AND_TURN: Duration = Duration::from_micros(50);
-/// For polling its input.
-const IDLE_SHARE: f64 = 0.05;
 
 // How far the kernel's accounts of a game may run ahead of the arbiter's clock.
 const CLOCK_ERROR: Duration = Duration::from_millis(250);
@@ -32,8 +23,8 @@ pub enum Turn {
 
 #[derive(Default)]
 pub struct Ledger {
-    /// `None` until the engine's first turn: before that, it may still be starting up.
-    pub turn: Option<(Turn, Instant)>,
+    /// `None` outside a game.
+    turn: Option<(Turn, Instant)>,
     pub has_seen_search: bool,
     cores: CoreSet,
     threads: usize,
@@ -41,10 +32,14 @@ pub struct Ledger {
     own_turn_cpu: Duration,
     opponent_turn_cpu: Duration,
     this_turn_cpu: Duration,
-    busiest_opponent_turn_cpu: Duration,
+    cpu_after_moves: Duration,
     own_time: Duration,
     opponent_time: Duration,
     opponent_turns: u32,
+    /// Unlike `own_time`, without the readings around each turn.
+    timed: Duration,
+    given_back: Duration,
+    others_seconds: f64,
 }
 
 impl Ledger {
@@ -52,23 +47,47 @@ impl Ledger {
         self.this_turn_cpu += used;
     }
 
+    pub fn is_own_turn(&self) -> bool {
+        matches!(self.turn, Some((Turn::Own, _)))
+    }
+
+    pub fn begin(&mut self, turn: Turn) {
+        self.close_turn();
+        self.turn = Some((turn, Instant::now()));
+    }
+
+    /// Returns the time that is given back.
+    pub fn end_own_turn(&mut self, timed: Timed) -> Duration {
+        self.begin(Turn::Opponents);
+        self.timed += timed.wall;
+        self.given_back += timed.given_back;
+        self.others_seconds += timed.others_seconds;
+        self.cpu_after_moves += timed.cpu_after_move;
+        timed.given_back
+    }
+
     pub fn close_turn(&mut self) {
         let used = std::mem::take(&mut self.this_turn_cpu);
-        match self.turn {
+        match self.turn.take() {
             Some((Turn::Own, began)) => {
                 self.own_turn_cpu += used;
                 self.own_time += began.elapsed();
             }
-            Some((Turn::Opponents, began)) => self.add_opponent_turn(used, began.elapsed()),
+            Some((Turn::Opponents, began)) => {
+                self.opponent_turn_cpu += used;
+                self.opponent_time += began.elapsed();
+                self.opponent_turns += 1;
+            }
             None => {}
         }
     }
 
-    fn add_opponent_turn(&mut self, used: Duration, lasted: Duration) {
-        self.opponent_turn_cpu += used;
-        self.busiest_opponent_turn_cpu = self.busiest_opponent_turn_cpu.max(used);
-        self.opponent_time += lasted;
-        self.opponent_turns += 1;
+    /// In its opponent's turn: its processor time off its own clock, the opponent's turns, and their
+    /// length.
+    pub fn waiting(&self) -> (Duration, u32, Duration) {
+        let so_far = self.turn.map(|(_, began)| began.elapsed()).unwrap_or_default();
+        let used = self.opponent_turn_cpu + self.cpu_after_moves + self.this_turn_cpu;
+        (used, self.opponent_turns + 1, self.opponent_time + so_far)
     }
 
     pub fn count(&mut self, census: Census, given: Option<&CoreSet>) {
@@ -84,7 +103,7 @@ impl Ledger {
         peak: &MemoryPeak,
         given: Option<&CoreSet>,
         max_memory_mib: Option<u64>,
-        may_ponder: bool,
+        pause: &Pause,
     ) -> Option<GameUsage> {
         if self.threads == 0 {
             return None;
@@ -96,7 +115,7 @@ impl Ledger {
                 given.and_then(|given| self.straying(given).or(self.overreach(given))),
             ),
             (Resource::Memory, exceeded.map(|limit| format!("{peak}; the limit is {limit} MiB"))),
-            (Resource::OpponentTime, self.thinking().filter(|_| !may_ponder)),
+            (Resource::OpponentTime, pause.violation()),
         ];
         let found = |(resource, seen): (_, Option<String>)| Some((resource, excerpt(&seen?)));
         Some(GameUsage {
@@ -106,6 +125,12 @@ impl Ledger {
             peak_memory_kib: peak.kib,
             own_turn_cpu_ms: self.own_turn_cpu.as_millis() as u64,
             opponent_turn_cpu_ms: self.opponent_turn_cpu.as_millis() as u64,
+            refereeing: Some(Refereeing {
+                own_turn_ms: self.timed.as_millis() as u64,
+                others_ms: (self.others_seconds * 1000.0) as u64,
+                given_back_ms: self.given_back.as_millis() as u64,
+                paused_turns: pause.turns.into(),
+            }),
         })
     }
 
@@ -128,20 +153,6 @@ impl Ledger {
             )
         })
     }
-
-    fn thinking(&self) -> Option<String> {
-        let per_turn = IDLE_PER_TURN + IDLE_PER_THREAD_AND_TURN * self.threads as u32;
-        let once = self.busiest_opponent_turn_cpu.clamp(*IDLE_ONCE.start(), *IDLE_ONCE.end());
-        let idle = once + per_turn * self.opponent_turns + self.opponent_time.mul_f64(IDLE_SHARE);
-        (self.opponent_turn_cpu > idle).then(|| {
-            let [used, span, idle] =
-                [self.opponent_turn_cpu, self.opponent_time, idle].map(|it| it.as_secs_f64());
-            format!(
-                "{used:.3} s of CPU in the {span:.3} s that the opponent was to move; \
-                 waiting explains at most {idle:.3} s"
-            )
-        })
-    }
 }
 
 #[cfg(test)]
@@ -159,21 +170,5 @@ mod tests {
             ledger.overreach(&given.parse().unwrap()).is_some()
         };
         assert!(!escaped(50, "3") && escaped(58, "3") && !escaped(100, "2-3"));
-    }
-
-    #[test]
-    fn polling_tidying_up_and_one_stall_are_not_thinking() {
-        let thinks = |cpu_ms: &[u64], turn_ms, threads| {
-            let mut ledger = Ledger { threads, ..Ledger::default() };
-            for &used in cpu_ms {
-                ledger
-                    .add_opponent_turn(Duration::from_millis(used), Duration::from_millis(turn_ms));
-            }
-            ledger.thinking().is_some()
-        };
-        assert!(!thinks(&[55; 40], 1000, 1) && thinks(&[60; 40], 1000, 1));
-        assert!(!thinks(&[105; 40], 1000, 1024) && thinks(&[110; 40], 1000, 1024));
-        assert!(!thinks(&[0, 110, 0], 110, 1) && thinks(&[0, 900, 0], 900, 1));
-        assert!(thinks(&[15; 10], 50, 1), "a short game on a crowded core");
     }
 }

@@ -3,9 +3,11 @@
 mod account;
 mod game;
 mod ledger;
+mod pause;
+mod stopwatch;
+mod taken;
 mod totals;
 
 pub use account::Account;
 pub use game::GameUsage;
-pub use ledger::Turn;
-pub use totals::{Resource, UsageTotals, Violation};
+pub use totals::{Refereeing, Resource, UsageTotals, Violation};

@@ -4,8 +4,13 @@ use std::fmt;
 
 use cores::CoreSet;
 use serde::{Deserialize, Serialize};
+use stats::{Warning, WarningKind};
 
 use super::GameUsage;
+
+const BUSY_SHARE: f64 = 0.1;
+/// The kernel counts idle time in ticks, so a little time shows nothing.
+const CLEARLY_BUSY_MS: u64 = 500;
 
 /// What a contest limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,6 +53,47 @@ impl fmt::Display for Violation {
     }
 }
 
+/// How an entrant's cores were shared, and what the referee did about it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refereeing {
+    /// How long it was to move.
+    pub own_turn_ms: u64,
+    /// For how much of that time other programs or the hypervisor had its cores.
+    pub others_ms: u64,
+    /// How much of that time was not charged to it.
+    pub given_back_ms: u64,
+    /// In how many of its opponent's turns it was paused.
+    pub paused_turns: u64,
+}
+
+impl Refereeing {
+    fn busy_share(self) -> Option<f64> {
+        (self.own_turn_ms > 0).then(|| (self.others_ms as f64 / self.own_turn_ms as f64).min(1.0))
+    }
+
+    /// If the cores were clearly busy in the turns of these entrants.
+    pub(crate) fn warning(entrants: impl Iterator<Item = Self>) -> Option<Warning> {
+        let all = entrants.reduce(Self::plus)?;
+        (all.others_ms >= CLEARLY_BUSY_MS && all.busy_share()? > BUSY_SHARE).then(|| {
+            let fact = format!(
+                "Other programs or the hypervisor took over {:.0}% of the games' cores. The clocks \
+                 gave that time back, but an engine that goes by the clock on the wall searched less.",
+                100.0 * BUSY_SHARE
+            );
+            Warning::new(WarningKind::BusyCores, fact).advising("Stop them, or choose another --core.")
+        })
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            own_turn_ms: self.own_turn_ms.saturating_add(other.own_turn_ms),
+            others_ms: self.others_ms.saturating_add(other.others_ms),
+            given_back_ms: self.given_back_ms.saturating_add(other.given_back_ms),
+            paused_turns: self.paused_turns.saturating_add(other.paused_turns),
+        }
+    }
+}
+
 /// What an entrant's processes used in the games that were measured.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct UsageTotals {
@@ -63,6 +109,12 @@ pub struct UsageTotals {
     pub own_turn_cpu_ms: u64,
     /// Processor time while its opponent was.
     pub opponent_turn_cpu_ms: u64,
+    /// `None` if no game recorded it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refereeing: Option<Refereeing>,
+    /// The share of its turns in which other programs or the hypervisor had its cores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub busy_share: Option<f64>,
     /// At most one for each resource.
     pub violations: Vec<Violation>,
 }
@@ -78,6 +130,9 @@ impl UsageTotals {
         self.own_turn_cpu_ms = self.own_turn_cpu_ms.saturating_add(game.own_turn_cpu_ms);
         self.opponent_turn_cpu_ms =
             self.opponent_turn_cpu_ms.saturating_add(game.opponent_turn_cpu_ms);
+        self.refereeing =
+            self.refereeing.into_iter().chain(game.refereeing).reduce(Refereeing::plus);
+        self.busy_share = self.refereeing.and_then(Refereeing::busy_share);
         for (resource, evidence) in game.violations.iter().cloned() {
             let this = Violation { resource, games: 1, first_game: number, evidence };
             match self.violations.binary_search_by_key(&resource, |known| known.resource) {
