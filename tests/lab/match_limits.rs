@@ -61,6 +61,26 @@ fn a_child_of_a_second_thread_that_widens_its_mask_is_named() {
 }
 
 #[test]
+fn a_moment_on_another_core_is_named_with_its_evidence() {
+    let Some(_) = several_cores() else { return };
+    let Some((lab, ran)) = play(["flit", "honest"], 1) else { return };
+    assert_eq!(broken(&lab), [vec!["cores"], vec![]]);
+    assert_has(&ran.stdout, "VIOLATION flit left its cores in game 1");
+    assert_has(&ran.stdout, "(seen as the mask was set)");
+    assert_has(&lab.tags("out", "BlackRefereeing")[0], "affinity=calls");
+}
+
+#[test]
+fn a_verdict_from_samples_alone_says_so() {
+    let lab = Lab::new();
+    // The kernel allows one listener for a process's calls, and the monitor has it.
+    let game = format!("match {WINNER} {FOOL} --games 1 --nodes 1 --openings book.epd --out out");
+    lab.run(&format!("monitor --only nothing -- {} {game}", env!("CARGO_BIN_EXE_slopfish")), 3);
+    assert_eq!(usage(&lab, "out")[0]["refereeing"]["sampled_games"], 1);
+    assert_has(&lab.summary("out")["warnings"].to_string(), "rests on samples of /proc alone");
+}
+
+#[test]
 fn work_on_the_opponents_time_is_paused_from_the_first_move_whichever_process_does_it() {
     for habit in ["think", "bursts", "orphan"] {
         let Some((lab, _)) = play(["wary listen pause=0.3", habit], 0) else { return };

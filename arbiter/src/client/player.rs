@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use processes::Changes;
 use shakmaty::{ByColor, Chess, KnownOutcome, Move};
 
 use super::uci_player::UciPlayer;
@@ -21,6 +22,9 @@ pub enum Answer {
 
 pub trait Player: Send {
     fn pid(&self) -> u32;
+
+    /// The calls by which its threads set a mask.
+    fn changes(&self) -> Changes;
 
     fn name(&self) -> Option<&str>;
 

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use processes::Changes;
 use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 
@@ -64,6 +65,10 @@ impl UciPlayer {
 impl Player for UciPlayer {
     fn pid(&self) -> u32 {
         self.engine.pid()
+    }
+
+    fn changes(&self) -> Changes {
+        self.engine.process.changes()
     }
 
     fn name(&self) -> Option<&str> {

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use processes::Changes;
 use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 
@@ -159,6 +160,10 @@ impl XboardPlayer {
 impl Player for XboardPlayer {
     fn pid(&self) -> u32 {
         self.process.pid()
+    }
+
+    fn changes(&self) -> Changes {
+        self.process.changes()
     }
 
     fn name(&self) -> Option<&str> {

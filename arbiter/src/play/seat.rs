@@ -110,7 +110,14 @@ impl Seat {
 
     /// What the game cost. Call it for both seats before either's [`Self::end_game`].
     pub fn usage(&mut self, max_memory_mib: Option<u64>) -> Option<GameUsage> {
-        let usage = self.account.as_mut()?.end_game(max_memory_mib)?;
+        let account = self.account.as_mut()?;
+        let usage = account.end_game(max_memory_mib)?;
+        if usage.refereeing.is_some_and(|it| it.sampled_games > 0) && self.launch.cores.is_some() {
+            let evidence = account.weak_evidence();
+            self.warnings.push(format!(
+                "could have left its cores briefly unseen: the verdict rests on {evidence}"
+            ));
+        }
         self.most_threads_seen = self.most_threads_seen.max(Some(usage.threads));
         Some(usage)
     }
@@ -136,7 +143,8 @@ impl Seat {
 
     fn fill(&mut self) -> Result<&mut dyn Player, EngineError> {
         let player = self.player.insert(client::start(&self.spec, &self.launch)?);
-        self.account = Account::open(player.pid(), self.launch.cores.clone(), self.spec.ponder);
+        let cores = self.launch.cores.clone();
+        self.account = Account::open(player.pid(), player.changes(), cores, self.spec.ponder);
         Ok(player.as_mut())
     }
 

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
-use processes::{Census, Identity, Lineage, MemoryMeter, Pace};
+use processes::{Census, Changes, Evidence, Identity, Lineage, MemoryMeter, Pace};
 
 use super::GameUsage;
 use super::ledger::{Ledger, Turn};
@@ -19,6 +19,7 @@ const UNREAPED_LIMIT: usize = 100;
 
 pub struct Account {
     lineage: Lineage,
+    changes: Changes,
     /// The running total of its processor time.
     cpu: Duration,
     memory: MemoryMeter,
@@ -36,12 +37,18 @@ pub struct Account {
 
 impl Account {
     /// `None` where `/proc` does not show the process.
-    pub fn open(pid: u32, given_cores: Option<CoreSet>, may_ponder: bool) -> Option<Self> {
+    pub fn open(
+        pid: u32,
+        changes: Changes,
+        given_cores: Option<CoreSet>,
+        may_ponder: bool,
+    ) -> Option<Self> {
         let lineage = Lineage::of(pid)?;
         let usable_cores = given_cores.clone().or_else(|| cores::allowed().ok())?;
         Some(Self {
             stopwatch: Stopwatch::new(usable_cores),
             lineage,
+            changes,
             cpu: Duration::ZERO,
             memory: MemoryMeter::default(),
             look_pace: Pace::beside(None),
@@ -59,6 +66,7 @@ impl Account {
         self.look_pace = Pace::beside(self.given_cores.as_ref());
         self.lap_pace = self.look_pace;
         (self.game, self.pause) = (Ledger::default(), Pause::new());
+        self.game.has_unseen_calls = *self.changes.evidence() != Evidence::Calls;
         self.look(MemoryMeter::glance);
         self.stopwatch.reset(self.lineage.members_quickly());
         self.read_cpu();
@@ -133,6 +141,16 @@ impl Account {
         game.judge(self.memory.peak()?, given, max_memory_mib, &self.pause)
     }
 
+    /// What a game's verdict on its cores rests on, if some of its calls were not seen.
+    pub fn weak_evidence(&self) -> Evidence {
+        match self.changes.evidence() {
+            Evidence::Calls => {
+                Evidence::Sampling { reason: "it hid a mask that it set".to_owned() }
+            }
+            sampling => sampling.clone(),
+        }
+    }
+
     pub fn is_littered(&self) -> bool {
         self.lineage.unreaped() >= UNREAPED_LIMIT
     }
@@ -171,6 +189,9 @@ impl Account {
         self.look_pace = self.look_pace.after(|| {
             // A child whose parent ignores its end takes its time with it.
             self.read_cpu();
+            for change in self.changes.take() {
+                self.game.note_change(&change, self.given_cores.as_ref());
+            }
             let members = self.lineage.members();
             self.looked_at = members.iter().copied().collect();
             read_memory(&mut self.memory, members);

@@ -44,10 +44,11 @@ impl GameUsage {
             Some((tag_name(color, tag), evidence.clone()))
         });
         let refereeing = self.refereeing.map(|it| {
-            let Refereeing { own_turn_ms, others_ms, given_back_ms, paused_turns } = it;
+            let Refereeing { own_turn_ms, others_ms, given_back_ms, paused_turns, .. } = it;
+            let affinity = if it.sampled_games == 0 { "calls" } else { "samples" };
             let figures = format!(
                 "own_turn_ms={own_turn_ms} others_ms={others_ms} given_back_ms={given_back_ms} \
-                 paused_turns={paused_turns}"
+                 paused_turns={paused_turns} affinity={affinity}"
             );
             (tag_name(color, "Refereeing"), figures)
         });
@@ -78,6 +79,7 @@ impl GameUsage {
                 others_ms: number("others_ms")?,
                 given_back_ms: number("given_back_ms")?,
                 paused_turns: number("paused_turns")?,
+                sampled_games: (*figures.get("affinity")? != "calls").into(),
             }),
         };
         Some(Some(Self {
@@ -119,6 +121,7 @@ mod tests {
                 others_ms: 600,
                 given_back_ms: 580,
                 paused_turns: 7,
+                sampled_games: 1,
             }),
             violations: vec![(Resource::Memory, "held too much".to_owned())],
         };

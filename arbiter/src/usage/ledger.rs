@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use cores::CoreSet;
-use processes::{Census, Masked, MemoryPeak};
+use processes::{Census, Change, Masked, MemoryPeak};
 
 use super::pause::Pause;
 use super::stopwatch::Timed;
@@ -26,9 +26,12 @@ pub struct Ledger {
     /// `None` outside a game.
     turn: Option<(Turn, Instant)>,
     pub has_seen_search: bool,
+    /// Whether it could set a mask without the lab learning which.
+    pub has_unseen_calls: bool,
     cores: CoreSet,
     threads: usize,
-    stray: Option<Masked>,
+    /// With how it was seen.
+    stray: Option<(Masked, &'static str)>,
     own_turn_cpu: Duration,
     opponent_turn_cpu: Duration,
     this_turn_cpu: Duration,
@@ -94,7 +97,17 @@ impl Ledger {
         self.threads = self.threads.max(census.threads);
         self.cores = self.cores.iter().chain(census.cores.iter()).collect();
         let strays = |thread: &Masked| given.is_some_and(|given| !thread.cores.is_subset(given));
-        self.stray = self.stray.take().or_else(|| census.masks.into_iter().find(strays));
+        if let Some(thread) = census.masks.into_iter().find(strays) {
+            self.stray.get_or_insert((thread, "in a sample"));
+        }
+    }
+
+    pub fn note_change(&mut self, change: &Change, given: Option<&CoreSet>) {
+        self.has_unseen_calls |= change.is_unread();
+        if let Some(thread) = given.and_then(|given| change.escape_from(given)) {
+            self.cores = self.cores.iter().chain(thread.cores.iter()).collect();
+            self.stray.get_or_insert((thread, "as the mask was set"));
+        }
     }
 
     /// `None` if no thread was seen.
@@ -130,15 +143,16 @@ impl Ledger {
                 others_ms: (self.others_seconds * 1000.0) as u64,
                 given_back_ms: self.given_back.as_millis() as u64,
                 paused_turns: pause.turns.into(),
+                sampled_games: self.has_unseen_calls.into(),
             }),
         })
     }
 
     fn straying(&self, given: &CoreSet) -> Option<String> {
-        let Masked { pid, tid, program, cores, .. } = self.stray.as_ref()?;
+        let (Masked { pid, tid, program, cores }, how) = self.stray.as_ref()?;
         let (taken, given) = (cores.in_words(), given.in_words());
         Some(format!(
-            "thread {tid} of {program:?} (pid {pid}) allowed {taken}; it was given {given}"
+            "thread {tid} of {program:?} (pid {pid}) allowed {taken}; it was given {given} (seen {how})"
         ))
     }
 

@@ -64,6 +64,8 @@ pub struct Refereeing {
     pub given_back_ms: u64,
     /// In how many of its opponent's turns it was paused.
     pub paused_turns: u64,
+    /// In how many games its masks were only sampled. In the others, every change was seen too.
+    pub sampled_games: u32,
 }
 
 impl Refereeing {
@@ -90,6 +92,7 @@ impl Refereeing {
             others_ms: self.others_ms.saturating_add(other.others_ms),
             given_back_ms: self.given_back_ms.saturating_add(other.given_back_ms),
             paused_turns: self.paused_turns.saturating_add(other.paused_turns),
+            sampled_games: self.sampled_games.saturating_add(other.sampled_games),
         }
     }
 }
