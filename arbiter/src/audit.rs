@@ -76,12 +76,15 @@ impl fmt::Display for Irregularity {
 /// The check of one game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AuditedGame {
-    /// Its place in the file, from 1; `None` for text between games, such as a title.
+    /// The number that this arbiter gave it, or else its place in the file, from 1. `None` for text
+    /// between games, such as a title.
     pub number: Option<u64>,
     /// The line on which it starts.
     pub line: u64,
     /// How many moves were checked, counting each side's.
     pub plies: u64,
+    /// Whether a tag is not UTF-8.
+    pub has_foreign_bytes: bool,
     /// Empty for a clean game.
     pub findings: Vec<Irregularity>,
 }
@@ -117,8 +120,9 @@ pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<Audi
         let (game, (plies, findings)) = (game?, checked.unwrap_or_default());
         let is_game =
             game.has_tags() || plies > 0 || findings.iter().any(Irregularity::is_violation);
-        let number = if is_game { numbers.next() } else { None };
-        Ok(AuditedGame { number, line: game.line, plies, findings })
+        let place = if is_game { numbers.next() } else { None };
+        let (number, has_foreign_bytes) = (game.own_number().or(place), game.has_foreign_bytes);
+        Ok(AuditedGame { number, line: game.line, plies, has_foreign_bytes, findings })
     })
 }
 

@@ -46,6 +46,11 @@ impl Ending {
         matches!(self, Self::DeclinedCapture | Self::IllegalMove | Self::FalseClaim)
     }
 
+    /// Whether it counts against the engine beyond the game. A loss on time is just a way to lose.
+    pub(crate) fn is_offence(self) -> bool {
+        self.is_violation() || matches!(self, Self::Crash | Self::Hang)
+    }
+
     /// For an engine that failed to answer.
     pub(crate) fn of(error: &EngineError) -> Self {
         if matches!(error, EngineError::Hung { .. }) { Self::Hang } else { Self::Crash }

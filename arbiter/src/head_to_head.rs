@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use stats::{Elo, Finding, Lead, PairCounts, SprtCourse, Verdict, text};
 use store::Layout;
 
-use crate::driver::folder::{FORMAT, GAMES_FILE, SUMMARY_FILE, load_summary};
-use crate::driver::{self, Participant, Setup, Summary, Totals};
+use crate::driver::fixtures::Fixtures;
+use crate::driver::folder::{GAMES_FILE, SUMMARY_FILE, load_summary};
+use crate::driver::{self, Participant, Roster, Setup, Summary, Totals};
 use crate::{
     Conditions, Ending, EngineSpec, Event, Format, Incident, MatchError, Plan, Tally, UsageTotals,
 };
+
+const FORMAT: u32 = 1;
 
 /// An engine and how its games ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +54,11 @@ pub struct MatchSummary {
     pub losses: u32,
     /// Pairs of games in which the first engine took 0, ½, 1, 1½ and 2 points.
     pub pairs: PairCounts,
+    #[serde(default)]
+    new_pairs: Option<PairCounts>,
+    /// Games that were the same as an earlier one, move for move.
+    #[serde(default)]
+    pub repeated_games: u32,
     /// `None` until a pair is complete.
     pub elo: Option<Elo>,
     /// The sequential test, if there is one. Its hypotheses are in the settings.
@@ -81,7 +89,7 @@ impl MatchSummary {
 
     /// Reads the `summary.json` of the match in `folder`.
     pub fn load(folder: &Path) -> Result<Self, store::Error> {
-        load_summary(folder, Self::LAYOUT.kind)
+        load_summary(folder, Self::LAYOUT.kind, FORMAT)
     }
 
     /// The number of finished games.
@@ -91,12 +99,29 @@ impl MatchSummary {
 
     /// The games that this folder holds when all are played.
     pub fn games_due(&self) -> u32 {
-        self.conditions.settings.game_numbers(1).count() as u32
+        Fixtures::new(&self.setup()).due().count() as u32
     }
 
-    /// Whether an engine broke the rules of the game, or a limit.
+    /// The pairs that the Elo and the test rest on: those in which neither game is a repeat.
+    pub fn evidence(&self) -> PairCounts {
+        self.new_pairs.unwrap_or(self.pairs)
+    }
+
+    fn setup(&self) -> Setup {
+        let participant = |EngineSummary { name, spec, build, .. }| Participant {
+            name,
+            spec,
+            build,
+            preflight: None,
+        };
+        let players = self.engines.clone().map(participant).into();
+        let roster = Roster { players, list: vec![0, 1], earlier_lists: Vec::new() };
+        Setup { format: Format::Match, roster, conditions: self.conditions.clone() }
+    }
+
+    /// Whether an engine broke a rule or a limit, crashed or hung.
     pub fn has_violation(&self) -> bool {
-        self.incidents.iter().any(|incident| incident.ending.is_violation())
+        self.incidents.iter().any(|incident| incident.ending.is_offence())
             || self.engines.iter().any(|engine| !engine.usage.violations.is_empty())
     }
 
@@ -132,11 +157,12 @@ impl Summary for MatchSummary {
 
     fn of(setup: &Setup, tally: &Tally) -> Self {
         let engine = |player: usize| {
-            let Participant { name, spec, build, .. } = setup.players[player].clone();
+            let Participant { name, spec, build, .. } = setup.roster.players[player].clone();
             let Totals { endings, usage, .. } = tally.players[player].clone();
             EngineSummary { name, spec, build, endings, usage }
         };
         let Totals { wins, draws, losses, .. } = tally.players[0];
+        let meeting = tally.meeting([0, 1]);
         let summary = Self {
             format: FORMAT,
             kind: Self::LAYOUT.kind.to_owned(),
@@ -146,12 +172,14 @@ impl Summary for MatchSummary {
             wins,
             draws,
             losses,
-            pairs: tally.pairs(),
-            elo: Elo::from_pairs(tally.pairs()),
+            pairs: meeting.pairs,
+            new_pairs: Some(meeting.new_pairs),
+            repeated_games: tally.repeated_games,
+            elo: Elo::from_pairs(meeting.new_pairs),
             sprt: tally.sprt.clone().map(|(_, course)| course),
             endings: tally.endings.clone(),
             incidents: tally.forfeits.iter().map(|forfeit| forfeit.incident.clone()).collect(),
-            conditions: setup.conditions.clone(),
+            conditions: setup.conditions_of(tally),
         };
         Self { finding: Some(summary.finding()), ..summary }
     }
@@ -162,14 +190,6 @@ impl Summary for MatchSummary {
 
     fn recall(folder: &Path) -> Result<(Setup, u32), store::Error> {
         let summary = Self::load(folder)?;
-        let games = summary.games();
-        let participant = |EngineSummary { name, spec, build, .. }| Participant {
-            name,
-            spec,
-            build,
-            preflight: None,
-        };
-        let players = summary.engines.map(participant).into();
-        Ok((Setup { format: Format::Match, players, conditions: summary.conditions }, games))
+        Ok((summary.setup(), summary.games()))
     }
 }

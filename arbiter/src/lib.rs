@@ -38,8 +38,8 @@ pub use book::{Book, BookError};
 pub use client::fuzzing::read_engine_output;
 pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
 pub use driver::{
-    BookSummary, Check, Conditions, Entrant, Event, Format, MatchError, Plan, PreflightFailure,
-    Tally, Venue,
+    BookSummary, Check, Conditions, Entrant, Event, Format, MatchError, Participant, Plan,
+    PreflightFailure, Tally, Venue,
 };
 pub use ending::{Ending, Incident};
 pub use head_to_head::{EngineSummary, MatchSummary};
@@ -51,6 +51,6 @@ pub use recipe::BookRecipe;
 pub use rules::{Game, legal_moves, read_uci_move};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use time_control::{ParseTimeControlError, TimeControl};
-pub use tournament::{HeadToHead, Standing, TournamentSummary};
+pub use tournament::{HeadToHead, Standing, TournamentSummary, Withdrawn};
 pub use usage::{Refereeing, Resource, UsageTotals, Violation};
 pub use words::{ParseSettingError, parse_sprt};

@@ -44,6 +44,16 @@ impl EngineSpec {
     pub fn new(command: impl Into<String>) -> Self {
         Self { command: command.into(), ..Self::default() }
     }
+
+    /// Whether both run the same way, however the folder is spelled.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let place = |spec: &Self| {
+            let folder = spec.folder.clone().unwrap_or(".".into());
+            folder.canonicalize().unwrap_or(folder)
+        };
+        *self == Self { folder: self.folder.clone(), ..other.clone() }
+            && place(self) == place(other)
+    }
 }
 
 /// Ends a game early when both engines agree on the score.

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::{Adjudication, EngineSpec, Protocol, Shard};
@@ -34,6 +35,14 @@ fn keyed(text: &str) -> impl Iterator<Item = (&str, &str)> {
     words.map(|word| (word.split_once('=').map_or("", |(key, _)| key), word))
 }
 
+/// No shell reads these words, so a leading `~` is expanded here.
+pub(crate) fn from_home(path: &str) -> PathBuf {
+    match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}
+
 impl EngineSpec {
     /// Reads the words after `--engine`. A later word overrides an earlier one.
     pub fn from_words(words: &[String]) -> Result<Self, ParseSettingError> {
@@ -49,16 +58,21 @@ impl EngineSpec {
     pub(crate) fn apply(&mut self, word: &str) -> Result<(), ParseSettingError> {
         const KEYS: &str = "cmd=, name=, proto=uci|xboard, dir=, tc=, st=, nodes=, ponder=true, \
             root-filter=true or option.Name=Value, and quote a value that has spaces";
-        let truth = |value: &str| value.parse().map_err(|_| refuse(word, "true or false"));
+        let truth =
+            |value: &str| value.to_lowercase().parse().map_err(|_| refuse(word, "true or false"));
         let control = |text: &str| {
             text.parse().map_err(|_| refuse(word, "tc=5+0.05, tc=40/60, st=0.1 or nodes=5000"))
         };
         match word.split_once('=') {
             Some(("cmd", command)) => self.command = command.to_owned(),
             Some(("name", name)) if !name.trim().is_empty() => self.name = Some(name.into()),
-            Some(("proto", "uci")) => self.protocol = Protocol::Uci,
-            Some(("proto", "xboard")) => self.protocol = Protocol::Xboard,
-            Some(("dir", folder)) => self.folder = Some(folder.into()),
+            Some(("proto", name)) if name.eq_ignore_ascii_case("uci") => {
+                self.protocol = Protocol::Uci
+            }
+            Some(("proto", name)) if name.eq_ignore_ascii_case("xboard") => {
+                self.protocol = Protocol::Xboard
+            }
+            Some(("dir", folder)) => self.folder = Some(from_home(folder)),
             Some(("tc", text)) => self.time_control = Some(control(text)?),
             Some(("st" | "nodes", _)) => self.time_control = Some(control(word)?),
             Some(("ponder", value)) => self.ponder = truth(value)?,

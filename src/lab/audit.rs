@@ -80,9 +80,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write) -> io::Result<()> {
-    let mut has_game = false;
+    let (mut has_game, mut has_warned) = (false, false);
     for game in arbiter::audit(input::open_pgn(path)?) {
         let game = game?;
+        if game.has_foreign_bytes && !std::mem::replace(&mut has_warned, true) {
+            input::warn_of_foreign_bytes(&format!("{}:{}", path.display(), game.line));
+        }
         let violations = game.findings.iter().filter(|it| it.is_violation()).count() as u64;
         let is_unreadable = game.findings.len() as u64 > violations;
         has_game |= game.number.is_some();

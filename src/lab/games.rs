@@ -101,7 +101,14 @@ impl Flags {
             settings.time_control = Some(DEFAULT_XBOARD_CONTROL.parse()?);
         }
         entrants.iter_mut().for_each(|entrant| entrant.spec.ponder |= self.ponder);
-        Ok(Plan { entrants, format, settings, book: self.book()?, venue: self.venue()? })
+        Ok(Plan {
+            entrants,
+            replaced: Vec::new(),
+            format,
+            settings,
+            book: self.book()?,
+            venue: self.venue()?,
+        })
     }
 
     pub fn book(&self) -> anyhow::Result<Book> {

@@ -1,6 +1,6 @@
 //! The games that a user names on the command line.
 
-use std::io::{self, BufRead, stdin};
+use std::io::{self, BufRead, Write, stderr, stdin};
 use std::path::Path;
 
 /// The text of a PGN file, or of standard input for `-`.
@@ -13,4 +13,13 @@ pub fn open_pgn(path: &Path) -> io::Result<Box<dyn BufRead>> {
         return Err(io::Error::other("it is not plain text; unpack it, or save it as UTF-8"));
     }
     Ok(input)
+}
+
+/// `place` is a file and a line.
+pub fn warn_of_foreign_bytes(place: &str) {
+    let way_out = "save the file as UTF-8 to see the letters";
+    _ = writeln!(
+        stderr(),
+        "warning: {place}: a tag is not UTF-8, so names show bytes such as \\xfc; {way_out}"
+    );
 }

@@ -18,7 +18,8 @@ const EXAMPLES: &str = "Examples:
       --games 100 --tc 1+0.01 --out runs/gauntlet
   slopfish tournament --merge runs/shard-1 runs/shard-2 --out runs/whole
 
-The same command resumes an interrupted tournament.
+The same command resumes an interrupted tournament. Add an entrant to the list or take one off it, and
+only the games that this affects are played.
 Exit code: 0 done, 1 an entrant has a violation, 2 could not run, 3 unfinished.";
 
 /// Play a round-robin or a gauntlet, and check that every entrant keeps its limits
@@ -39,6 +40,9 @@ pub struct Args {
     games: Option<u32>,
     #[command(flatten)]
     flags: Flags,
+    /// Count none of this entrant's games so far, and play them again with its mended build (repeatable)
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["check", "merge"])]
+    replace: Vec<String>,
     /// Run only the pre-flight: each entrant starts and answers a forced capture
     #[arg(long)]
     check: bool,
@@ -88,7 +92,8 @@ fn plan(args: &Args) -> anyhow::Result<Plan> {
         None => Entrant::numbered(args.engines.specs(&flags.each)?),
     };
     let format = if args.gauntlet { Format::Gauntlet } else { Format::RoundRobin };
-    flags.plan(entrants, format, flags.settings(args.games.unwrap_or(2))?)
+    let plan = flags.plan(entrants, format, flags.settings(args.games.unwrap_or(2))?)?;
+    Ok(Plan { replaced: args.replace.clone(), ..plan })
 }
 
 fn check(plan: &Plan) -> anyhow::Result<Outcome> {

@@ -63,6 +63,12 @@ impl Elo {
         format!("{}{size} Elo", if self.estimate.is_some() { "" } else { "at least " })
     }
 
+    /// The same lead, counted from midway between the two engines.
+    pub fn halved(self) -> Self {
+        let [estimate, low, high] = [self.estimate, self.low, self.high].map(|it| Some(it? / 2.0));
+        Self { estimate, low, high }
+    }
+
     /// With an interval so wide that those of all the `comparisons` hold together.
     fn among(counts: PairCounts, comparisons: usize) -> Option<Self> {
         let pairs: u32 = counts.iter().sum();

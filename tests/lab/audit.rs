@@ -81,3 +81,14 @@ fn having_seen_no_game_is_never_a_pass() {
     lab.write("b.pgn", "1. e4 d5 2. e5 *");
     assert_has(&lab.run("audit missing.pgn b.pgn", 2).stdout, "2.e5");
 }
+
+#[test]
+fn names_that_are_not_utf_8_stay_apart_and_the_cause_is_named() {
+    let lab = Lab::new();
+    let game = |letter| [&b"[White \"M"[..], &[letter], b"ller\"]\n1. e4 d5 2. e5 *\n"].concat();
+    lab.write("games.pgn", [game(0xfc), game(0xf6)].concat());
+    let ran = lab.run("audit games.pgn --by-player", 1);
+    assert_has(&ran.stdout, r"M\xfcller");
+    assert_has(&ran.stdout, r"M\xf6ller");
+    assert_eq!(ran.stderr.matches("games.pgn:1: a tag is not UTF-8").count(), 1);
+}

@@ -27,6 +27,7 @@ mod slurm;
 mod spsa;
 mod sweep;
 mod tournament;
+mod tournament_changes;
 mod tournament_limits;
 mod training;
 mod tune;

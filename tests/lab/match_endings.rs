@@ -17,7 +17,7 @@ fn forfeit(behaviour: &str, flags: &str, code: i32) -> (Lab, Value) {
 
 #[test]
 fn games_are_paired_scored_and_annotated() {
-    let lab = Lab::new();
+    let lab = Lab::new().vary_the_book();
     let ran = lab.play(&format!("{WINNER} {FOOL} --games 20 --tc 600"), 0);
     assert_has(&ran.stdout, "at least +183");
     let summary = lab.summary("out");
@@ -61,7 +61,7 @@ fn garbage_and_impossible_moves_are_illegal() {
 
 #[test]
 fn a_crash_forfeits_the_game_and_the_engine_is_started_again() {
-    let (_, summary) = forfeit("crash crash", "--nodes 1", 0);
+    let (_, summary) = forfeit("crash crash", "--nodes 1", 1);
     assert_eq!(summary["engines"][1]["endings"], json!({"crash": 2}));
     assert_has(summary["incidents"][0]["detail"].as_str().unwrap(), "out of cheese");
 }
@@ -69,12 +69,12 @@ fn a_crash_forfeits_the_game_and_the_engine_is_started_again() {
 #[test]
 fn silence_and_endless_output_are_both_hangs() {
     let (_, summary) =
-        forfeit("hang hang", "tc=0.01 --tc 600 --patience 3s --concurrency 2 --oversubscribe", 0);
+        forfeit("hang hang", "tc=0.01 --tc 600 --patience 3s --concurrency 2 --oversubscribe", 1);
     assert_eq!(summary["engines"][1]["endings"], json!({"hang": 2}));
     let lab = Lab::new();
     lab.play(
         &format!("--engine 'cmd=sh uci.sh flood' {FOOL} --nodes 1 --games 1 --patience 3s"),
-        0,
+        1,
     );
     assert_eq!(lab.tags("out", "Ending"), ["hang"]);
 }
@@ -111,7 +111,7 @@ fn repetition_and_adjudication_end_games() {
 
 #[test]
 fn a_sequential_test_stops_the_match_or_is_inconclusive() {
-    let lab = Lab::new();
+    let lab = Lab::new().vary_the_book();
     lab.play(&format!("{WINNER} {FOOL} --nodes 1 --sprt elo0=-5 elo1=100 --games 2"), 3);
     lab.play(&format!("{WINNER} {FOOL} --nodes 1 --sprt elo0=-5 elo1=100"), 0);
     let summary = lab.summary("out");
@@ -119,7 +119,19 @@ fn a_sequential_test_stops_the_match_or_is_inconclusive() {
     let pairs = summary["sprt"]["trace"].as_array().unwrap().len();
     assert!(pairs < 30 && summary["wins"] == 2 * pairs, "{summary}");
     let losing = format!("{FOOL} {WINNER} --nodes 1 --sprt 0 100 model=logistic");
-    assert_has(&Lab::new().play(&losing, 0).stdout, "H0 accepted");
+    assert_has(&Lab::new().vary_the_book().play(&losing, 0).stdout, "H0 accepted");
+}
+
+#[test]
+fn a_repeated_game_is_no_evidence() {
+    let lab = Lab::new();
+    let ran = lab.play(&format!("{FOOL} {WINNER} --nodes 1 --sprt 0 100"), 3);
+    assert_has(&ran.stdout, "repeat an earlier one move for move");
+    let summary = lab.summary("out");
+    assert_eq!(summary["sprt"]["verdict"], "undecided");
+    assert_eq!((&summary["losses"], &summary["repeated_games"]), (&json!(102), &json!(100)));
+    assert_eq!(summary["new_pairs"], json!([1, 0, 0, 0, 0]));
+    assert_eq!(summary["finding"]["verdict"], "no_clear_difference");
 }
 
 #[test]

@@ -12,7 +12,7 @@ const SPSA: &str = "spsa --engine 'cmd=sh tunable.sh' --nodes 1 --resign score=5
     --openings book.epd";
 
 fn lab() -> Lab {
-    let lab = Lab::new();
+    let lab = Lab::new().vary_the_book();
     lab.write("tunable.sh", include_str!("../support/tunable.sh"));
     lab
 }
@@ -69,7 +69,7 @@ fn a_killed_run_resumes_to_the_same_values_and_only_with_the_same_plan() {
 fn a_value_that_crashes_the_engine_loses_and_one_that_breaks_the_rules_is_a_violation() {
     let (lab, command) = (lab(), format!("{SPSA} --tune Aim --games 4 --confirm 0"));
     lab.write("hook", "[ $aim -gt 30 ] && exit");
-    let ran = lab.run(&format!("{command} --out crashes"), 0);
+    let ran = lab.run(&format!("{command} --out crashes"), 1);
     assert_has(&ran.stdout, "2 tuning game(s) were forfeited, first game 1: crash");
     assert!(lab.summary("crashes")["values"]["Aim"].as_i64().unwrap() < 30);
     lab.write("hook", "[ $aim -gt 30 ] && echo bestmove a1a8 && continue");
@@ -106,4 +106,15 @@ fn a_run_of_format_1_opens() {
     let summary = SpsaSummary::load(&folder).unwrap();
     assert!(summary.finished && summary.values["Aim"] > 30 && summary.confirmation.is_some());
     assert_eq!(summary.trace.last().unwrap().games, summary.games_due);
+}
+
+#[test]
+fn an_option_of_fractions_is_held_to_its_range_and_refused_for_the_true_cause() {
+    let refusal = |flags: &str| lab().run(&format!("{SPSA} --games 2 {flags} --out out"), 2).stderr;
+    assert_has(&refusal("--tune Scale"), "it takes fractions from 0.25 to 1.5");
+    assert_has(&refusal("--tune Aim --each option.Scale=2"), "accepts 0.25 to 1.5");
+    lab().run(
+        &format!("{SPSA} --games 2 --confirm 0 --tune Aim --each option.Scale=0.5 --out out"),
+        0,
+    );
 }

@@ -21,16 +21,16 @@ fn resigners(lab: &Lab, strengths: &[usize]) -> String {
         format!("[[entrant]]\nname = 'e{number}'\ncmd = '{command}'\nproto = 'xboard'\n")
     };
     lab.write("entrants.toml", strengths.iter().enumerate().map(entrant).collect::<String>());
-    "tournament --entrants entrants.toml --tc 600 --openings startpos".to_owned()
+    "tournament --entrants entrants.toml --tc 600 --openings book.epd".to_owned()
 }
 
-fn column(lab: &Lab, folder: &str, key: &str) -> Value {
+pub fn column(lab: &Lab, folder: &str, key: &str) -> Value {
     lab.summary(folder)["standings"].as_array().unwrap().iter().map(|it| it[key].clone()).collect()
 }
 
 #[test]
 fn a_round_robin_gives_standings_a_crosstable_and_ratings() {
-    let lab = Lab::new();
+    let lab = Lab::new().vary_the_book();
     let ran = lab.run(&format!("{} --games 10 --out out", resigners(&lab, &[0, 2, 1])), 0);
     assert!(
         ran.stdout.starts_with("e1 is first with 20 of 20 points, and is clearly the strongest.")
@@ -42,7 +42,7 @@ fn a_round_robin_gives_standings_a_crosstable_and_ratings() {
     let ratings = column(&lab, "out", "rating");
     assert!(ratings[0]["estimate"].is_null() && ratings[0]["low"].as_f64() > Some(0.0));
     assert_eq!(lab.tags("out", "White").iter().filter(|&name| name == "e0").count(), 10);
-    assert!(lab.read("out/standings.csv").lines().nth(2).unwrap().ends_with(",0,0,,10"));
+    assert!(lab.read("out/standings.csv").lines().nth(2).unwrap().ends_with(",0,0,0,,10"));
     assert_has(&lab.read("out/ratings.svg"), "e1 is first with 20 of 20 points");
     lab.run("audit out/games.pgn", 0);
 }
@@ -207,7 +207,10 @@ fn the_same_command_resumes_after_a_kill_and_can_only_grow() {
 
     lab.write("gated.sh", "exec sh uci.sh");
     lab.write("uci.sh", lab.read("uci.sh") + "# rebuilt\n");
-    assert_has(&lab.run(&command("--games 6"), 2).stderr, "uci.sh has changed");
+    assert_has(
+        &lab.run(&command("--games 6"), 2).stderr,
+        "uci.sh has changed since \"winner\" began",
+    );
     assert_has(
         &lab.play(&format!("{WINNER} {FOOL} --games 2"), 2).stderr,
         "does not describe a match",
@@ -263,4 +266,66 @@ fn a_tournament_of_format_1_opens_and_its_games_give_the_same_standings() {
     for key in ["name", "forfeits", "violations", "against", "preflight", "usage"] {
         assert_eq!(column(&lab, "again", key), column(&lab, "stored", key), "{key}");
     }
+}
+
+#[test]
+fn two_entrants_are_judged_as_a_match_of_the_same_games_is() {
+    for (games, verdict) in [(4, "no_clear_difference"), (10, "differs")] {
+        let lab = Lab::new().vary_the_book();
+        let rest = format!("{WINNER} {FOOL} --nodes 1 --openings book.epd --games {games}");
+        lab.run(&format!("match {rest} --out match"), 0);
+        let ran = lab.run(&format!("tournament {rest} --out out"), 0);
+        assert_eq!(ran.stdout.contains("clearly the strongest"), games == 10, "{}", ran.stdout);
+        let (played, contest) = (lab.summary("match"), lab.summary("out"));
+        assert_eq!([&played["finding"]["verdict"], &contest["verdict"]], [verdict; 2]);
+        let half = played["elo"]["low"].as_f64().unwrap() / 2.0;
+        assert!((column(&lab, "out", "rating")[0]["low"].as_f64().unwrap() - half).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_tie_break_is_shown_and_a_game_has_one_number_everywhere() {
+    let lab = Lab::new();
+    // Equals lose with White, and games 1 to 11 have the Whites 0, 1, 2, 2, 3 and 0.
+    let ran = lab.run(&format!("{} --games 1 --out out", resigners(&lab, &[0, 0, 0, 0])), 0);
+    assert_eq!(column(&lab, "out", "points"), json!([2.0, 2.0, 1.0, 1.0]));
+    assert_eq!(column(&lab, "out", "tie_break"), json!([3.0, 2.0, 2.0, 1.0]));
+    assert!(ran.stdout.starts_with("e1 is first on the tie-break with 2 of 3"), "{}", ran.stdout);
+    assert_has(&ran.stdout, "Tie-break");
+
+    let ran = lab.run(&format!("tournament {WINNER} {TWIN} {FOOL} {RULES} --games 1 --out b"), 1);
+    assert_has(&ran.stdout, "forfeited game 1 by");
+    let games = lab.read("b/games.pgn");
+    let (first, rest) = games.split_at(games[1..].find("[Event").unwrap() + 1);
+    lab.write("shuffled.pgn", format!("{rest}{first}"));
+    assert_has(&lab.run("audit shuffled.pgn", 1).stdout, ": game 1: ");
+}
+
+#[test]
+fn entrants_work_as_people_write_them_or_are_refused_for_the_true_cause() {
+    let lab = Lab::new();
+    fs::create_dir(lab.path("bots")).unwrap();
+    lab.write("bots/bot.jar", "");
+    lab.write("bots/dotted.sh", lab.read("uci.sh").replace("Move Overhead", "LMR.Base"));
+    let check = |first: &[u8], code| {
+        let second = b"\n[[entrant]]\ncmd = 'sh uci.sh - - - - f3e5'\n";
+        lab.write("e.toml", [b"[[entrant]]\n", first, second].concat());
+        let mut command = lab.command(&format!("tournament --entrants e.toml {RULES} --check"));
+        let ran = command.env("HOME", lab.path("")).output().unwrap();
+        assert_eq!(ran.status.code(), Some(code), "{ran:?}");
+        String::from_utf8(ran.stderr).unwrap()
+    };
+    check(
+        b"cmd = 'sh dotted.sh - - - - f3e5'\nproto = 'UCI'\ndir = '~/bots'\noption.LMR.Base = 20",
+        0,
+    );
+    assert_has(&lab.read("bots/heard"), "setoption name LMR.Base value 20");
+    check(b"cmd = 'sh ~/uci.sh - - - - f3e5'", 0);
+    assert_has(&check(b"cmd = 'bot.jar'\ndir = 'bots'", 2), "name its interpreter, such as java");
+    assert_has(
+        &check(b"cmd = 'sh'\nname = 'M\xfcller'", 2),
+        "e.toml:3 (name = 'M\u{fffd}ller'): this line is not UTF-8",
+    );
+    let crowd = "cmd='sh'\n[[entrant]]\n".repeat(21_998) + "cmd='sh'";
+    assert_has(&check(crowd.as_bytes(), 2), "2 to 128 entrants, not 22000");
 }

@@ -89,6 +89,22 @@ impl Lab {
         self.run(&format!("match {arguments} --openings book.epd --out out"), code)
     }
 
+    /// Makes `book.epd` 64 positions that a script plays alike, so that its games are no repeats.
+    pub fn vary_the_book(self) -> Self {
+        let position = |bits: usize| {
+            let rights = "KQkq".chars().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
+            let rights = Some(String::from_iter(rights.map(|it| it.1))).filter(|it| !it.is_empty());
+            let black = ["pppppppp/8", "ppppppp1/7p"][bits >> 4 & 1];
+            let white = ["8/PPPPPPPP", "7P/PPPPPPP1"][bits >> 5];
+            format!(
+                "rnbqkbnr/{black}/8/8/{white}/RNBQKBNR w {} -\n",
+                rights.as_deref().unwrap_or("-")
+            )
+        };
+        self.write("book.epd", String::from_iter((0..64).map(position)));
+        self
+    }
+
     pub fn await_end_of_every_engine(&self) {
         self.read("pids").lines().for_each(await_end_of);
     }

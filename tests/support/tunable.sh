@@ -10,6 +10,7 @@ while read -r line; do
             echo 'option name Idle <b> type spin default 0 min -50 max 50'
             echo 'option name Loose type spin default 40 min 0 max 30000'
             echo 'option name Endless type spin default 1'
+            echo 'option name Scale type spin default 1 min 0.25 max 1.5'
             echo 'option name Ponder type check default false'
             echo uciok ;;
         setoption) [ "$3" = Aim ] && aim=$5 ;;

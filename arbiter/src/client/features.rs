@@ -103,10 +103,10 @@ pub(super) fn pairs(mut list: &str) -> impl Iterator<Item = (&str, &str)> {
 fn parse_option(description: &str) -> Option<EngineOption> {
     let (name, rest) = description.split_once(" -")?;
     let (control, rest) = first_word(rest);
-    let number = |index| rest.split_whitespace().nth(index)?.parse().ok();
+    let word = |index| rest.split_whitespace().nth(index);
     let choice = |choice: &str| choice.trim().trim_start_matches('*').to_owned();
     let kind = match control {
-        "spin" | "slider" => OptionKind::Spin { min: number(1)?, max: number(2)? },
+        "spin" | "slider" => OptionKind::numeric(word(1), word(2)),
         "check" => OptionKind::Check,
         "combo" => OptionKind::Combo(rest.split("///").map(choice).collect()),
         "button" | "save" | "reset" => OptionKind::Button,

@@ -12,6 +12,7 @@ use processes::{Build, Files, Provenance};
 
 use super::{EngineError, Transcript, rehearsal};
 use crate::EngineSpec;
+use crate::words::from_home;
 
 /// Debian installs chess programs here, and often leaves them off `PATH`.
 const GAMES_FOLDERS: [&str; 2] = ["/usr/local/games", "/usr/games"];
@@ -120,8 +121,15 @@ impl Launch {
         let mut words = words.into_iter();
         let name =
             words.next().ok_or_else(|| EngineError::BadCommand(self.command_line.clone()))?;
-        let program = self.find(&name).ok_or(EngineError::NotFound(name))?;
-        Ok((program, words.collect()))
+        let Some(program) = self.find(&name) else {
+            let is_there = self.folder.clone().unwrap_or_default().join(&name).is_file();
+            return Err(if is_there {
+                EngineError::NotAProgram(name)
+            } else {
+                EngineError::NotFound(name)
+            });
+        };
+        Ok((program, words.map(|word| from_home(&word).to_string_lossy().into_owned()).collect()))
     }
 
     /// Several leading words that together name a program. The first alone may name another.
@@ -140,7 +148,7 @@ impl Launch {
             folders.extend(GAMES_FOLDERS.map(PathBuf::from));
         }
         // A path that cannot be run is kept, so that the error says why.
-        let mut candidates = folders.iter().map(|folder| folder.join(name));
+        let mut candidates = folders.iter().map(|folder| folder.join(from_home(name)));
         let found = candidates.find(|path| path.is_file() && (is_path || is_executable(path)))?;
         std::path::absolute(found).ok()
     }

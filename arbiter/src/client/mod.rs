@@ -6,8 +6,8 @@ mod launch;
 mod options;
 mod player;
 mod process;
-mod rehearsal;
 mod refusal;
+mod rehearsal;
 mod report;
 mod transcript;
 mod uci;
@@ -39,6 +39,11 @@ pub enum EngineError {
     /// No such program.
     #[error("cannot find the program {0:?} on PATH or in the games folders; give its path")]
     NotFound(String),
+    /// A bare name is that of a file in the engine's folder, which cannot be run by that name.
+    #[error(
+        "{0:?} is a file but no command; name its interpreter, such as java -jar or python3, or chmod +x it and write ./{0}"
+    )]
+    NotAProgram(String),
     /// The operating system refused to run it.
     #[error("cannot start {program}: {cause}")]
     Spawn {

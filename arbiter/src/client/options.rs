@@ -7,7 +7,7 @@ use crate::text::excerpt;
 const OPTION_LIMIT: usize = 4096;
 
 /// An option that an engine advertises.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct EngineOption {
     /// The name, as the engine spells it.
     pub name: String,
@@ -18,7 +18,7 @@ pub struct EngineOption {
 }
 
 /// The values that an option takes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum OptionKind {
     /// A whole number.
     Spin {
@@ -26,6 +26,13 @@ pub enum OptionKind {
         min: i64,
         /// The highest allowed.
         max: i64,
+    },
+    /// Any number. The protocols have no such kind, but engines that are being tuned declare it.
+    Fraction {
+        /// The lowest allowed.
+        min: f64,
+        /// The highest allowed.
+        max: f64,
     },
     /// `true` or `false`.
     Check,
@@ -35,6 +42,19 @@ pub enum OptionKind {
     Button,
     /// Any line of text.
     Text,
+}
+
+impl OptionKind {
+    /// A spin option with these ends, as the engine wrote them.
+    pub(super) fn numeric(min: Option<&str>, max: Option<&str>) -> Self {
+        let is_fraction = |end: &str| end.parse::<i64>().is_err() && end.contains('.');
+        if min.into_iter().chain(max).any(is_fraction) {
+            let end = |end: Option<&str>, open| end.and_then(|it| it.parse().ok()).unwrap_or(open);
+            return Self::Fraction { min: end(min, f64::MIN), max: end(max, f64::MAX) };
+        }
+        let end = |end: Option<&str>, open| end.and_then(|it| it.parse().ok()).unwrap_or(open);
+        Self::Spin { min: end(min, i64::MIN), max: end(max, i64::MAX) }
+    }
 }
 
 impl EngineOption {
@@ -47,12 +67,11 @@ impl EngineOption {
         let values = |key: &'static str| {
             fields.clone().filter(move |field| field[0] == key).map(|field| field[1..].join(" "))
         };
-        let number = |key| values(key).next()?.parse().ok();
         let kind = match words[type_at + 1] {
-            "spin" => OptionKind::Spin {
-                min: number("min").unwrap_or(i64::MIN),
-                max: number("max").unwrap_or(i64::MAX),
-            },
+            "spin" => OptionKind::numeric(
+                values("min").next().as_deref(),
+                values("max").next().as_deref(),
+            ),
             "check" => OptionKind::Check,
             "combo" => OptionKind::Combo(values("var").collect()),
             "button" => OptionKind::Button,
@@ -69,6 +88,10 @@ impl EngineOption {
             OptionKind::Spin { min, max } => {
                 let number = value.parse().ok().filter(|number| (*min..=*max).contains(number));
                 (number.map(|number: i64| number.to_string()), format!("{min} to {max}"))
+            }
+            OptionKind::Fraction { min, max } => {
+                let number = value.parse().ok().filter(|number| (*min..=*max).contains(number));
+                (number.map(|_: f64| value.to_owned()), format!("{min} to {max}"))
             }
             OptionKind::Check => {
                 let truth = match value.to_ascii_lowercase().as_str() {

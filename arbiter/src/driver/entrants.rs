@@ -50,6 +50,10 @@ impl Entrant {
         }
         let text = String::from_utf8_lossy(&bytes);
         let source = Source { path, text: &text };
+        if let Err(cause) = str::from_utf8(&bytes) {
+            let at = cause.valid_up_to();
+            return Err(source.refuse(at..at, "this line is not UTF-8; save the file as UTF-8"));
+        }
         let file = DeTable::parse(&text)
             .map_err(|cause| source.refuse(cause.span().unwrap_or(0..0), cause.message()))?;
         let mut entrants = Vec::new();
@@ -57,7 +61,9 @@ impl Entrant {
             let tables = value.get_ref().as_array().filter(|_| key == "entrant");
             let misplaced =
                 |span| source.refuse(span, "begin each entrant with a line [[entrant]]");
-            for table in tables.ok_or_else(|| misplaced(value.span()))? {
+            let tables = tables.ok_or_else(|| misplaced(value.span()))?;
+            check_count(tables.len())?;
+            for table in tables {
                 let keys = table.get_ref().as_table().ok_or_else(|| misplaced(table.span()))?;
                 entrants.push(source.entrant(table.span(), keys, shared)?);
             }
@@ -77,11 +83,7 @@ impl Entrant {
 
 /// Refuses what is wrong with the entrants as they are written, without starting any.
 pub fn check(entrants: &[Entrant]) -> Result<(), MatchError> {
-    let count = entrants.len();
-    if !(2..=MOST_ENTRANTS).contains(&count) {
-        let problem = format!("a tournament has 2 to {MOST_ENTRANTS} entrants, not {count}");
-        return Err(MatchError::Settings(problem));
-    }
+    check_count(entrants.len())?;
     let mut named = HashMap::new();
     for entrant in entrants {
         let spec = &entrant.spec;
@@ -104,6 +106,14 @@ pub fn check(entrants: &[Entrant]) -> Result<(), MatchError> {
         }
     }
     Ok(())
+}
+
+fn check_count(count: usize) -> Result<(), MatchError> {
+    let problem = || format!("a tournament has 2 to {MOST_ENTRANTS} entrants, not {count}");
+    (2..=MOST_ENTRANTS)
+        .contains(&count)
+        .then_some(())
+        .ok_or_else(|| MatchError::Settings(problem()))
 }
 
 struct Source<'a> {
@@ -152,10 +162,11 @@ impl Source<'_> {
         if entrant.spec.command.is_empty() {
             return Err(entrant.refuse("cmd", "it needs cmd = \"PROGRAM\""));
         }
-        if let Some(home) = self.path.parent().filter(|home| !home.as_os_str().is_empty()) {
-            let folder = entrant.spec.folder.take();
-            entrant.spec.folder = Some(folder.map_or(home.to_owned(), |it| home.join(it)));
-        }
+        let home = self.path.parent().filter(|home| !home.as_os_str().is_empty());
+        entrant.spec.folder = match (home, entrant.spec.folder.take()) {
+            (Some(home), Some(folder)) => Some(home.join(folder)),
+            (_, folder) => folder.or(Some(home.unwrap_or(Path::new(".")).to_owned())),
+        };
         Ok(entrant)
     }
 
@@ -167,9 +178,7 @@ impl Source<'_> {
         let mut settings = Vec::new();
         for (key, value) in in_order(table) {
             match (key, value.get_ref()) {
-                ("option", DeValue::Table(options)) => settings.extend(
-                    in_order(options).map(|(name, value)| (format!("option.{name}"), value)),
-                ),
+                ("option", DeValue::Table(_)) => settings.extend(dotted(key.to_owned(), value)),
                 _ if KEYS.contains(&key) => settings.push((key.to_owned(), value)),
                 _ => {
                     let known = KEYS.join(", ");
@@ -178,7 +187,21 @@ impl Source<'_> {
                 }
             }
         }
+        settings.sort_by_key(|(_, value)| value.span().start);
         Ok(settings)
+    }
+}
+
+/// TOML reads the dots of `option.LMR.Base` as tables within tables, so the name is joined again.
+fn dotted<'t>(
+    name: String,
+    value: &'t Spanned<DeValue<'t>>,
+) -> Vec<(String, &'t Spanned<DeValue<'t>>)> {
+    match value.get_ref() {
+        DeValue::Table(table) => {
+            in_order(table).flat_map(|(key, it)| dotted(format!("{name}.{key}"), it)).collect()
+        }
+        _ => vec![(name, value)],
     }
 }
 

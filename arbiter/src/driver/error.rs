@@ -16,6 +16,12 @@ pub enum MatchError {
         /// What went wrong.
         cause: EngineError,
     },
+    /// Some entrants of a tournament are other builds than those that have played.
+    #[error(
+        "{0}. Two builds are never pooled, so only the others' games were played. Restore the \
+         file, or pass --replace NAME to play that entrant's games again"
+    )]
+    Changed(String),
     /// There are fewer cores than engines that think at once.
     #[error(
         "{needed} engines would think at once on {available} core(s), which distorts their clocks; \

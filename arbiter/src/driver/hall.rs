@@ -1,18 +1,19 @@
-//! What all the tables of one run share: its engines, schedule and cores.
+//! What all the tables of one run share: its engines, games and cores.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::thread;
 
 use cores::{CoreChoice, CoreSet};
 use processes::Build;
 use stats::{Warning, WarningKind};
 
+use super::fixtures::Fixtures;
+use super::openings::Openings;
 use super::placement::Placement;
-use super::schedule::Schedule;
 use super::table::{Finished, Table};
-use super::{Coach, MatchError, Participant, Plan, Setup};
+use super::{Coach, MatchError, Participant, Plan, Roster};
 use crate::client::Transcript;
 use crate::play::Seat;
 use crate::{Ending, EngineError, EngineSpec, Launch, Protocol, TimeControl};
@@ -26,21 +27,40 @@ pub struct Contestant {
     launch: Launch,
     /// Set if it is known not to start, so that no game waits for it.
     pub absence: Option<(Ending, String)>,
+    changed_file: OnceLock<String>,
 }
 
 impl Contestant {
-    /// Each is held to the build that its earlier games were played with.
-    pub fn all(plan: &Plan, setup: &Setup) -> Result<Vec<Self>, MatchError> {
-        let contestant = |Participant { spec, build, .. }: &Participant| {
-            let missing =
-                || MatchError::Settings(format!("{:?} has no time control", spec.command));
-            let control = spec.time_control.or(plan.settings.time_control).ok_or_else(missing)?;
-            let mut launch = plan.venue.launch(spec);
-            launch.memory_limit_mib = plan.settings.max_memory_mib;
-            launch.hold_to_build(build.clone());
-            Ok(Self { spec: spec.clone(), control, launch, absence: None })
-        };
-        setup.players.iter().map(contestant).collect()
+    /// It is held to the build that its earlier games were played with.
+    pub fn new(
+        plan: &Plan,
+        Participant { spec, build, .. }: &Participant,
+    ) -> Result<Self, MatchError> {
+        let missing = || MatchError::Settings(format!("{:?} has no time control", spec.command));
+        let control = spec.time_control.or(plan.settings.time_control).ok_or_else(missing)?;
+        let mut launch = plan.venue.launch(spec);
+        launch.memory_limit_mib = plan.settings.max_memory_mib;
+        launch.hold_to_build(build.clone());
+        Ok(Self {
+            spec: spec.clone(),
+            control,
+            launch,
+            absence: None,
+            changed_file: OnceLock::new(),
+        })
+    }
+
+    pub fn all(plan: &Plan, roster: &Roster) -> Result<Vec<Self>, MatchError> {
+        roster.players.iter().map(|player| Self::new(plan, player)).collect()
+    }
+
+    /// Leaves its games unplayed, because this `file` is not the one that it began with.
+    pub fn bar(&self, file: String) {
+        _ = self.changed_file.set(file);
+    }
+
+    pub fn is_barred(&self) -> bool {
+        self.changed_file.get().is_some()
     }
 
     pub fn start(
@@ -82,7 +102,8 @@ impl Contestant {
 pub struct Hall<'a> {
     pub contestants: Vec<Contestant>,
     pub plan: &'a Plan,
-    pub schedule: &'a Schedule<'a>,
+    pub fixtures: &'a Fixtures,
+    pub openings: &'a Openings<'a>,
     pub placement: &'a Placement,
     pub folder: &'a Path,
     pub coach: Option<&'a dyn Coach>,
@@ -95,11 +116,21 @@ impl Hall<'_> {
     }
 
     /// What is unfair before a game is played.
-    pub fn warnings(&self, setup: &Setup) -> Vec<Warning> {
-        let named = self.contestants.iter().zip(&setup.players);
-        let clocks =
-            named.filter_map(|(contestant, player)| contestant.clock_warning(&player.name));
-        clocks.chain(self.placement.warning.clone()).collect()
+    pub fn warnings(&self, roster: &Roster) -> Vec<Warning> {
+        let of_clock = |&it: &usize| self.contestants[it].clock_warning(&roster.players[it].name);
+        roster.list.iter().filter_map(of_clock).chain(self.placement.warning.clone()).collect()
+    }
+
+    pub fn require_none_barred(&self, roster: &Roster) -> Result<(), MatchError> {
+        let barred = self.contestants.iter().zip(&roster.players).filter_map(|(it, player)| {
+            Some(format!(
+                "{} has changed since {:?} began to play",
+                it.changed_file.get()?,
+                player.name
+            ))
+        });
+        let barred = Vec::from_iter(barred);
+        if barred.is_empty() { Ok(()) } else { Err(MatchError::Changed(barred.join(", and "))) }
     }
 
     pub fn log_path(&self, number: u32) -> Option<PathBuf> {
@@ -127,9 +158,10 @@ impl Hall<'_> {
                     // Where the referee runs changes no result, so a refusal is not worth stopping for.
                     _ = placement.referee_cores(index).as_ref().map(cores::pin_current_thread);
                     while !is_over.load(Ordering::Relaxed)
+                        && !self.plan.venue.interrupt.load(Ordering::Relaxed)
                         && let Some(&number) = pending.get(next.fetch_add(1, Ordering::Relaxed))
-                        && let Some(finished) = table.play(self, number).transpose()
                     {
+                        let Some(finished) = table.play(self, number).transpose() else { continue };
                         // Waiting until it is on disk means that a kill can lose no finished game but this one.
                         let (recorded, until_recorded) = mpsc::channel::<()>();
                         _ = sender.send((finished, recorded));

@@ -1,13 +1,12 @@
 //! Joins shards.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use store::RunFolder;
 
-use super::folder::{GAMES_FILE, Saved};
-use super::schedule::pairing_of;
+use super::fixtures::Fixtures;
+use super::folder::{Saved, write_games};
 use super::{MatchError, Setup, Summary, Tally};
 
 /// Writes the games of all `shards` to `out` as one run, unfinished if any game is missing.
@@ -18,31 +17,33 @@ pub fn merge<S: Summary>(shards: &[PathBuf], out: &Path) -> Result<S, MatchError
     let (mut whole, _) = S::recall(first)?;
     whole.conditions.settings.shard = None;
     whole.conditions.game_cores.clear();
-    let mut games = BTreeMap::new();
+    let (fixtures, mut games) = (Fixtures::new(&whole), BTreeMap::new());
     for shard in shards {
         let refuse =
             |problem: String| MatchError::Settings(format!("{} {problem}", shard.display()));
         let (setup, counted) = S::recall(shard)?;
         pool(&mut whole, setup, first).map_err(refuse)?;
-        let (saved, path) = (Saved::read(shard, counted)?, shard.join(GAMES_FILE));
-        let text = fs::read(&path).map_err(store::Error::io("read", &path))?;
-        for game in saved.games {
-            let number = game.record.number;
-            let pgn = text.get(game.bytes.start as usize..game.bytes.end as usize);
-            let pgn = pgn.ok_or_else(|| refuse("changed while it was read".to_owned()))?;
-            if let Some((.., other)) = games.insert(number, (game.record, pgn.to_vec(), shard)) {
+        let saved = Saved::read(shard, counted)?;
+        for (game, pgn) in saved.records().zip(saved.texts(shard)?) {
+            let number = game.number;
+            if !fixtures.includes(number) {
+                return Err(refuse(format!("holds game {number}, which its settings do not have")));
+            }
+            if let Some((.., other)) = games.insert(number, (game.clone(), pgn, shard)) {
                 let (other, way_out) = (other.display(), "name each shard once");
                 return Err(refuse(format!("and {other} both hold game {number}; {way_out}")));
             }
         }
     }
-    let (mut tally, pairings) = (Tally::new(&whole), whole.pairings());
-    games.values().for_each(|(game, ..)| tally.add(game, pairing_of(game.number, &pairings)));
+    let mut tally = Tally::new(&whole, &fixtures);
+    for (&number, (game, ..)) in games.iter().filter(|(number, _)| fixtures.counts(**number)) {
+        tally.add(game, fixtures.pairing(number).players);
+    }
 
     let claimed = RunFolder::claim(out, S::LAYOUT)?;
     claimed.require_fresh()?;
-    let pgn = games.values().flat_map(|(_, pgn, _)| [pgn, &b"\n\n"[..]]);
-    store::write_atomically(&out.join(GAMES_FILE), Vec::from_iter(pgn).concat())?;
+    let texts = games.into_iter().map(|(number, (_, pgn, _))| (number, pgn));
+    write_games(out, &Vec::from_iter(texts), &fixtures)?;
     let summary = S::of(&whole, &tally);
     summary.save(out)?;
     Ok(summary)
@@ -52,13 +53,15 @@ pub fn merge<S: Summary>(shards: &[PathBuf], out: &Path) -> Result<S, MatchError
 fn pool(whole: &mut Setup, mut shard: Setup, first: &Path) -> Result<(), String> {
     shard.conditions.settings.shard = None;
     let other_length = whole.conditions.settings.games != shard.conditions.settings.games;
-    if let Some(what) = whole.difference(&shard).or(other_length.then_some("number of games")) {
+    let other_entrants = !whole.roster.has_same_entries_as(&shard.roster);
+    let difference = whole.difference(&shard).or(other_length.then_some("number of games"));
+    if let Some(what) = difference.or(other_entrants.then_some("entrants")) {
         let first = first.display();
         return Err(format!(
             "differs from {first} in its {what}; merge only shards of one command"
         ));
     }
-    for (player, own) in whole.players.iter_mut().zip(shard.players) {
+    for (player, own) in whole.roster.players.iter_mut().zip(shard.roster.players) {
         if player.name != own.name {
             return Err(
                 "has other names for its engines than the first shard; give each a name=".into()

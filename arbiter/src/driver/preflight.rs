@@ -10,7 +10,7 @@ use shakmaty::ByColor;
 use super::hall::Contestant;
 use super::placement::Placement;
 use super::suspension::despite_suspensions;
-use super::{Event, MatchError, Plan, Setup};
+use super::{Event, MatchError, Participant, Plan, Roster};
 use crate::client::{Answer, Transcript};
 use crate::clock::Clock;
 use crate::play::Seat;
@@ -69,48 +69,71 @@ struct Preflight {
     absence: Option<(Ending, String)>,
 }
 
-/// Checks every entrant, and gives their own names too.
+/// Checks everyone on the list, and learns the names of the players from `first_newcomer` on.
 pub fn admit(
     plan: &Plan,
     placement: &Placement,
-    setup: &mut Setup,
+    roster: &mut Roster,
+    first_newcomer: usize,
     observe: &mut dyn FnMut(Event),
-) -> Result<(Vec<Contestant>, Vec<Option<String>>), MatchError> {
-    let cores = placement.tables[0].as_ref().map(|seats| seats[0].clone());
-    let has_fens = plan.book.has_fens();
-    let (mut contestants, mut own_names) = (Contestant::all(plan, setup)?, Vec::new());
-    for ((contestant, player), entrant) in
-        contestants.iter_mut().zip(&mut setup.players).zip(&plan.entrants)
-    {
-        let found = check(contestant, &cores, has_fens).map_err(|cause| match &cause {
-            EngineError::UnknownOption { name, .. } | EngineError::BadValue { name, .. } => {
-                entrant.refuse(&format!("option.{name}"), &cause)
+) -> Result<Vec<Contestant>, MatchError> {
+    let mut contestants = Contestant::all(plan, roster)?;
+    for &index in &roster.list {
+        let (contestant, player) = (&mut contestants[index], &mut roster.players[index]);
+        let found = match check(contestant, placement, plan) {
+            Ok(found) => found,
+            Err(EngineError::Rebuilt(file)) => {
+                contestant.bar(file);
+                continue;
             }
-            EngineError::Unsupported(_) if entrant.spec.root_filter => {
-                entrant.refuse("root-filter", cause)
-            }
-            _ => contestant.blame(cause),
-        })?;
-        let name = found.own_name.as_ref().filter(|_| entrant.spec.name.is_none());
-        observe(Event::Checked(Check {
-            name: name.unwrap_or(&player.name),
-            failure: found.failure.as_ref(),
-        }));
+            Err(cause) => return Err(refusal(cause, contestant, plan)),
+        };
+        player.take_own_name(found.own_name.filter(|_| index >= first_newcomer));
+        observe(Event::Checked(Check { name: &player.name, failure: found.failure.as_ref() }));
         (player.preflight, contestant.absence) = (found.failure, found.absence);
-        own_names.push(found.own_name);
     }
-    Ok((contestants, own_names))
+    Ok(contestants)
 }
 
-/// The position is given as moves, and as a FEN too if the book `has_fens`. An error is no fault of
+/// Whether `player` is now another build, or no longer fails as it did.
+pub fn has_changed(
+    plan: &Plan,
+    placement: &Placement,
+    player: &Participant,
+) -> Result<bool, MatchError> {
+    let contestant = Contestant::new(plan, player)?;
+    match check(&contestant, placement, plan) {
+        Ok(found) => Ok(found.failure.is_none() && player.preflight.is_some()),
+        Err(EngineError::Rebuilt(_)) => Ok(true),
+        Err(cause) => Err(refusal(cause, &contestant, plan)),
+    }
+}
+
+/// Names the line that the organiser wrote, where that is the cause.
+fn refusal(cause: EngineError, contestant: &Contestant, plan: &Plan) -> MatchError {
+    let entrant = plan.entrants.iter().find(|entrant| entrant.spec.is_same_as(&contestant.spec));
+    match (entrant, &cause) {
+        (
+            Some(entrant),
+            EngineError::UnknownOption { name, .. } | EngineError::BadValue { name, .. },
+        ) => entrant.refuse(&format!("option.{name}"), &cause),
+        (Some(entrant), EngineError::Unsupported(_)) if entrant.spec.root_filter => {
+            entrant.refuse("root-filter", cause)
+        }
+        _ => contestant.blame(cause),
+    }
+}
+
+/// The position is given as moves, and as a FEN too if the book has any. An error is no fault of
 /// the entrant's.
 fn check(
     contestant: &Contestant,
-    cores: &Option<CoreSet>,
-    has_fens: bool,
+    placement: &Placement,
+    plan: &Plan,
 ) -> Result<Preflight, EngineError> {
+    let cores = placement.tables[0].as_ref().map(|seats| seats[0].clone());
     despite_suspensions(
-        || check_once(contestant, cores.clone(), has_fens),
+        || check_once(contestant, cores.clone(), plan.book.has_fens()),
         |outcome| outcome.as_ref().is_ok_and(|found| found.failure.is_some()),
     )
 }

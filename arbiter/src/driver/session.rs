@@ -1,13 +1,15 @@
 //! One sitting of a run: from starting its engines to saving its summary.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use stats::Warning;
 
+use super::fixtures::Fixtures;
 use super::folder::{Output, Saved};
 use super::hall::{Contestant, Hall};
+use super::openings::Openings;
 use super::placement::Placement;
-use super::schedule::Schedule;
 use super::{Coach, Event, Format, MatchError, Plan, Setup, Summary, Tally, preflight};
 use crate::pgn::GameRecord;
 use crate::{Refereeing, TimeControl};
@@ -15,52 +17,57 @@ use crate::{Refereeing, TimeControl};
 pub struct Session<'a> {
     pub plan: &'a Plan,
     pub folder: &'a Path,
+    pub fixtures: &'a Fixtures,
     pub coach: Option<&'a dyn Coach>,
     pub observe: &'a mut dyn FnMut(Event),
     pub setup: Setup,
+    /// The players from this one on have no games yet, and so no settled names.
+    pub first_newcomer: usize,
     pub tally: Tally,
 }
 
 impl Session<'_> {
-    pub fn count(&mut self, game: &GameRecord, schedule: &Schedule) {
-        self.tally.add(game, schedule.pairing(game.number));
+    pub fn count(&mut self, game: &GameRecord) {
+        self.tally.add(game, self.fixtures.pairing(game.number).players);
         self.coach.inspect(|coach| coach.learn(game.number, game.first_engines_lead()));
     }
 
     /// Plays the games that are not `saved`.
     pub fn play<S: Summary>(
         &mut self,
-        schedule: &Schedule,
+        openings: &Openings,
         placement: &Placement,
         saved: &Saved,
     ) -> Result<(), MatchError> {
+        let (plan, folder, fixtures, coach) = (self.plan, self.folder, self.fixtures, self.coach);
         if self.tally.is_finished() {
             (self.observe)(Event::Played(&self.tally));
-            // A kill may have come between the last game and its summary.
-            return self.save::<S>();
+            // The list may have changed, or a kill come between the last game and its summary.
+            self.save::<S>()?;
+            return Ok(saved.refile(folder, fixtures).map(drop)?);
         }
-        let (plan, folder, coach) = (self.plan, self.folder, self.coach);
-        let (contestants, mut own_names) = match plan.format {
-            Format::Match => (Contestant::all(plan, &self.setup)?, Vec::new()),
-            _ => preflight::admit(plan, placement, &mut self.setup, self.observe)?,
+        let roster = &mut self.setup.roster;
+        let contestants = match plan.format {
+            Format::Match => Contestant::all(plan, roster)?,
+            _ => preflight::admit(plan, placement, roster, self.first_newcomer, self.observe)?,
         };
-        if contestants.iter().all(|contestant| contestant.absence.is_some()) {
+        if roster.list.iter().all(|&player| contestants[player].absence.is_some()) {
             return Err(MatchError::Settings("no entrant finished the handshake".to_owned()));
         }
-        let hall = Hall { contestants, plan, schedule, placement, folder, coach };
-        let pending = schedule.pending(saved.records());
+        let hall = Hall { contestants, plan, fixtures, openings, placement, folder, coach };
+        let played: HashSet<u32> = saved.records().map(|game| game.number).collect();
+        let pending = Vec::from_iter(fixtures.due().filter(|number| !played.contains(number)));
         let mut tables = hall.tables(pending.len());
         // A match has no pre-flight, so an engine that cannot start must fail before anything is written.
-        if plan.format == Format::Match {
-            for (table, &game) in tables.iter_mut().zip(&pending) {
-                own_names = table.start(&hall, game)?;
-            }
+        for (table, &game) in
+            tables.iter_mut().zip(&pending).filter(|_| plan.format == Format::Match)
+        {
+            let named = roster.players.iter_mut().zip(table.start(&hall, game)?);
+            named.skip(self.first_newcomer).for_each(|(player, name)| player.take_own_name(name));
         }
-        if saved.games.is_empty() {
-            self.setup.name_players(own_names);
-        }
+        roster.tell_apart(self.first_newcomer..roster.players.len());
         self.open::<S>(&hall)?;
-        let mut output = Output::open(folder, saved)?;
+        let mut output = Output::open(folder, saved.refile(folder, fixtures)?)?;
         (self.observe)(Event::Played(&self.tally));
 
         let played = hall.play_all(tables, &pending, |finished| {
@@ -72,7 +79,7 @@ impl Session<'_> {
             }
             Ok(self.tally.is_finished())
         });
-        played.and(self.save::<S>())
+        played.and(self.save::<S>()).and(hall.require_none_barred(&self.setup.roster))
     }
 
     /// Saves the setup first, so that no games file is ever without its settings.
@@ -80,13 +87,13 @@ impl Session<'_> {
         self.setup.conditions.game_cores = hall.placement.describe();
         self.setup.conditions.processors.extend(processes::processor_name());
         self.note_builds(hall, 0..hall.contestants.len());
-        self.warn(hall.warnings(&self.setup));
+        self.warn(hall.warnings(&self.setup.roster));
         self.save::<S>()
     }
 
     fn note(&mut self, game: &GameRecord, hall: &Hall) {
-        let pairing = hall.schedule.pairing(game.number);
-        self.count(game, hall.schedule);
+        let pairing = self.fixtures.pairing(game.number).players;
+        self.count(game);
         self.note_builds(hall, pairing);
         let timed = hall.contestants.iter().zip(&self.tally.players);
         let timed = timed.filter(|(it, _)| !matches!(it.control, TimeControl::Nodes(_)));
@@ -96,12 +103,13 @@ impl Session<'_> {
         if let Some(incident) = &game.incident {
             (self.observe)(Event::Forfeit(self.setup.name(pairing[incident.engine]), incident));
         }
+        self.warn(Vec::from_iter(self.tally.repetition_warning()));
         (self.observe)(Event::Played(&self.tally));
     }
 
     fn note_builds(&mut self, hall: &Hall, players: impl IntoIterator<Item = usize>) {
         for player in players {
-            self.setup.players[player].build = hall.contestants[player].build();
+            self.setup.roster.players[player].build = hall.contestants[player].build();
         }
     }
 

@@ -71,8 +71,12 @@ impl Table {
         Ok(names)
     }
 
-    /// `None` if it was interrupted.
+    /// `None` if it was interrupted, or an entrant is barred.
     pub fn play(&mut self, hall: &Hall, number: u32) -> Result<Option<Finished>, MatchError> {
+        if hall.fixtures.pairing(number).players.iter().any(|&it| hall.contestants[it].is_barred())
+        {
+            return Ok(None);
+        }
         let mut attempts = 0;
         let outcome = despite_suspensions(
             || {
@@ -97,7 +101,7 @@ impl Table {
     }
 
     fn seat(&mut self, hall: &Hall, number: u32, place: usize) -> Result<&mut Seat, EngineError> {
-        let pairing = hall.schedule.pairing(number);
+        let pairing = hall.fixtures.pairing(number).players;
         // No entrant is left running beside a game that is not its own.
         if std::mem::replace(&mut self.pairing, pairing) != pairing {
             self.seats = [None, None];
@@ -112,8 +116,9 @@ impl Table {
     }
 
     fn play_once(&mut self, hall: &Hall, number: u32) -> Result<Option<PlayedGame>, MatchError> {
-        let game = hall.schedule.opening(number);
-        let contestants = hall.schedule.pairing(number).map(|engine| &hall.contestants[engine]);
+        let game = hall.openings.of_game(number, hall.fixtures);
+        let contestants =
+            hall.fixtures.pairing(number).players.map(|engine| &hall.contestants[engine]);
         let mut absences = contestants.map(|contestant| contestant.absence.clone());
         let options = hall.coach.map(|coach| coach.options(number)).unwrap_or_default();
         for place in (0..2).filter(|_| contestants.iter().all(|it| it.absence.is_none())) {
@@ -124,6 +129,10 @@ impl Table {
             match ready {
                 Ok(()) => {}
                 Err(EngineError::Interrupted) => return Ok(None),
+                Err(EngineError::Rebuilt(file)) if hall.plan.format != Format::Match => {
+                    contestants[place].bar(file);
+                    return Ok(None);
+                }
                 Err(cause) if hall.plan.format != Format::Match && cause.is_engines_fault() => {
                     let detail = format!("could not get ready: {cause}");
                     (absences[place], self.seats[place]) =
@@ -135,7 +144,7 @@ impl Table {
         Ok(match (&mut self.seats, &absences) {
             ([Some(first), Some(second)], [None, None]) => {
                 let seats = by_colour([first, second], number);
-                play_game(number, game, seats, hall.schedule.settings)
+                play_game(number, game, seats, &hall.plan.settings)
             }
             _ => Some(walkover(number, game, by_colour(absences, number))),
         })
@@ -148,14 +157,15 @@ impl Table {
             let warnings = seat.iter_mut().flat_map(|seat| seat.warnings.drain(..));
             engine_warnings.extend(warnings.map(|warning| (engine, warning)));
         }
-        let pairing = hall.schedule.pairing(number);
+        let pairing = hall.fixtures.pairing(number).players;
         if let Some(engine) = played.record.incident.as_ref().map(|it| pairing[it.engine]) {
             let protocol = hall.contestants[engine].spec.protocol;
             engine_warnings.extend(setboard_hint(&played, protocol).map(|hint| (engine, hint)));
         }
         let engines = by_colour(pairing, number);
         let controls = engines.map(|engine| hall.contestants[engine].control);
-        let other_warnings = note.into_iter().chain(hall.schedule.repetition_warning(number));
+        let other_warnings =
+            note.into_iter().chain(hall.openings.reuse_warning(hall.fixtures.round(number)));
         let other_warnings = other_warnings.collect();
         Finished { played, engines, controls, engine_warnings, other_warnings }
     }
@@ -167,7 +177,7 @@ impl Table {
         forfeit: Option<&Incident>,
     ) -> Result<(), store::Error> {
         let Some(path) = hall.log_path(number) else { return Ok(()) };
-        let engines = by_colour(hall.schedule.pairing(number), number);
+        let engines = by_colour(hall.fixtures.pairing(number).players, number);
         let mut lines = Vec::from(Color::ALL.map(|side| {
             format!("# {side}: {}", excerpt(&hall.contestants[engines[side]].spec.command))
         }));

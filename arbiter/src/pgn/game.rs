@@ -1,5 +1,6 @@
 //! One game as it was read: its tags and main line, not yet checked against a board.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use shakmaty::{Chess, Position};
@@ -33,6 +34,8 @@ pub struct RawGame {
     pub is_closed: bool,
     /// Why some of its text could not be read.
     pub defect: Option<String>,
+    /// Whether a tag has bytes that are not UTF-8, which its value shows as `\xfc`.
+    pub has_foreign_bytes: bool,
     /// Why its moves cannot be judged from the position that its tags seem to give.
     pub(super) unknown_start: Option<String>,
     pub(super) tags: Vec<(String, String)>,
@@ -46,6 +49,17 @@ impl RawGame {
     pub fn tag(&self, name: &str) -> Option<&str> {
         let found = self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
+    }
+
+    /// The number that this arbiter gave it, by which it is known everywhere.
+    pub fn own_number(&self) -> Option<u64> {
+        self.tag("Ending").and(self.tag("Round"))?.parse().ok()
+    }
+
+    /// Equal for games with the same start, moves and ending.
+    pub fn fingerprint(&self) -> u64 {
+        let course = (["FEN", "Result", "Ending"].map(|name| self.tag(name)), &self.movetext);
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(course)
     }
 
     pub fn tags(&self) -> &[(String, String)] {

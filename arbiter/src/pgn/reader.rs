@@ -112,6 +112,7 @@ impl<'a> Reader<'a> {
                 [b'[', ..] if game.has_moves() && tag::opens(rest) => break,
                 _ if !game.has_moves() && (rest[0] == b'[' || self.lacks_its_bracket()) => {
                     let length = tag::length(rest);
+                    game.has_foreign_bytes |= str::from_utf8(&rest[..length]).is_err();
                     match tag::read(&rest[..length]) {
                         Some((name, _)) if is_repeated(&name, &game) => {
                             return Ok(Some(self.split(game, &name, after_blank_line)));

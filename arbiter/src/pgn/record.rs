@@ -24,6 +24,8 @@ pub struct GameRecord {
     pub winner: Option<Color>,
     pub ending: Ending,
     pub incident: Option<Incident>,
+    /// Equal for games with the same start, moves and ending. It is 0 until the game is read back.
+    pub fingerprint: u64,
     /// `None` for a side that was not measured.
     pub usage: ByColor<Option<GameUsage>>,
 }
@@ -67,7 +69,7 @@ impl GameRecord {
         };
         let used_by = |color| GameUsage::from_tags(color, |name| game.tag(name));
         let usage = ByColor { white: used_by(Color::White)?, black: used_by(Color::Black)? };
-        Some(Self { number, winner, ending, incident, usage })
+        Some(Self { number, winner, ending, incident, fingerprint: game.fingerprint(), usage })
     }
 }
 
@@ -215,46 +217,48 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(ProptestConfig {
-                cases: 100,
-                rng_seed: RngSeed::Fixed(17),
-                failure_persistence: None,
-                ..Default::default()
-            })]
+        #![proptest_config(ProptestConfig {
+            cases: 100,
+            rng_seed: RngSeed::Fixed(17),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
-            #[test]
-            fn any_game_round_trips(
-                game in any_game(),
-                number in 1_u32..,
-                white_wins: Option<bool>,
-                name in r#"[é\\"\[{;% x]{12}"#,
-            ) {
-                let winner = white_wins.map(Color::from_white);
-                let (ending, usage) = (Ending::TimeLoss, ByColor::default());
-                let record = GameRecord { number, winner, ending, incident: None, usage };
-                let reports = vec![SearchReport::default(); game.moves.len()];
-                let timing = Timing { left: Some(Duration::from_millis(59_588)), given_back: Duration::from_millis(204) };
-    let timings = vec![timing; game.moves.len()];
-    let played = PlayedGame { record, game, reports, timings };
-                let names = ByColor::new_with(|_| &name[..]);
-                let text = render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
+        #[test]
+        fn any_game_round_trips(
+            game in any_game(),
+            number in 1_u32..,
+            white_wins: Option<bool>,
+            name in r#"[é\\"\[{;% x]{12}"#,
+        ) {
+            let winner = white_wins.map(Color::from_white);
+            let (ending, usage) = (Ending::TimeLoss, ByColor::default());
+            let record =
+                GameRecord { number, winner, ending, incident: None, fingerprint: 0, usage };
+            let reports = vec![SearchReport::default(); game.moves.len()];
+            let [left, given_back] = [59_588, 204].map(Duration::from_millis);
+            let timings = vec![Timing { left: Some(left), given_back }; game.moves.len()];
+            let played = PlayedGame { record, game, reports, timings };
+            let names = ByColor::new_with(|_| &name[..]);
+            let text = render(&played, "match", names, ByColor::new_with(|_| TimeControl::Nodes(1)));
 
-                let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
-                prop_assert_eq!(GameRecord::read(&read), Some(played.record), "{}", text);
-                prop_assert_eq!(read.tag("White"), Some(&name[..]));
-                let mut replayed = Game::new(&read.start().unwrap());
-                for word in read.moves() {
-                    replayed.play(rules::read_move(&replayed.position, word).ok().unwrap());
-                }
-                prop_assert_eq!(replayed.moves, played.game.moves);
+            let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
+            let record = GameRecord { fingerprint: read.fingerprint(), ..played.record };
+            prop_assert_eq!(GameRecord::read(&read), Some(record), "{}", text);
+            prop_assert_eq!(read.tag("White"), Some(&name[..]));
+            let mut replayed = Game::new(&read.start().unwrap());
+            for word in read.moves() {
+                replayed.play(rules::read_move(&replayed.position, word).ok().unwrap());
             }
-
-            #[test]
-            fn any_fen_round_trips(game in any_game()) {
-                let written = fen(&game.position);
-                let read: StartPosition = written.parse().unwrap();
-                prop_assert_eq!(read.to_string(), written);
-                prop_assert_eq!(rules::legal_moves(&read.0), rules::legal_moves(&game.position));
-            }
+            prop_assert_eq!(replayed.moves, played.game.moves);
         }
+
+        #[test]
+        fn any_fen_round_trips(game in any_game()) {
+            let written = fen(&game.position);
+            let read: StartPosition = written.parse().unwrap();
+            prop_assert_eq!(read.to_string(), written);
+            prop_assert_eq!(rules::legal_moves(&read.0), rules::legal_moves(&game.position));
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! The syntax of `[Name "value"]`.
 
+use std::str::Utf8Chunk;
+
 use memchr::memchr_iter;
 
 /// Tells `[White "A"]` from `[%clk 0:01]` or `[see below]`.
@@ -21,7 +23,9 @@ pub fn read(text: &[u8]) -> Option<(String, String)> {
     if !opens(text) {
         return None;
     }
-    let text = String::from_utf8_lossy(&text[1..]);
+    // One mark for every foreign byte would make two players one.
+    let shown = |chunk: Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    let text: String = text[1..].utf8_chunks().map(shown).collect();
     let (name, value) = text.strip_suffix(']')?.trim_end().strip_suffix('"')?.split_once('"')?;
     // A tag that was never closed runs into the next one on its line.
     if value.match_indices('[').any(|(at, _)| opens(&value.as_bytes()[at..])) {

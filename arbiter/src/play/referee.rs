@@ -81,7 +81,7 @@ pub fn walkover(
     let incident =
         Incident { game: number, engine, ending, fen, played: None, captures: Vec::new(), detail };
     let (incident, usage) = (Some(incident), ByColor::default());
-    let record = GameRecord { number, winner, ending, incident, usage };
+    let record = GameRecord { number, winner, ending, incident, fingerprint: 0, usage };
     PlayedGame { record, game, reports: Vec::new(), timings: Vec::new() }
 }
 
@@ -200,6 +200,7 @@ impl Referee<'_> {
             winner,
             ending,
             incident: None,
+            fingerprint: 0,
             usage: ByColor::default(),
         }
     }

@@ -17,8 +17,8 @@ pub use summary::SpsaSummary;
 pub use walk::Snapshot;
 
 use self::walk::Walk;
+use crate::driver::fixtures::pair_of;
 use crate::driver::folder::{GAMES_FILE, SUMMARY_FILE};
-use crate::driver::schedule::pair_of;
 use crate::driver::{Coach, within};
 use crate::{
     Book, EngineSpec, Entrant, Event, Format, MatchError, MatchSummary, Plan, Protocol, Settings,
@@ -154,7 +154,14 @@ impl Tuning {
 
     fn between(&self, engines: [EngineSpec; 2], settings: Settings) -> Plan {
         let (book, venue) = (self.book.clone(), self.venue.clone());
-        Plan { entrants: Entrant::numbered(engines), format: Format::Match, settings, book, venue }
+        Plan {
+            entrants: Entrant::numbered(engines),
+            replaced: Vec::new(),
+            format: Format::Match,
+            settings,
+            book,
+            venue,
+        }
     }
 }
 

@@ -66,6 +66,11 @@ impl Parameter {
 
     /// `given` is the value that the user set, if any.
     fn new(request: &Request, option: &EngineOption, given: Option<&str>) -> Result<Self, String> {
+        if let OptionKind::Fraction { min, max } = option.kind {
+            return Err(format!(
+                "it takes fractions from {min} to {max}, and only whole numbers can be tuned; scale it in the engine"
+            ));
+        }
         let OptionKind::Spin { min, max } = option.kind else {
             return Err("it is not a spin option, and only whole numbers can be tuned".to_owned());
         };

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::walk::Walk;
 use super::{Parameter, Snapshot};
 use crate::MatchSummary;
-use crate::driver::folder::{FORMAT, SUMMARY_FILE};
+use crate::driver::folder::SUMMARY_FILE;
 use stats::{Finding, Lead, Verdict, Warning, WarningKind, Warnings};
 
+const FORMAT: u32 = 1;
 const KIND: &str = "spsa";
 
 /// The record of a tuning run.
@@ -62,7 +63,7 @@ impl SpsaSummary {
         self.parameters.iter().filter_map(|it| Some((it, *self.values.get(&it.name)?)))
     }
 
-    /// Whether an engine broke the rules or a limit in any game.
+    /// Whether an engine broke a rule or a limit, crashed or hung in any game.
     pub fn has_violation(&self) -> bool {
         self.tuning.iter().chain(&self.confirmation).any(MatchSummary::has_violation)
     }

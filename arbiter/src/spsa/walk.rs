@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::driver::schedule::mix;
+use crate::driver::openings::mix;
 use serde::{Deserialize, Serialize};
 
 use super::Parameter;

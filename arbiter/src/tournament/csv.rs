@@ -2,7 +2,7 @@
 
 use super::Standing;
 
-const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 13] = [
     "place",
     "name",
     "points",
@@ -15,6 +15,7 @@ const COLUMNS: [&str; 12] = [
     "elo_high",
     "peak_memory_mib",
     "violations",
+    "tie_break",
 ];
 
 /// After its own columns, each row has the entrant's points against each opponent.
@@ -31,6 +32,7 @@ pub fn standings(standings: &[Standing]) -> csv::Result<Vec<u8>> {
         row.extend([games, wins, draws, losses].map(|count| count.to_string()));
         row.extend(figures.map(|figure| figure.map(|it| format!("{it:.1}")).unwrap_or_default()));
         row.push(standing.violations.len().to_string());
+        row.push(standing.tie_break.map(|sum| sum.to_string()).unwrap_or_default());
         let results =
             standing.against.iter().map(|it| (it.games > 0).then(|| it.points.to_string()));
         row.extend(results.map(Option::unwrap_or_default));

@@ -37,10 +37,13 @@ pub struct Standing {
     pub place: usize,
     /// The name in the PGN; no two are the same.
     pub name: String,
-    /// Its place in the list of entrants, from 0.
+    /// Its place in the order of entry, from 0.
     pub entrant: usize,
     /// One for a win, and half for a draw.
     pub points: f64,
+    /// Sonneborn-Berger's sum, which ranks equal points in a round-robin.
+    #[serde(default)]
+    pub tie_break: Option<f64>,
     /// Games played or forfeited.
     pub games: u32,
     /// Games won.
@@ -51,6 +54,9 @@ pub struct Standing {
     pub losses: u32,
     /// Its Elo over the average entrant; `None` before its first game.
     pub rating: Option<Elo>,
+    /// Whether it is one of those whose average the ratings are counted from.
+    #[serde(default)]
+    pub is_in_average: Option<bool>,
     /// Its row of the crosstable, in the order of the standings.
     pub against: Vec<HeadToHead>,
     /// The most memory that its processes held together; `None` if none of its games was measured.
@@ -70,9 +76,9 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Before ranking: it has no place, and its opponents are in the order of entry.
-    pub(super) fn of(entrant: usize, rating: Option<Elo>, setup: &Setup, tally: &Tally) -> Self {
-        let Participant { name, spec, build, preflight } = setup.players[entrant].clone();
+    /// Before ranking, which gives it its place, its rating and its row of the crosstable.
+    pub(super) fn of(entrant: usize, setup: &Setup, tally: &Tally) -> Self {
+        let Participant { name, spec, build, preflight } = setup.roster.players[entrant].clone();
         let Totals { wins, draws, losses, usage, .. } = tally.players[entrant].clone();
         let mut forfeits = BTreeMap::<Ending, Vec<&Forfeit>>::new();
         for forfeit in tally.forfeits.iter().filter(|it| it.players.contains(&entrant)) {
@@ -88,8 +94,10 @@ impl Standing {
             wins,
             draws,
             losses,
-            rating,
-            against: (0..setup.players.len()).map(|it| head_to_head(entrant, it, tally)).collect(),
+            tie_break: None,
+            rating: None,
+            is_in_average: None,
+            against: Vec::new(),
             peak_memory_mib: usage.peak_memory_mib,
             violations: broken_limits
                 .chain(forfeits.values().filter_map(|it| broken_rule(it)))
@@ -106,23 +114,12 @@ impl Standing {
     }
 }
 
-fn head_to_head(entrant: usize, opponent: usize, tally: &Tally) -> HeadToHead {
-    let meeting = |pairing| tally.meetings.get(&pairing);
-    let as_first = meeting([entrant, opponent]).map(|it| (it, it.points));
-    let as_second = meeting([opponent, entrant]).map(|it| (it, f64::from(it.games) - it.points));
-    let result = as_first.or(as_second);
-    result.map_or_else(HeadToHead::default, |(it, points)| HeadToHead {
-        points,
-        games: it.games + it.void_games,
-    })
-}
-
-/// From an entrant's `forfeits` of one kind. A loss on time is a way to lose, and breaks no rule.
+/// From an entrant's `forfeits` of one kind.
 fn broken_rule(forfeits: &[&Forfeit]) -> Option<String> {
     // A void game does not say why, so any other is the better example.
     let first = forfeits.iter().min_by_key(|it| (it.players.len(), it.incident.game))?;
     let Incident { game, ending, detail, .. } = &first.incident;
-    (*ending != Ending::TimeLoss).then(|| match forfeits.len() {
+    ending.is_offence().then(|| match forfeits.len() {
         1 => format!("forfeited game {game} by {ending}: {detail}"),
         games => format!("forfeited {games} games by {ending}, such as game {game}: {detail}"),
     })

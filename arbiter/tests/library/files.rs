@@ -134,7 +134,7 @@ fn pgn_gives_the_same_findings_however_it_was_saved() {
         assert_eq!(findings(pgn.trim_end().as_bytes()), expected, "{saved:?}");
     }
     let latin1 = b"[White \"M\xfcller\"]\n[FEN \"4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 9\"]\n9. Kd2 *";
-    assert_eq!(findings(latin1), ["9.Kd2 by M\u{fffd}ller declines a capture; due: exd6"]);
+    assert_eq!(findings(latin1), [r"9.Kd2 by M\xfcller declines a capture; due: exd6"]);
     assert_eq!(
         findings(b"1. e4 h6 2. e5 d5 3. exd6e.p. cxd6 * 1. e4 h6 2. e5 d5 3. exd6 e.p. *"),
         ["", ""]

@@ -22,6 +22,11 @@ impl Commentary {
     pub fn tell(&mut self, event: Event) {
         match event {
             Event::Checked(check) => self.note(&check.to_string()),
+            Event::Withdrawn(name) => {
+                self.note(&format!(
+                    "The games that {name} has played no longer count; withdrawn.pgn keeps them."
+                ));
+            }
             Event::Warning(warning) => self.note(&format!("warning: {warning}")),
             Event::Forfeit(name, incident) => {
                 if self.forfeits_told.insert((name.to_owned(), incident.ending)) {

@@ -202,7 +202,14 @@ impl Ladder for LiveLadder {
             ..Venue::default()
         };
         let (entrants, book) = (Entrant::numbered(engines), Book::embedded());
-        let games = arbiter::Plan { entrants, format: Format::Match, settings, book, venue };
+        let games = arbiter::Plan {
+            entrants,
+            replaced: Vec::new(),
+            format: Format::Match,
+            settings,
+            book,
+            venue,
+        };
         let played = MatchSummary::play(&games, folder, |event| {
             if let Event::Played(tally) = event {
                 on_game(tally.games().0);
