@@ -2,8 +2,7 @@
 
 #![no_main]
 
-use arbiter::{Adjudication, EngineSpec, Entrant, Shard, TimeControl};
-use stats::Sprt;
+use arbiter::{Adjudication, EngineSpec, Entrant, Shard, TimeControl, parse_sprt};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -12,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     for line in String::from_utf8_lossy(bytes).lines() {
         _ = EngineSpec::from_words(&Vec::from_iter(line.split(' ').map(str::to_owned)));
-        _ = (line.parse::<Sprt>(), line.parse::<Adjudication>(), line.parse::<Shard>());
+        _ = (parse_sprt(line), line.parse::<Adjudication>(), line.parse::<Shard>());
         _ = (line.parse::<plots::Size>(), line.parse::<plots::Format>());
         _ = line.parse::<arbiter::spsa::Request>();
         if let Ok(control) = line.parse::<TimeControl>() {

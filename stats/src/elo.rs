@@ -137,8 +137,8 @@ impl fmt::Display for Elo {
             (Some(elo), Some(low), Some(high)) => {
                 write!(out, "{} ({} to {})", signed(elo), signed(low), signed(high))
             }
-            (_, Some(..=0.0), _) => out.write_str("won all, too few to tell"),
-            (_, _, Some(0.0..)) => out.write_str("lost all, too few to tell"),
+            (_, Some(..=0.0), _) => out.write_str("ahead, too few to tell"),
+            (_, _, Some(0.0..)) => out.write_str("behind, too few to tell"),
             (_, Some(low), _) => write!(out, "at least {}", signed(low)),
             (_, _, Some(high)) => write!(out, "at most {}", signed(high)),
             _ => out.write_str("unknown"),
@@ -176,8 +176,8 @@ mod tests {
         assert_eq!(shown([0, 0, 0, 0, 10]), "at least +183");
         assert_eq!(shown([10, 0, 0, 0, 0]), "at most −183");
         assert_eq!(shown([0, 0, 0, 0, 5]), "at least +34");
-        assert_eq!(shown([0, 0, 0, 0, 1]), "won all, too few to tell");
-        assert_eq!(shown([4, 0, 0, 0, 0]), "lost all, too few to tell");
+        assert_eq!(shown([0, 0, 0, 0, 1]), "ahead, too few to tell");
+        assert_eq!(shown([4, 0, 0, 0, 0]), "behind, too few to tell");
         assert_eq!(shown([1000, 1500, 4000, 2500, 1000]), "+17.4 (+13.7 to +21.1)");
         assert_eq!(Elo::from_pairs([0; 5]), None);
     }

@@ -3,7 +3,7 @@
 use arbiter::{Adjudication, Conditions, EngineSpec, MatchSummary, Protocol, UsageTotals};
 use stats::text;
 
-use crate::table::{Block, Cell, Table, UNAVAILABLE};
+use crate::table::{Block, Cell, Digits, Table, UNAVAILABLE};
 
 pub fn names(game: &MatchSummary) -> [String; 2] {
     game.engines.each_ref().map(|engine| text::name(&engine.name))
@@ -74,8 +74,8 @@ impl Player<'_> {
     }
 }
 
-/// What each used, and what each ran.
-pub fn accounts(players: &[Player]) -> [Block; 2] {
+/// What each used, how it was refereed, and what it ran.
+pub fn accounts(players: &[Player]) -> [Block; 3] {
     let if_measured = |player: &Player, figure: f64, decimals| {
         Cell::number(player.usage.peak_memory_mib.and(Some(figure)), decimals)
     };
@@ -98,5 +98,22 @@ pub fn accounts(players: &[Player]) -> [Block; 2] {
                 Vec::from_iter(it.files.iter().map(|(file, sum)| format!("{file} {sum:.12}")));
             if files.is_empty() { UNAVAILABLE.to_owned() } else { files.join(", ") }
         });
-    [used.into(), builds.into()]
+    [used.into(), refereeing(players), builds.into()]
+}
+
+fn refereeing(players: &[Player]) -> Block {
+    let recorded = players.iter().filter_map(|it| Some((it, it.usage.refereeing?)));
+    Table::of(recorded)
+        .column("Refereeing of", |(player, _)| player.name)
+        .column("Cores busy with others", |(player, _)| {
+            Cell::Number(player.usage.busy_share.map(|it| 100.0 * it), Digits::Fixed(0, "%"))
+        })
+        .column("Given back (s)", |(_, it)| Cell::number(it.given_back_ms as f64 / 1000.0, 2))
+        .column("Turns paused", |(_, it)| Cell::number(it.paused_turns as f64, 0))
+        .column("Evidence of its cores", |(player, it)| match it.sampled_games {
+            0 => "every call, and samples".to_owned(),
+            games if games == player.usage.games => "samples alone".to_owned(),
+            games => format!("samples alone in {}", text::count(games, "game")),
+        })
+        .into()
 }

@@ -24,7 +24,7 @@ impl Rating {
     }
 
     pub fn of_match(game: &MatchSummary, comparisons: usize) -> Self {
-        Self { elo: game.elo.unwrap_or_default(), lead: Lead::among(game.pairs, comparisons) }
+        Self { elo: game.elo.unwrap_or_default(), lead: Lead::among(game.evidence(), comparisons) }
     }
 
     pub fn of_duel(duel: &sweeps::Duel, comparisons: usize) -> Self {
@@ -110,14 +110,10 @@ pub fn legend(ratings: &[Rating], arrows: [Shape; 2]) -> Vec<(Symbol, String)> {
     }
     let bounds = || ratings.iter().filter(|rating| rating.elo.estimate.is_none());
     if let Some(won) = bounds().find(|bound| bound.elo.low.is_some()) {
-        entries
-            .push((Symbol(arrows[1], won.symbol().1), "Won every game: a lower bound".to_owned()));
+        entries.push((Symbol(arrows[1], won.symbol().1), "Only a lower bound".to_owned()));
     }
     if let Some(lost) = bounds().find(|bound| bound.elo.high.is_some()) {
-        entries.push((
-            Symbol(arrows[0], lost.symbol().1),
-            "Lost every game: an upper bound".to_owned(),
-        ));
+        entries.push((Symbol(arrows[0], lost.symbol().1), "Only an upper bound".to_owned()));
     }
     entries
 }

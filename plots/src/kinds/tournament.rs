@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use arbiter::{Standing, TournamentSummary};
+use arbiter::{Ending, Standing, TournamentSummary, Withdrawn};
 use stats::{Finding, text};
 
 use super::games::{self, Player};
@@ -18,7 +18,9 @@ const MOST_ENTRANTS: usize = 40;
 /// A wider crosstable would wrap on any terminal.
 const MOST_OPPONENTS_PRINTED: usize = 16;
 const METHOD: &str = "An independent arbiter judges every move. The ratings are fitted to all games \
-    together, and the average entrant has 0. An entrant that won or lost every game has only a bound.";
+    together, and the average entrant has 0. Where one side won every game against another, the gap \
+    between them has only a bound. Equal points in a round-robin are ranked by the tie-break, in \
+    which each point counts as much as its opponent’s total.";
 
 impl Kind for TournamentSummary {
     fn open(folder: &Path, _: bool) -> Result<Self, store::Error> {
@@ -49,6 +51,9 @@ impl Kind for TournamentSummary {
             .column("Drawn", |it| it.draws)
             .column("Lost", |it| it.losses)
             .column("Forfeits", |it| it.forfeits.values().copied().fold(0, u32::saturating_add))
+            .column("On time", |it| it.forfeits.get(&Ending::TimeLoss).copied().unwrap_or(0))
+            .in_csv("Forfeits on time")
+            .column("Tie-break", |it| Cell::number(it.tie_break, 2))
             .done()
     }
 
@@ -65,6 +70,11 @@ impl Kind for TournamentSummary {
             ..=MOST_OPPONENTS_PRINTED => crosstable(all),
             _ => Block::paragraph("The crosstable is in standings.csv, and in the report."),
         });
+        let withdrawn = self.withdrawn.iter().map(|Withdrawn { participant, .. }| {
+            let is_replaced = all.iter().any(|standing| standing.name == participant.name);
+            format!("{}{}", participant.name, if is_replaced { " (an earlier build)" } else { "" })
+        });
+        blocks.push(Block::facts([("Withdrawn", Vec::from_iter(withdrawn).join(", "))]));
         blocks.extend(games::accounts(&players(all)));
         blocks.push(Block::Violations(violations.collect()));
         blocks.push(Block::Warnings(self.finding().warnings));

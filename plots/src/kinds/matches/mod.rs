@@ -62,12 +62,14 @@ impl Kind for MatchSummary {
         let violations = self.engines.iter().flat_map(|engine| {
             engine.usage.violations.iter().map(|violation| format!("{} {violation}", engine.name))
         });
-        let pairs = self.pairs.map(|count| count.to_string()).join(" ");
+        let [pairs, evidence] = [self.pairs, self.evidence()]
+            .map(|counts| counts.map(|count| count.to_string()).join(" "));
         let mut blocks = vec![
             Block::Violations(violations.collect()),
             Block::Table(self.table()),
             Block::facts([
                 ("Pairs", format!("{pairs} (from two losses to two wins)")),
+                ("Not repeated", if evidence == pairs { String::new() } else { evidence }),
                 ("SPRT", sprt::outcome(self).unwrap_or_default()),
             ]),
             endings(self),

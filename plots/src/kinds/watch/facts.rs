@@ -32,6 +32,7 @@ pub(super) fn evidence(summary: &WatchSummary, log: Option<&Path>) -> Vec<Block>
         facts.push(("Ran", "more, which only a log lists".to_owned()));
     }
     facts.extend([
+        ("Evidence", summary.evidence()),
         ("Samples", samples(summary)),
         ("Grace", grace(summary)),
         ("Own cost", cost(summary)),
@@ -92,9 +93,15 @@ pub fn offence_lines(summary: &WatchSummary) -> Vec<String> {
         };
         let evidence = match stray.cause {
             Cause::Mask => format!("allowed on {}", stray.allowed),
-            _ => format!("ran on core {} between samples", stray.last_cpu),
+            Cause::Change => format!("a call allowed it on {}", stray.allowed),
+            Cause::RanOutside => format!("ran on core {} between samples", stray.last_cpu),
         };
-        let (since, lasted) = (seconds(stray.since_ms), seconds(*duration_ms));
+        let since = seconds(stray.since_ms);
+        let lasted = match *duration_ms {
+            0 if stray.cause == Cause::Change => "under 1 ms".to_owned(),
+            ms @ 1..100 => format!("{ms} ms"),
+            ms => seconds(ms),
+        };
         format!("{program:?} pid {}, {threads}: {evidence}, from {since} for {lasted}", stray.pid)
     };
     summary.offences.chunk_by(together).map(line).collect()

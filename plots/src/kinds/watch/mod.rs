@@ -15,7 +15,9 @@ use crate::table::{Block, Cell, Table};
 
 const METHOD: &str = "Each sample reads, from /proc, every thread’s allowed mask and the CPU that \
     it last ran on. A mask that allows another core is a violation even while the thread sleeps. \
-    A last CPU from before the pin is not. What happens wholly between two samples can be missed.";
+    A last CPU from before the pin is not. \
+    A launched command’s own changes of a mask are also recorded as they are made. Any other change \
+    can be missed if it is undone before the next sample.";
 
 /// A watch, and where its log is kept.
 pub struct Watch {
