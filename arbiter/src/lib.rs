@@ -36,7 +36,9 @@ pub use analysis::{
 pub use audit::{AuditedGame, FaultyMove, Irregularity, audit};
 pub use book::{Book, BookError};
 pub use client::fuzzing::read_engine_output;
-pub use client::{EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, UciEngine};
+pub use client::{
+    EngineError, EngineOption, Launch, OptionKind, Score, SearchReport, Searcher, UciEngine,
+};
 pub use driver::{
     BookSummary, Check, Conditions, Entrant, Event, Format, MatchError, Participant, Plan,
     PreflightFailure, Tally, Venue,

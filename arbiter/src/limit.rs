@@ -12,25 +12,35 @@ pub enum Limit {
     MoveTime(Duration),
     /// After this many nodes.
     Nodes(u64),
-    /// At this depth. The move is due within the launch's patience.
-    Depth(u32),
+    /// When its work is done. Nothing hurries it.
+    Work {
+        /// `None` leaves the amount of work to the engine.
+        depth: Option<u32>,
+        /// The time that it is told it has, where the protocol wants one.
+        clock: Duration,
+    },
+    /// When it is told to stop.
+    Endless,
 }
 
 impl Limit {
     pub(crate) fn go_command(self) -> String {
         match self {
-            Self::MoveTime(time) => format!("go movetime {}", time.as_millis().max(1)),
+            Self::MoveTime(time) | Self::Work { depth: None, clock: time } => {
+                format!("go movetime {}", time.as_millis().max(1))
+            }
             Self::Nodes(nodes) => format!("go nodes {nodes}"),
-            Self::Depth(plies) => format!("go depth {plies}"),
+            Self::Work { depth: Some(plies), .. } => format!("go depth {plies}"),
+            Self::Endless => "go infinite".to_owned(),
         }
     }
 
     /// When the move is due.
     pub(crate) fn allowance(self) -> Duration {
         match self {
-            Self::MoveTime(time) => time,
+            Self::MoveTime(time) | Self::Work { clock: time, .. } => time,
             Self::Nodes(nodes) => Duration::from_secs(nodes / SLOWEST_NODES_PER_SECOND),
-            Self::Depth(_) => Duration::ZERO,
+            Self::Endless => Duration::ZERO,
         }
     }
 }

@@ -81,6 +81,10 @@ impl EngineSpec {
                 self.options.push((key["option.".len()..].to_owned(), value.to_owned()));
             }
             None if self.command.is_empty() => self.command = word.to_owned(),
+            // A bare command may have the sign in its path or its arguments.
+            Some((start, _)) if self.command.is_empty() && start.contains([' ', '/']) => {
+                self.command = word.to_owned();
+            }
             _ => return Err(refuse(word, KEYS)),
         }
         Ok(())

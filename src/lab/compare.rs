@@ -4,8 +4,6 @@ use std::io::{Write, stderr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::bail;
-use arbiter::EngineSpec;
 use cores::CoreChoice;
 use plots::Kind;
 use stats::Verdict;
@@ -17,21 +15,20 @@ use super::progress::Progress;
 use super::{flags, interrupt, results};
 use crate::Outcome;
 
-const ENGINE_HELP: &str =
-    "A UCI engine, as words; the others are measured against the first [default: this program]
-
-cmd=COMMAND          the program, with any arguments (quote the word)
-name=NAME            in place of the engine's own
-dir=FOLDER           its working folder
-option.Name=Value    set in the order given [default: option.Hash=16]";
+fn engine_help() -> String {
+    let lead =
+        "An engine, as words; the others are measured against the first [default: this program]";
+    format!("{lead}\n\n{} [default: option.Hash=16]", flags::ENGINE_WORDS)
+}
 
 /// Measure whether a build, an option or an engine is faster than another, to 1%
 #[derive(clap::Args)]
-#[command(mut_arg("engine", |engine| engine.help(ENGINE_HELP)), after_help = "\
+#[command(mut_arg("engine", |engine| engine.help(engine_help())), after_help = "\
 Examples:
   slopfish compare --engine cmd=./old --engine cmd=./new --out runs/new
   slopfish compare --engine cmd=./old --engine cmd=./new --fail-below 0.98 --out runs/ci
   slopfish compare --engine cmd=stockfish --vary 'Use NNUE=true,false' --out runs/nnue
+  slopfish compare --engine ./old.py proto=xboard --engine ./new.py proto=xboard --depth 4 --out runs/py
   slopfish compare --monitor-cost --out runs/monitor-cost
 
 An interrupted comparison resumes when the same command is run again.
@@ -40,8 +37,8 @@ pub struct Args {
     #[command(flatten)]
     engines: Engines,
     /// Compare values of one option of the one engine, such as Hash=16,64,256
-    #[arg(long, value_name = "NAME=A,B", value_parser = variation)]
-    vary: Option<(String, Vec<String>)>,
+    #[arg(long, value_name = "NAME=A,B", value_parser = flags::variation)]
+    vary: Option<flags::Variation>,
     /// Compare the one engine with itself while the affinity monitor watches it
     #[arg(long, conflicts_with = "vary")]
     monitor_cost: bool,
@@ -51,16 +48,19 @@ pub struct Args {
     /// Stop after this long in any case
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = flags::time)]
     max_time: Duration,
-    /// Milliseconds for each search [default: 10; 250 if an engine has several threads or rests]
+    /// Milliseconds for each search [default: 10 for like builds of one engine, otherwise 250]
     #[arg(long, value_name = "MS")]
     movetime: Option<u32>,
-    /// A FEN or EPD list to search [default: five built-in middlegames]
+    /// Compare the time to search to this depth, which needs no node counts
+    #[arg(long, value_name = "N", conflicts_with = "movetime")]
+    depth: Option<u32>,
+    /// A FEN, EPD or PGN list to search [default: five built-in middlegames]
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
     /// The engines' cores, such as 0 or 0-7 [default: the lowest allowed core]
     #[arg(long, value_name = "LIST|none")]
     core: Option<CoreChoice>,
-    /// Exit with 1 if an engine has clearly less than this times the first's nps, such as 0.98
+    /// Exit with 1 if an engine has clearly less than this times the first's speed, such as 0.98
     #[arg(long, value_name = "RATIO")]
     fail_below: Option<f64>,
     /// How long an answer may be overdue before the engine counts as hung
@@ -104,40 +104,15 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn plan(args: Args) -> anyhow::Result<Plan> {
-    let mut engines = args.engines.specs(&[])?;
-    if engines.is_empty() {
-        engines.push(EngineSpec::new(flags::this_program()?));
-    }
-    if let Some((name, values)) = args.vary {
-        let [engine] = &engines[..] else {
-            bail!("--vary takes one --engine, not {}", engines.len())
-        };
-        let variant = |value: String| {
-            let mut variant = engine.clone();
-            variant.name = engine.name.as_ref().map(|own| format!("{own} {name}={value}"));
-            variant.name.get_or_insert(format!("{name}={value}"));
-            variant.options.push((name.clone(), value));
-            variant
-        };
-        engines = values.into_iter().map(variant).collect();
-    }
     Ok(Plan {
-        engines,
+        engines: flags::varied(args.engines.specs(&[])?, args.vary)?,
         monitor_cost: args.monitor_cost,
         goal: Goal { precision: args.precision, max_seconds: args.max_time.as_secs_f64() },
         positions: args.positions.map_or(Ok(sweeps::middlegames()), |it| flags::positions(&it))?,
         cores: args.core,
         movetime_ms: args.movetime,
+        depth: args.depth,
         fail_below: args.fail_below,
         timeout: args.timeout,
     })
-}
-
-fn variation(text: &str) -> Result<(String, Vec<String>), &'static str> {
-    const EXPECTED: &str = "write an option and two or more values, such as Hash=16,64,256";
-    let (name, values) = text.split_once('=').ok_or(EXPECTED)?;
-    let values: Vec<String> = values.split(',').map(|value| value.trim().to_owned()).collect();
-    let is_whole = values.len() > 1 && values.iter().all(|value| !value.is_empty());
-    let name = name.trim().trim_start_matches("option.");
-    is_whole.then(|| (name.to_owned(), values)).ok_or(EXPECTED)
 }

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::time::Duration;
 
-use arbiter::EngineSpec;
 use cores::CoreChoice;
 use sweeps::{Latency, threads};
 
@@ -18,9 +17,9 @@ Examples:
   slopfish latency                                    this engine, with 1024 threads on one core
   slopfish latency --engine stockfish --threads 22")]
 pub struct Args {
-    /// A UCI engine and its arguments [default: this program]
-    #[arg(long, value_name = "CMD")]
-    engine: Option<String>,
+    /// The engine, in the words of `match` [default: this program]
+    #[arg(long, value_name = "WORD", num_args = 1.., action = clap::ArgAction::Set)]
+    engine: Vec<String>,
     /// The thread count
     #[arg(long, value_name = "N", default_value_t = 1024)]
     threads: u32,
@@ -30,15 +29,15 @@ pub struct Args {
     /// The engine's cores, such as 0 or 0-7 [default: the lowest allowed core]
     #[arg(long, value_name = "LIST|none")]
     core: Option<CoreChoice>,
-    /// A UCI option; repeat for more [default: Hash=64]
+    /// An option; repeat for more [default: Hash=64]
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = flags::option)]
     options: Vec<(String, String)>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let Args { engine, threads: count, rounds, core, options } = args;
-    let engine =
-        EngineSpec { options, ..EngineSpec::new(engine.map_or_else(flags::this_program, Ok)?) };
+    let mut engine = flags::engine(&engine)?;
+    engine.options.extend(options);
     let measured = Latency::measure(&engine, count, core.as_ref(), rounds, &interrupt::flag()?);
     let Some(worst) = interrupt::cut_short(measured)? else { return Ok(Outcome::Inconclusive) };
     let ms = |time: Duration| format!("{:.1} ms", time.as_secs_f64() * 1000.0);

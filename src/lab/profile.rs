@@ -76,7 +76,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<Position>> {
         listed.len()
     );
     let parse = |fen: String| fen.parse().with_context(|| format!("cannot search {fen}"));
-    listed.iter().map(ToString::to_string).map(parse).collect()
+    listed.iter().map(|opening| opening.position().to_string()).map(parse).collect()
 }
 
 fn print_costs(

@@ -4,7 +4,6 @@ use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use arbiter::EngineSpec;
 use engine::ThreadCount;
 use sweeps::{Sweep, SweepSummary};
 
@@ -33,7 +32,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let plan = args.flags.plan(EngineSpec::new(flags::this_program()?))?;
+    let (engine, positions) = (flags::engine(&[])?, args.flags.positions.clone());
+    let plan = args.flags.plan(engine.clone())?;
     let prepared = Sweep::prepare(plan, interrupt::flag()?);
     let Some(prepared) = interrupt::cut_short(prepared)? else { return Ok(Outcome::Inconclusive) };
     let folder = args.out.map_or_else(|| prepared.default_folder("tune"), Ok)?;
@@ -51,6 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     // A chart that cannot be written must not cost the user the default.
     let drawn = sweep::draw(&summary, &folder);
+    sweep::explain::offer(&summary, &engine, positions.as_deref(), &folder);
     let ending = match summary.recommended_threads.filter(|_| summary.finished) {
         Some(threads) if !args.dry_run => save(threads, &summary)?,
         _ => "The engine's default is unchanged.".to_owned(),

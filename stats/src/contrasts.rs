@@ -1,5 +1,7 @@
 //! What a set of measurements supports saying, once the number of comparisons is allowed for.
 
+use std::f64::consts::LN_2;
+
 use crate::mean::TAIL;
 use crate::{Difference, Finding, Interval, Mean, Verdict};
 
@@ -55,6 +57,11 @@ impl<T> Contrasts<T> {
     pub fn bound_of_the_rest(&self) -> Option<f64> {
         let rest = self.0.iter().filter(|contrast| !contrast.is_real());
         rest.map(|contrast| contrast.range.high.max(-contrast.range.low)).reduce(f64::max)
+    }
+
+    /// For logarithms of ratios: whether none is real, and one might yet be a factor of two.
+    pub fn say_little(&self) -> bool {
+        self.real().count() == 0 && self.bound_of_the_rest().is_some_and(|bound| bound > LN_2)
     }
 
     /// `scale` turns a mean into the unit of [`Difference::estimate`].

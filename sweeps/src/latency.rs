@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use arbiter::{EngineError, EngineSpec, Limit, StartPosition, UciEngine};
+use arbiter::{EngineError, EngineSpec, Limit, Opening, Searcher};
 use cores::CoreChoice;
 
 use crate::Error;
-use crate::rig::{self, Place, Stopwatch, middlegames, within};
+use crate::rig::{self, EngineInfo, Place, Stopwatch, Timekeeping, middlegames, within};
 
 const MOST_ROUNDS: u32 = 1000;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -20,9 +20,9 @@ const SEARCH_MS: (u32, u32) = (10, 500);
 pub struct Latency {
     /// From the start of the process until it had taken its options.
     pub ready_after: Duration,
-    /// How far past `go movetime` a move came.
+    /// How far past its time a move came.
     pub worst_overrun: Duration,
-    /// From `stop` to the move; `None` if the engine always moved before it was told to.
+    /// From `stop`, or XBoard's `?`, to the move; `None` if the engine always moved before it was told to.
     pub slowest_stop: Option<Duration>,
     /// The peak resident memory, if `/proc` shows it.
     pub memory_mib: Option<f64>,
@@ -39,16 +39,25 @@ impl Latency {
         interrupt: &Arc<AtomicBool>,
     ) -> Result<Self, Error> {
         within("--rounds", rounds, (1, MOST_ROUNDS))?;
+        rig::check_words(spec)?;
         let place = Place::new(cores)?;
         let (launch, _aside) = (place.launch(spec, PATIENCE, interrupt), place.step_aside()?);
         let measure = || -> Result<Self, EngineError> {
+            let first = Searcher::start(spec, &launch)?;
+            let mut counted =
+                EngineInfo::of(&first, spec, &launch, rig::DEFAULT_HASH_MIB)?.complete(spec);
+            let (option, _) = rig::threads_option(&first, spec.protocol, None)?;
+            let positions = rig::reachable(middlegames(), first.takes_fens());
+            drop(first);
+            let timekeeping = Timekeeping::of(&counted, &launch)?;
+            counted.options.push((option, threads.to_string()));
+
             let (mut stopwatch, began) = (Stopwatch::start(), Instant::now());
-            let mut engine = UciEngine::start(&launch)?;
-            rig::set_up(&mut engine, &launch, &spec.options, rig::DEFAULT_HASH_MIB)?;
-            engine.set_option(rig::threads_option(&engine, None)?.0, &threads.to_string())?;
+            let mut engine = Searcher::start(&counted, &launch)?;
             let mut worst = Self { ready_after: began.elapsed(), ..Self::default() };
-            for (round, position) in (0..rounds).zip(middlegames().iter().cycle()) {
+            for (round, position) in (0..rounds).zip(positions.iter().cycle()) {
                 let length_ms = SEARCH_MS.0 + (SEARCH_MS.1 - SEARCH_MS.0) * round / rounds;
+                let length_ms = timekeeping.movetime_ms(None, length_ms)?;
                 let (overrun, stop) = loop {
                     let delays =
                         delays(&mut engine, position, Duration::from_millis(length_ms.into()))?;
@@ -61,18 +70,24 @@ impl Latency {
             }
             Ok(Self { memory_mib: processes::Usage::read(engine.pid()).peak_memory_mib(), ..worst })
         };
-        measure().map_err(rig::blame(&spec.command))
+        measure().map_err(rig::blame(spec))
     }
 }
 
 /// The overrun of a search of `length`, and the answer to `stop` halfway through another.
 fn delays(
-    engine: &mut UciEngine,
-    position: &StartPosition,
+    engine: &mut Searcher,
+    position: &Opening,
     length: Duration,
 ) -> Result<(Duration, Option<Duration>), EngineError> {
-    engine.new_game()?;
-    let overrun = engine.search(position, Limit::MoveTime(length))?.elapsed.saturating_sub(length);
-    engine.new_game()?;
-    Ok((overrun, engine.search_and_stop(position, length / 2)?.map(|report| report.elapsed)))
+    engine.prepare(position, Limit::MoveTime(length))?;
+    engine.go()?;
+    let overrun = engine.finish()?.elapsed.saturating_sub(length);
+    engine.prepare(position, Limit::Endless)?;
+    engine.go()?;
+    if engine.await_move(length / 2)?.is_some() {
+        return Ok((overrun, None));
+    }
+    let stopped_at = engine.hurry()?;
+    Ok((overrun, Some(engine.finish()?.elapsed.saturating_sub(stopped_at))))
 }

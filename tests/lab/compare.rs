@@ -32,7 +32,7 @@ fn this_engine_searches_its_own_tree_and_the_run_is_kept_drawn_and_reported() {
     let engine = format!("--engine 'cmd={}'", env!("CARGO_BIN_EXE_slopfish"));
     let command =
         format!("compare {engine} {engine} 'name=<b>&' --movetime 50 --max-time 0.1s --out out");
-    let ran = lab.run(&command, 0);
+    let ran = lab.measure(&command);
     let summary = ComparisonSummary::load(&lab.path("out")).unwrap();
     assert!(ran.stdout.starts_with(&summary.finding.headline), "{}", ran.stdout);
     assert_eq!(summary.same_tree, Some(true));
@@ -67,10 +67,29 @@ fn an_engine_that_rests_gets_long_searches_and_the_monitor_gets_an_engine_of_its
     let lab = lab();
     lab.write("one.epd", support::START);
     let flags = "--engine 'cmd=sh engine.sh' --positions one.epd --max-time 0.1s";
-    lab.command(&format!("compare {flags} --vary Nodes=1,2 --out rests")).output().unwrap();
+    lab.measure(&format!("compare {flags} --vary Nodes=1,2 --out rests"));
     assert_eq!(lab.summary("rests")["method"]["movetime_ms"], 250);
-    lab.run(&format!("compare {flags} --monitor-cost --movetime 50 --out cost"), 0);
+    lab.measure(&format!("compare {flags} --monitor-cost --movetime 50 --out cost"));
     assert_eq!(lab.summary("cost")["engines"][1]["name"], "Script under the monitor");
+}
+
+#[test]
+fn two_sizes_of_table_get_long_searches() {
+    let lab = Lab::new();
+    lab.measure("compare --vary Hash=1,16 --max-time 0.1s --out out");
+    assert_eq!(lab.summary("out")["method"]["movetime_ms"], 250);
+}
+
+#[test]
+fn a_table_that_the_engine_cannot_have_stops_the_run() {
+    let lab = Lab::new();
+    let compare =
+        format!("{} compare --vary Hash=16,8192 --out out", env!("CARGO_BIN_EXE_slopfish"));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("ulimit -v 4000000; exec {compare}")]).current_dir(lab.path(""));
+    let output = shell.output().unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stderr), "refused Hash=8192");
+    assert!(output.status.code() == Some(2) && !lab.path("out").exists());
 }
 
 #[test]
@@ -104,7 +123,8 @@ fn bad_input_names_its_cause_and_writes_nothing() {
         ("--vary Hash=1,2 --max-time 2days", "--max-time"),
         ("--engine a --engine b --vary Hash=1,2", "takes one --engine"),
         ("--engine no-such-engine --engine b", "cannot find the program"),
-        ("--engine a proto=xboard --engine b", "only UCI"),
+        ("--vary Hash=1,2 --depth 0", "--depth must be"),
+        ("--vary Hash=1,2 --depth 3 --movetime 50", "cannot be used with"),
         ("--engine a nodes=5 --engine b", "--movetime"),
     ] {
         assert_has(&lab.run(&format!("compare {flags} --out out"), 2).stderr, cause);

@@ -242,7 +242,7 @@ fn a_search_during_which_the_sweep_was_suspended_is_repeated() {
 #[test]
 fn an_engine_that_is_rebuilt_stops_the_sweep_and_is_not_resumed() {
     let (bench, flags) = (Bench::new(), "--engine 'sh engine.sh' --threads 1 --repeats 3");
-    bench.script("[ -s out/samples.csv ] && echo ' # another build' >>engine.sh");
+    bench.script("[ -s out/samples.csv ] && mkdir once && echo ' # another build' >>engine.sh");
     for cause in ["engine.sh has changed since this run began", "another build"] {
         let output = bench.run(flags);
         assert_eq!(output.status.code(), Some(2), "{output:?}");

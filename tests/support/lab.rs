@@ -75,12 +75,24 @@ impl Lab {
     /// Runs the binary and checks its exit code.
     #[track_caller]
     pub fn run(&self, arguments: &str, code: i32) -> Ran {
+        self.run_to(arguments, &[code])
+    }
+
+    #[track_caller]
+    fn run_to(&self, arguments: &str, codes: &[i32]) -> Ran {
         let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         let ran = Ran { code: output.status.code(), stdout, stderr };
-        assert_eq!(ran.code, Some(code), "{arguments}\n{}{}", ran.stdout, ran.stderr);
+        let is_expected = ran.code.is_some_and(|code| codes.contains(&code));
+        assert!(is_expected, "exit {:?}: {arguments}\n{}{}", ran.code, ran.stdout, ran.stderr);
         ran
+    }
+
+    /// Runs a measurement that is so short that it may well be inconclusive.
+    #[track_caller]
+    pub fn measure(&self, arguments: &str) -> Ran {
+        self.run_to(arguments, &[0, 3])
     }
 
     /// Plays a match from `book.epd` into `out`.

@@ -3,6 +3,7 @@
 
 use std::error::Error;
 use std::io::{self, BufWriter, Read, Write};
+use std::time::Duration;
 
 use arbiter::{EngineSpec, Launch, Limit, Score, UciEngine};
 use slopfish_trainer::{RECORD_BYTES, from_bytes, to_bytes, unpack};
@@ -19,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (records, []) = bytes.as_chunks::<RECORD_BYTES>() else {
         return Err("the input ends inside a record".into());
     };
-    let limit = Limit::Depth(depth.parse()?);
+    let limit = Limit::Work { depth: Some(depth.parse()?), clock: Duration::ZERO };
     let mut engine = UciEngine::start(&Launch::new(&EngineSpec::new(program)))?;
     engine.set_option("Hash", "1")?;
     let mut output = BufWriter::new(io::stdout().lock());

@@ -68,13 +68,18 @@ impl Features {
         self.value(name) == Some("0")
     }
 
+    /// The options that it declares, with the protocol's own `memory` and `cores`.
+    pub fn options(&self) -> Vec<EngineOption> {
+        let own = [("memory", "memory"), ("cores", "smp")].into_iter();
+        let declared = own.filter(|(_, feature)| self.is_on(feature));
+        self.options.0.iter().cloned().chain(declared.map(|(name, _)| count_option(name))).collect()
+    }
+
     /// The command that sets an option. `memory` and `cores` name the protocol's own commands.
     pub fn option_command(&self, name: &str, value: &str) -> Result<String, EngineError> {
         let is_declared = |command, feature| name == command && self.is_on(feature);
         if is_declared("memory", "memory") || is_declared("cores", "smp") {
-            let kind = OptionKind::Spin { min: 1, max: i32::MAX.into() };
-            let count = EngineOption { name: name.to_owned(), kind, default: String::new() };
-            return Ok(format!("{name} {}", count.spell(value)?));
+            return Ok(format!("{name} {}", count_option(name).spell(value)?));
         }
         let option = self.options.find(name)?;
         let value = option.spell(value)?;
@@ -84,6 +89,11 @@ impl Features {
             _ => format!("option {}={value}", option.name),
         })
     }
+}
+
+fn count_option(name: &str) -> EngineOption {
+    let kind = OptionKind::Spin { min: 1, max: i32::MAX.into() };
+    EngineOption { name: name.to_owned(), kind, default: String::new() }
 }
 
 /// The pairs of `ping=1 myname="Some Engine"`.

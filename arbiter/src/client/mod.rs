@@ -9,6 +9,7 @@ mod process;
 mod refusal;
 mod rehearsal;
 mod report;
+mod searcher;
 mod transcript;
 mod uci;
 mod uci_player;
@@ -24,6 +25,7 @@ pub use launch::Launch;
 pub use options::{EngineOption, OptionKind};
 pub(crate) use player::{Answer, Player, start};
 pub use report::{Score, SearchReport};
+pub use searcher::Searcher;
 pub(crate) use transcript::Transcript;
 pub use uci::UciEngine;
 

@@ -91,7 +91,7 @@ impl Process {
         self.is_paused = true;
     }
 
-    fn wake(&mut self) {
+    pub fn wake(&mut self) {
         if std::mem::take(&mut self.is_paused) {
             self.tree.resume();
         }

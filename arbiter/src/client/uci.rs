@@ -1,6 +1,6 @@
 //! The client side of UCI.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::options::Advertised;
 use super::process::Process;
@@ -39,11 +39,6 @@ impl UciEngine {
         let mut engine = Self::start(launch)?;
         options.iter().try_for_each(|(name, value)| engine.set_option(name, value))?;
         Ok(engine)
-    }
-
-    /// Keeps an idle engine off the processor until it is next spoken to.
-    pub fn pause(&mut self) {
-        self.process.pause();
     }
 
     /// The process that was started; behind a wrapper script, the engine is its descendant.
@@ -119,22 +114,6 @@ impl UciEngine {
         let waited = limit.allowance() + self.process.patience;
         let report = self.await_move(self.search_started + waited)?;
         report.ok_or(EngineError::Hung { awaited: "bestmove", waited })
-    }
-
-    /// Searches `position` with no limit, and sends `stop` after `thinking`. The report's time is
-    /// counted from `stop`. `None` if the engine answered before it was told to.
-    pub fn search_and_stop(
-        &mut self,
-        position: &StartPosition,
-        thinking: Duration,
-    ) -> Result<Option<SearchReport>, EngineError> {
-        self.go(&format!("position fen {position}"), "go infinite")?;
-        if self.await_move(self.search_started + thinking)?.is_some() {
-            return Ok(None);
-        }
-        self.send_timed("stop")?;
-        let report = self.await_move(self.search_started + self.process.patience)?;
-        report.ok_or(self.process.hung("bestmove after stop")).map(Some)
     }
 
     pub(super) fn go(&mut self, position: &str, go: &str) -> Result<(), EngineError> {

@@ -135,7 +135,7 @@ impl Player for UciPlayer {
     }
 }
 
-fn append_moves(command: &mut String, keyword: &str, moves: &[Move]) {
+pub(super) fn append_moves(command: &mut String, keyword: &str, moves: &[Move]) {
     if !moves.is_empty() {
         command.push_str(keyword);
     }

@@ -1,5 +1,7 @@
 //! Whole games over XBoard protocol 2.
 
+mod search;
+
 use std::time::Instant;
 
 use processes::Changes;
@@ -19,7 +21,7 @@ use crate::time_control::in_seconds;
 use crate::{EngineSpec, TimeControl};
 
 pub struct XboardPlayer {
-    process: Process,
+    pub(super) process: Process,
     features: Features,
     name: Option<String>,
     variant: Option<String>,

@@ -17,7 +17,7 @@ const SLOWER: Symbol = Symbol(Shape::Square, Colour::Vermilion);
 const UNCLEAR: Symbol = Symbol(Shape::Hollow, Colour::Muted);
 const LEAST: Symbol = Symbol(Shape::Dashes, Colour::Orange);
 const METHOD: &str = "The engines take turns at short searches of the same positions, and are \
-    started afresh every second or so. Each search is divided by the first engine’s of the same \
+    started afresh every few searches. Each search is divided by the first engine’s of the same \
     round, and corrected by a probe of the core’s speed. The run stops on the width of the \
     intervals, never on the ratios. A difference is stated only if it survives Bonferroni’s \
     correction for the number of engines.";
@@ -32,7 +32,7 @@ impl Kind for ComparisonSummary {
     }
 
     fn finding(&self) -> Finding {
-        self.finding()
+        self.finding.clone()
     }
 
     fn charts(&self) -> Vec<Chart> {
@@ -40,26 +40,30 @@ impl Kind for ComparisonSummary {
     }
 
     fn table(&self) -> Table {
+        let level = if self.method.movetime_ms.is_some() { "nps" } else { "A search, ms" };
         Table::of(&self.engines)
             .column("Engine", |it| it.contender.name.clone())
             .column("Ratio", |it| Cell::Estimate(it.ratio, Digits::places(3)))
-            .column("nps", |it| Cell::Number(it.nps, Digits::Short))
+            .column(level, |it| match it.search_ms {
+                Some(ms) => Cell::Number(Some(ms), Digits::places(1)),
+                None => Cell::Number(it.nps, Digits::Short),
+            })
             .column("Searches", |it| it.searches)
             .done()
     }
 
     fn results(&self) -> Vec<Block> {
         let Self { method, sittings, seconds, .. } = self;
-        let (movetime_ms, cores) = (method.movetime_ms, method.cores.in_words());
+        let (limit, cores) = (method.limit_in_words(), method.cores.in_words());
         vec![
             Block::Paragraph(threshold(self).unwrap_or_default()),
             Block::paragraph(self.tree_remark()),
             Block::Table(self.table()),
             Block::Paragraph(format!(
-                "Searches of {movetime_ms} ms on {cores}, in {sittings} fresh starts of each engine \
-                 and {seconds:.1} s."
+                "Searches {limit} on {cores}, in {sittings} fresh starts of each engine and \
+                 {seconds:.1} s."
             )),
-            Block::Warnings(self.finding().warnings),
+            Block::Warnings(self.finding.warnings.clone()),
         ]
     }
 
@@ -88,7 +92,7 @@ fn threshold(comparison: &ComparisonSummary) -> Option<String> {
 
 fn figure(comparison: &ComparisonSummary) -> Figure {
     let (engines, method) = (&comparison.engines, &comparison.method);
-    let finding = comparison.finding();
+    let finding = comparison.finding.clone();
     let names = || engines.iter().map(|engine| text::name(&engine.contender.name));
     let y = Axis::rows("", names());
     let upright =
@@ -122,7 +126,8 @@ fn figure(comparison: &ComparisonSummary) -> Figure {
         (LEAST, "Least allowed"),
     ];
     let legend = legend.into_iter().filter(|(symbol, _)| used.contains(symbol));
-    let title = format!("nps over that of {}", names().next().unwrap_or_default());
+    let quantity = if method.movetime_ms.is_some() { "nps" } else { "Speed at the same work" };
+    let title = format!("{quantity} over that of {}", names().next().unwrap_or_default());
     let setting = setting_parts(&comparison.machine, &method.cores, method.pinned);
     let how = [searches(comparison), text::day(&comparison.started).to_owned()];
     Figure {
@@ -144,8 +149,10 @@ fn figure(comparison: &ComparisonSummary) -> Figure {
 }
 
 fn describe(engine: &Standing) -> String {
-    match engine.ratio.zip(engine.nps) {
-        Some((ratio, nps)) => format!("{}×, {} nps", text::decimal(ratio.mean, 3), text::si(nps)),
+    let nps = engine.nps.map(|nps| format!("{} nps", text::si(nps)));
+    let level = nps.or(engine.search_ms.map(|ms| format!("{} ms", text::decimal(ms, 1))));
+    match engine.ratio.zip(level) {
+        Some((ratio, level)) => format!("{}×, {level}", text::decimal(ratio.mean, 3)),
         None => "no usable search".to_owned(),
     }
 }
@@ -154,5 +161,8 @@ fn describe(engine: &Standing) -> String {
 fn searches(comparison: &ComparisonSummary) -> String {
     let positions = text::count(comparison.method.positions.len(), "position");
     let starts = text::count(comparison.sittings, "fresh start");
-    format!("{positions} × {} ms, in {starts}", comparison.method.movetime_ms)
+    match comparison.method.movetime_ms {
+        Some(ms) => format!("{positions} × {ms} ms, in {starts}"),
+        None => format!("{positions}, searches {}, {starts}", comparison.method.limit_in_words()),
+    }
 }

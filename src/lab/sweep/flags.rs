@@ -23,7 +23,7 @@ pub struct Flags {
     /// The engine's cores, such as 0 or 0-7 [default: the lowest allowed core]
     #[arg(long, value_name = "LIST|none")]
     core: Option<CoreChoice>,
-    /// A UCI option; repeat for more [default: Hash=64]
+    /// An option; repeat for more [default: Hash=64]
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
     options: Vec<(String, String)>,
     /// Milliseconds for each search [default: 250]
@@ -38,9 +38,9 @@ pub struct Flags {
     /// Do not measure on beyond this time in all [default: 176s]
     #[arg(long, value_name = "TIME", value_parser = time)]
     max_time: Option<Duration>,
-    /// A FEN or EPD list to search [default: five built-in middlegames]
+    /// A FEN, EPD or PGN list to search [default: five built-in middlegames]
     #[arg(long, value_name = "FILE")]
-    positions: Option<PathBuf>,
+    pub positions: Option<PathBuf>,
     /// Which count to recommend
     #[arg(long, value_enum, default_value_t = Pick::Safe)]
     pick: Pick,
@@ -87,7 +87,7 @@ impl Flags {
         Ok(Plan {
             threads: if self.threads.is_empty() { usual.threads } else { expand(self.threads) },
             cores: self.core,
-            movetime_ms: self.movetime.unwrap_or(usual.movetime_ms),
+            movetime_ms: self.movetime,
             repeats: self.repeats.unwrap_or(usual.repeats),
             goal,
             positions: self.positions.map_or(Ok(usual.positions), |path| positions(&path))?,

@@ -1,42 +1,43 @@
 //! `slopfish sweep`, and the parts of it that `tune` shares.
 
+pub mod explain;
 mod flags;
 
 use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 
-use arbiter::EngineSpec;
 use plots::Kind;
 use stats::text;
 use sweeps::{Event, Plan, Run, Sweep, SweepSummary, VetoCause, threads};
 
-use super::flags::this_program;
+use super::flags::{ENGINE_WORDS, engine};
 use super::progress::Progress;
 use super::{interrupt, results};
 use crate::Outcome;
 pub use flags::Flags;
 
-/// Measure any UCI engine at a ladder of thread counts, and pick one
+/// Measure any engine at a ladder of thread counts, and pick one
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   slopfish sweep --threads 1,2,22 --out runs/few
   slopfish sweep --engine stockfish --max-memory 2G --out runs/stockfish
+  slopfish sweep --engine cmd=./bot proto=xboard --threads 1-4 --out runs/bot
   slopfish sweep --core 0-7 --threads 1-8 --out runs/scaling
   slopfish sweep --quick --confirm 100 --rivals 22 --out runs/confirmed
 
 An interrupted sweep resumes when the same command is run again.
 Exit code: 0 a count was picked; 1 none, and threads left their cores; 2 could not run; 3 no pick.")]
 pub struct Args {
-    /// The engine and its arguments [default: this program]
-    #[arg(long, value_name = "CMD")]
-    engine: Option<String>,
+    #[arg(long, value_name = "WORD", num_args = 1.., action = clap::ArgAction::Set)]
+    #[arg(help = format!("The engine, as words [default: this program]\n\n{ENGINE_WORDS}"))]
+    engine: Vec<String>,
     /// The folder for the samples, the summary and the chart
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
     flags: Flags,
-    /// The option that sets the count [default: Threads, or one of its usual other names]
+    /// The option that sets the count [default: Threads, a usual other name, or XBoard's cores]
     #[arg(long, value_name = "NAME")]
     threads_option: Option<String>,
     /// In those games, pass the legal captures as searchmoves, for an ordinary chess engine
@@ -45,14 +46,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let command = args.engine.map_or_else(this_program, Ok)?;
-    let engine = EngineSpec { root_filter: args.root_filter, ..EngineSpec::new(command) };
-    let plan = Plan { threads_option: args.threads_option, ..args.flags.plan(engine)? };
+    let (mut engine, positions) = (engine(&args.engine)?, args.flags.positions.clone());
+    engine.root_filter |= args.root_filter;
+    let plan = Plan { threads_option: args.threads_option, ..args.flags.plan(engine.clone())? };
     let Some(sweep) = interrupt::cut_short(Sweep::prepare(plan, interrupt::flag()?))? else {
         return Ok(Outcome::Inconclusive);
     };
     let summary = measure(sweep, &args.out)?;
     draw(&summary, &args.out)?;
+    explain::offer(&summary, &engine, positions.as_deref(), &args.out);
     Ok(outcome(&summary))
 }
 

@@ -5,13 +5,16 @@
 
 mod analysis;
 mod live;
+mod pauses;
 mod plan;
 mod record;
 mod schedule;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod trial;
 mod warnings;
+mod work;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,11 +22,11 @@ use std::sync::atomic::AtomicBool;
 
 use crate::Error;
 use crate::rig::{self, FORMAT, Folder, Place, Record};
-pub use analysis::{ComparisonSummary, Standing, Threshold};
 use live::LiveEngines;
 pub use plan::Plan;
 use record::Run;
 pub use record::{Contender, Method};
+pub use summary::{ComparisonSummary, Standing, Threshold};
 
 /// A checked plan, whose engines have all been seen to search.
 pub struct Comparison {
@@ -38,7 +41,7 @@ impl Comparison {
         plan.check()?;
         let place = Place::new(plan.cores.as_ref())?;
         let (machine, has_own_movetime) = (place.machine(), plan.movetime_ms.is_some());
-        let engines = LiveEngines::try_out(plan, place, &interrupt)?;
+        let engines = trial::try_out(plan, place, &interrupt)?;
         let wanted = Run {
             format: FORMAT,
             kind: Run::KIND.to_owned(),
@@ -60,7 +63,8 @@ impl Comparison {
     ) -> Result<ComparisonSummary, Error> {
         // Another trial may choose another length, and the same command must still resume.
         if let (false, Ok(saved)) = (self.has_own_movetime, Run::load(folder)) {
-            self.wanted.method.movetime_ms = saved.method.movetime_ms;
+            let chosen = &mut self.wanted.method.movetime_ms;
+            *chosen = chosen.and(saved.method.movetime_ms).or(*chosen);
         }
         let mut folder = Folder::open(folder, &self.wanted)?;
         self.engines.continue_run(&folder.run);

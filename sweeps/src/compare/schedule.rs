@@ -1,7 +1,7 @@
 //! The order of a comparison's searches, and when it stops.
 
-use super::ComparisonSummary;
 use super::record::{Run, Sample};
+use super::{ComparisonSummary, Method};
 use crate::Error;
 use crate::rig::{Executor, FORMAT, Fault, Record, Rows, round_order};
 
@@ -9,6 +9,10 @@ use crate::rig::{Executor, FORMAT, Fault, Record, Rows, round_order};
 /// many; but starting one takes time too.
 const SEARCHING_PER_SITTING_MS: u32 = 250;
 const MOST_POSITIONS_PER_SITTING: usize = 25;
+/// A sitting ends early rather than leave no time for this many.
+pub(super) const SITTINGS_TO_MAKE_TIME_FOR: f64 = 12.0;
+/// With fewer, a process's luck cannot be judged. Each has a round, even when the time is up.
+const FEWEST_SITTINGS: u32 = 3;
 /// An interval from fewer can be narrow by chance, and stopping on it would make it wrong.
 const SITTINGS_BEFORE_STOPPING: u32 = 8;
 /// For the same reason, the interval must be a little narrower than was asked for.
@@ -44,8 +48,9 @@ pub(super) fn run(
         run.seconds = earlier_seconds + engines.elapsed().as_secs_f64();
         let summary = run.summarise(samples.all());
         report(&summary, run.seconds);
-        let is_precise = summary.margin().is_some_and(|it| it <= goal.precision * STOPPING_SHARE);
-        let has_time = sitting == 0 || run.seconds < goal.max_seconds;
+        let is_precise = summary.margin().is_some_and(|it| it <= goal.precision * STOPPING_SHARE)
+            && rounds_done(run, samples) >= run.method.positions.len();
+        let has_time = sitting < FEWEST_SITTINGS || run.seconds < goal.max_seconds;
         // Engines that never give a usable search would only use up the time.
         let is_hopeless = summary.engines.iter().any(|engine| engine.ratio.is_none());
         if !has_time || sitting >= SITTINGS_BEFORE_STOPPING && (is_precise || is_hopeless) {
@@ -53,9 +58,27 @@ pub(super) fn run(
             return Ok(());
         }
         sitting += 1;
-        let deadline = if sitting > 1 { goal.max_seconds - earlier_seconds } else { f64::INFINITY };
+        let share_of_the_time = run.seconds + goal.max_seconds / SITTINGS_TO_MAKE_TIME_FOR;
+        let deadline = share_of_the_time.min(goal.max_seconds) - earlier_seconds;
         sit(run, sitting, deadline, samples, engines)?;
     }
+}
+
+fn rounds_done(run: &Run, samples: &impl Samples) -> usize {
+    samples.all().len() / run.engines.len()
+}
+
+/// The positions of a sitting, each with the round in which it comes. Multiples of the golden ratio,
+/// modulo 1, put neighbours far apart, so any few of them span the list.
+fn steps(method: &Method, rounds_done: usize) -> impl Iterator<Item = (u32, usize)> + use<> {
+    let mut order = Vec::from_iter(0..method.positions.len());
+    order.sort_by_key(|&index| (index as u32).wrapping_mul(0x9e37_79b9));
+    let taken = order.len().min(MOST_POSITIONS_PER_SITTING);
+    // At the same work, a second search of a position might find its answer in the table.
+    let rounds = method.movetime_ms.map_or(1, |ms| SEARCHING_PER_SITTING_MS / (taken as u32 * ms));
+    let numbers = (1..=rounds.max(1)).flat_map(move |round| std::iter::repeat_n(round, taken));
+    let start = rounds_done % order.len();
+    numbers.zip(order.into_iter().cycle().skip(start))
 }
 
 fn sit(
@@ -66,14 +89,9 @@ fn sit(
     engines: &mut impl Executor<Sample = Sample>,
 ) -> Result<(), Error> {
     let rivals: Vec<u32> = (1..run.engines.len() as u32).collect();
-    let count = run.method.positions.len();
-    let taken = count.min(MOST_POSITIONS_PER_SITTING);
-    let positions = (0..taken).map(|index| ((sitting as usize - 1) * taken + index) % count);
-    let rounds = (SEARCHING_PER_SITTING_MS / (taken as u32 * run.method.movetime_ms)).max(1);
-    let steps = (1..=rounds).flat_map(|round| positions.clone().map(move |it| (round, it)));
     let mut are_running = false;
-    for (step, (round, position)) in steps.enumerate() {
-        if engines.elapsed().as_secs_f64() >= deadline_seconds {
+    for (step, (round, position)) in steps(&run.method, rounds_done(run, samples)).enumerate() {
+        if step > 0 && engines.elapsed().as_secs_f64() >= deadline_seconds {
             break;
         }
         let order = round_order(Some(0), &rivals, sitting as usize + step);

@@ -1,5 +1,6 @@
 //! Comparisons of engines that exist only as formulas.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -7,11 +8,12 @@ use std::time::Duration;
 use proptest::prelude::*;
 use stats::Verdict;
 
-use super::record::{Run, Sample};
+use super::record::{Run, Sample, in_digits};
 use super::schedule::{self, Samples};
+use super::trial::are_alike;
 use super::{ComparisonSummary, Contender, Method, Threshold};
-use crate::Goal;
 use crate::rig::{Executor, FORMAT, Fault, Folder, Record, normal, seeded};
+use crate::{EngineInfo, Goal};
 
 impl Samples for Vec<Sample> {
     fn all(&self) -> &[Sample] {
@@ -34,23 +36,39 @@ struct Simulation {
     /// The lab is suspended during the search of this number.
     suspended_at: Option<u32>,
     shape: fn(usize, &mut Sample),
+    positions: usize,
+    is_at_a_depth: bool,
 }
 
 const MOVETIME_MS: u32 = 25;
+
+fn nodes(sample: &Sample) -> u64 {
+    sample.nodes.unwrap()
+}
 
 impl Simulation {
     fn new(seed: u64, speeds: &[f64]) -> Self {
         let (speeds, random) = (speeds.to_vec(), fastrand::Rng::with_seed(seed));
         let (luck, shape) = (vec![0.0; speeds.len()], |_, _: &mut _| {});
-        Self { speeds, random, luck, host: 0.0, searches: 0, suspended_at: None, shape }
+        Self {
+            speeds,
+            random,
+            luck,
+            host: 0.0,
+            searches: 0,
+            suspended_at: None,
+            shape,
+            positions: 5,
+            is_at_a_depth: false,
+        }
     }
 
     fn run(&self, precision: f64, fail_below: Option<f64>) -> Run {
         let name = |name: char| Contender { name: name.to_string(), ..Contender::default() };
         let method = Method {
             cores: cores::CoreSet::single(0),
-            movetime_ms: MOVETIME_MS,
-            positions: vec![String::new(); 5],
+            movetime_ms: (!self.is_at_a_depth).then_some(MOVETIME_MS),
+            positions: vec![String::new(); self.positions],
             goal: Goal { precision, max_seconds: 30.0 },
             fail_below,
             ..Method::default()
@@ -93,7 +111,7 @@ impl Executor for Simulation {
         let cpu_ms = f64::from(MOVETIME_MS) - waited_ms;
         let elapsed_ms = MOVETIME_MS.into();
         let mut sample = Sample {
-            nodes: (rate * cpu_ms) as u64,
+            nodes: Some((rate * cpu_ms) as u64),
             nodes_ms: elapsed_ms,
             elapsed_ms,
             cpu_ms,
@@ -101,6 +119,11 @@ impl Executor for Simulation {
             probe_rate: Some((self.host + 0.03 * normal(&mut self.random)).exp()),
             ..Sample::default()
         };
+        if self.is_at_a_depth {
+            sample.cpu_ms = 25_000.0 / rate;
+            sample.elapsed_ms = sample.cpu_ms + waited_ms;
+            (sample.nodes, sample.best_move) = (None, Some(5254));
+        }
         (self.shape)(engine, &mut sample);
         Ok(sample)
     }
@@ -142,12 +165,12 @@ fn equal_engines_are_seldom_said_to_differ_however_many_they_are() {
 fn sleep_counts_against_an_engine_and_another_programs_turn_does_not() {
     let sleeps: fn(usize, &mut Sample) = |engine, sample| {
         if engine == 1 {
-            (sample.nodes, sample.cpu_ms) = (sample.nodes / 2, sample.cpu_ms / 2.0);
+            (sample.nodes, sample.cpu_ms) = (Some(nodes(sample) / 2), sample.cpu_ms / 2.0);
         }
     };
     let waits: fn(usize, &mut Sample) = |engine, sample| {
         if engine == 1 {
-            (sample.nodes, sample.cpu_ms) = (sample.nodes / 2, sample.cpu_ms / 2.0);
+            (sample.nodes, sample.cpu_ms) = (Some(nodes(sample) / 2), sample.cpu_ms / 2.0);
             sample.run_queue_wait_ms = Some(sample.elapsed_ms - sample.cpu_ms);
         }
     };
@@ -164,13 +187,13 @@ fn searches_in_which_the_core_stood_still_are_left_out_unless_they_are_common() 
     fn stand_still(sample: &mut Sample, is_hit: bool) {
         sample.standstill_ms = Some(if is_hit { sample.elapsed_ms / 2.0 } else { 0.0 });
         if is_hit {
-            (sample.nodes, sample.cpu_ms) = (sample.nodes / 2, sample.cpu_ms / 2.0);
+            (sample.nodes, sample.cpu_ms) = (Some(nodes(sample) / 2), sample.cpu_ms / 2.0);
         }
     }
     let rare: fn(usize, &mut Sample) =
-        |engine, sample| stand_still(sample, engine == 1 && sample.nodes % 10 == 0);
+        |engine, sample| stand_still(sample, engine == 1 && nodes(sample).is_multiple_of(10));
     let common: fn(usize, &mut Sample) =
-        |engine, sample| stand_still(sample, engine == 1 && sample.nodes % 2 == 0);
+        |engine, sample| stand_still(sample, engine == 1 && nodes(sample).is_multiple_of(2));
     for (shape, expected) in [(rare, 1.0), (common, 0.5_f64.sqrt())] {
         let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, None);
         let ratio = summary.engines[1].ratio.unwrap().mean;
@@ -181,7 +204,7 @@ fn searches_in_which_the_core_stood_still_are_left_out_unless_they_are_common() 
 #[test]
 fn rare_long_pauses_are_named() {
     let shape: fn(usize, &mut Sample) = |engine, sample| {
-        if engine == 1 && sample.nodes % 50 == 0 {
+        if engine == 1 && nodes(sample).is_multiple_of(50) {
             (sample.elapsed_ms, sample.nodes_ms) = (1000.0, 1000.0);
         }
     };
@@ -195,7 +218,7 @@ fn more_threads_on_a_contested_core_prove_nothing() {
     let shape: fn(usize, &mut Sample) = |engine, sample| {
         let (share, waited_ms) = [(0.5, 12.5), (0.8, 80.0)][engine];
         (sample.cpu_ms, sample.run_queue_wait_ms) = (25.0 * share, Some(waited_ms));
-        sample.nodes = (sample.nodes as f64 * share) as u64;
+        sample.nodes = Some((nodes(sample) as f64 * share) as u64);
     };
     let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.05, Some(0.9));
     assert_eq!(summary.finding.verdict, Verdict::Inconclusive);
@@ -228,10 +251,102 @@ fn the_threshold_is_decided_only_by_a_whole_interval() {
 
 #[test]
 fn an_engine_that_counts_no_nodes_has_no_ratio_and_is_told_why() {
-    let shape: fn(usize, &mut Sample) = |engine, sample| sample.nodes *= u64::from(engine == 0);
+    let shape: fn(usize, &mut Sample) =
+        |engine, sample| sample.nodes = Some(nodes(sample) * u64::from(engine == 0));
     let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.01, Some(0.9));
     assert_eq!((summary.engines[1].ratio, summary.threshold), (None, Some(Threshold::Undecided)));
     assert!(summary.finding.warnings[0].fact.contains("reported 0 nodes"), "{:?}", summary.finding);
+}
+
+#[test]
+fn rare_long_pauses_count_in_full_wherever_in_the_search_they_fall() {
+    let before_its_report: fn(usize, &mut Sample) = |engine, sample| {
+        if engine == 1 && nodes(sample).is_multiple_of(50) {
+            (sample.elapsed_ms, sample.nodes_ms) = (1275.0, 1275.0);
+        }
+    };
+    let after_it: fn(usize, &mut Sample) = |engine, sample| {
+        sample.elapsed_ms +=
+            if engine == 1 && nodes(sample).is_multiple_of(50) { 1250.0 } else { 0.0 };
+    };
+    for (shape, seed) in [(before_its_report, 1), (after_it, 2)] {
+        let summary =
+            Simulation { shape, ..Simulation::new(seed, &[1.0, 1.0]) }.compare(0.01, Some(0.7));
+        let interval = summary.engines[1].ratio.unwrap().interval.unwrap();
+        assert!((interval.low..interval.high).contains(&0.5), "{interval:?}");
+        assert_ne!(summary.threshold, Some(Threshold::Met));
+    }
+}
+
+#[test]
+fn an_engine_whose_threads_end_with_the_search_is_not_blamed_for_a_busy_core() {
+    let shape: fn(usize, &mut Sample) = |engine, sample| {
+        (sample.nodes, sample.cpu_ms) = (Some(nodes(sample) / 2), 12.5);
+        (sample.run_queue_wait_ms, sample.busy_share) = ([Some(12.5), None][engine], Some(0.5));
+    };
+    let summary = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) }.compare(0.05, Some(0.9));
+    assert_eq!(summary.finding.verdict, Verdict::Inconclusive);
+    assert_eq!(summary.threshold, Some(Threshold::Undecided));
+}
+
+#[test]
+fn a_long_list_is_sampled_all_over_from_the_first_sitting_and_searched_to_its_end() {
+    let mut simulation = Simulation { positions: 500, ..Simulation::new(1, &[1.0, 1.0]) };
+    let (mut run, mut samples) = (simulation.run(0.2, None), Vec::new());
+    schedule::run(&mut run, &mut samples, &mut simulation, &mut |_, _| {}).unwrap();
+    let first = samples.iter().filter(|sample| sample.sitting == 1);
+    assert_eq!(BTreeSet::from_iter(first.map(|it| (it.position - 1) / 50)).len(), 10);
+    assert_eq!(BTreeSet::from_iter(samples.iter().map(|it| it.position)).len(), 500);
+}
+
+#[test]
+fn at_the_same_work_times_are_compared_and_the_moves_too() {
+    let at_a_depth = || Simulation { is_at_a_depth: true, ..Simulation::new(1, &[1.0, 0.95]) };
+    let summary = at_a_depth().compare(0.01, None);
+    let (first, second) = (&summary.engines[0], &summary.engines[1]);
+    assert!((second.ratio.unwrap().mean - 0.95).abs() < 0.01, "{summary:?}");
+    assert!(summary.finding.headline.contains("% slower than A"), "{summary:?}");
+    assert!(second.nps.is_none() && second.search_ms > first.search_ms);
+    assert_eq!((summary.same_moves, summary.same_tree), (Some(true), None));
+
+    let shape: fn(usize, &mut Sample) = |engine, sample| {
+        (sample.best_move, sample.nodes) = (Some([5254, 4244][engine]), Some([7, 8][engine]));
+    };
+    let summary = Simulation { shape, ..at_a_depth() }.compare(0.05, None);
+    assert_eq!((summary.same_moves, summary.same_tree), (Some(false), Some(false)));
+}
+
+#[test]
+fn a_bound_wider_than_a_factor_of_two_is_no_answer() {
+    let shape: fn(usize, &mut Sample) = |_, sample| {
+        sample.nodes = Some(nodes(sample) << (nodes(sample) % 30));
+    };
+    let mut simulation = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) };
+    let (mut run, mut samples) = (simulation.run(0.01, None), Vec::new());
+    run.method.goal.max_seconds = 0.1;
+    schedule::run(&mut run, &mut samples, &mut simulation, &mut |_, _| {}).unwrap();
+    assert_eq!(run.summarise(&samples).finding.verdict, Verdict::Inconclusive);
+}
+
+#[test]
+fn moves_are_stored_as_digits() {
+    let digits = ["e2e4", "e7e8n", "0000", "e2", "resign", ""].map(in_digits);
+    assert_eq!(digits, [Some(5254), Some(57584), None, None, None, None]);
+}
+
+#[test]
+fn only_builds_of_one_engine_with_like_memory_get_very_short_searches() {
+    let engine = |name: &str, hash: &str| {
+        let options = vec![("Hash".to_owned(), hash.to_owned())];
+        let engine = EngineInfo { name: name.to_owned(), options, ..EngineInfo::default() };
+        Contender { engine, ..Contender::default() }
+    };
+    let old = engine("Fish 1", "16");
+    let is_like = |other: Contender, mib| are_alike((&old, Some(40.0)), (&other, Some(mib)));
+    assert!(is_like(engine("Fish dev", "16"), 42.0));
+    assert!(!is_like(engine("Fish 1", "256"), 40.0));
+    assert!(!is_like(engine("Fish 1", "16"), 90.0));
+    assert!(!is_like(engine("Fowl 1", "16"), 40.0));
 }
 
 proptest! {
@@ -241,7 +356,7 @@ proptest! {
     fn a_comparison_cut_at_any_byte_resumes_to_the_same_result(cut: prop::sample::Index) {
         let exact = || Simulation {
             shape: |engine, sample| {
-                *sample = Sample { nodes: [1000, 900][engine], cpu_ms: 25.0, ..Sample::default() };
+                *sample = Sample { nodes: Some([1000, 900][engine]), cpu_ms: 25.0, ..Sample::default() };
                 (sample.nodes_ms, sample.elapsed_ms) = (25.0, 25.0);
             },
             ..Simulation::new(1, &[1.0, 1.0])

@@ -7,15 +7,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use arbiter::{
-    Book, EngineError, EngineSpec, Entrant, Event, Format, Launch, MatchSummary, Settings,
-    UciEngine, Venue,
+    Book, EngineError, EngineSpec, Entrant, Event, Format, Launch, Limit, MatchSummary, Protocol,
+    Searcher, Settings, Venue,
 };
 use monitor::Watch;
 use processes::{Build, Change, Counters, Evidence};
 
 use super::schedule::Ladder;
-use crate::rig::{self, Executor, Fault, Place, Rig, milliseconds};
-use crate::{Duel, EngineInfo, Error, Method, Plan, Sample};
+use crate::rig::{self, Executor, Fault, Place, Rig, Timekeeping, milliseconds};
+use crate::{Duel, EngineInfo, Method, Plan, Sample};
 
 /// A warm-up takes a millisecond for each thread, so that each faults its memory in, and no less.
 const SHORTEST_WARM_UP_MS: u32 = 20;
@@ -24,8 +24,9 @@ pub(super) struct LiveLadder {
     pub launch: Launch,
     pub info: EngineInfo,
     plan: Plan,
-    method: Method,
+    pub method: Method,
     offered_threads: (u32, u32),
+    timekeeping: Timekeeping,
     rig: Rig,
     /// One set serves every running engine, as only one of them searches at a time.
     counters: Option<Counters>,
@@ -35,24 +36,51 @@ pub(super) struct LiveLadder {
 impl LiveLadder {
     /// Starts the engine once: one that cannot run at all is an error, not a column of failures.
     pub fn examine(
-        plan: Plan,
+        mut plan: Plan,
         method: Method,
         place: Place,
         interrupt: &Arc<AtomicBool>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, EngineError> {
         let mut launch = place.launch(&plan.engine, plan.timeout, interrupt);
         // The sweep sets the count, and `tune` rewrites the saved one, which is no new build.
         launch.environment.push(("SLOPFISH_CONFIG".to_owned(), "/nonexistent".to_owned()));
-        let rig = Rig::new(place);
-        let (info, offered_threads) =
-            examine(&launch, &plan).map_err(rig::blame(&plan.engine.command))?;
-        let unavailable = BTreeMap::new();
-        Ok(Self { launch, info, plan, method, offered_threads, rig, counters: None, unavailable })
+        let (rig, spec) = (Rig::new(place), &plan.engine);
+        let engine = Searcher::start(spec, &launch)?;
+        let (option, (fewest, most)) =
+            rig::threads_option(&engine, spec.protocol, plan.threads_option.as_deref())?;
+        if rig::option(&spec.options, &option).is_some() {
+            let clash = format!("has its count in {option:?}, which the sweep sets; use --threads");
+            return Err(EngineError::Unsupported(clash));
+        }
+        let own = EngineInfo::of(&engine, spec, &launch, rig::DEFAULT_HASH_MIB)?;
+        let info = EngineInfo {
+            name: spec.name.clone().unwrap_or(own.name),
+            threads_option: Some(option).filter(|name| name != "Threads"),
+            ..own
+        };
+        plan.positions = rig::reachable(plan.positions, engine.takes_fens());
+        drop(engine);
+
+        let timekeeping = timekeeping(&info, spec, &launch)?;
+        let movetime_ms = timekeeping.movetime_ms(plan.movetime_ms, method.movetime_ms)?;
+        let count = |bound: i64| bound.clamp(1, u32::MAX.into()) as u32;
+        Ok(Self {
+            launch,
+            info,
+            method: Method { movetime_ms, positions: rig::fens(&plan.positions), ..method },
+            plan,
+            offered_threads: (count(fewest), count(most)),
+            timekeeping,
+            rig,
+            counters: None,
+            unavailable: BTreeMap::new(),
+        })
     }
 
-    fn options_at(&self, threads: u32) -> Vec<(String, String)> {
-        let name = self.info.threads_option.as_deref().unwrap_or("Threads").to_owned();
-        self.info.options.iter().cloned().chain([(name, threads.to_string())]).collect()
+    fn spec_at(&self, threads: u32) -> EngineSpec {
+        let mut spec = self.info.complete(&self.plan.engine);
+        spec.options.push((self.info.count_option().to_owned(), threads.to_string()));
+        spec
     }
 
     /// A program that is half written, or gone for the moment, must not pass for a failing count.
@@ -85,8 +113,8 @@ impl LiveLadder {
         let counters = self.counters.as_mut().expect("a launch is first");
         let begin = |pid| (counters.read(), Watch::start(pid, &self.method.cores));
         let position = &self.plan.positions[position];
-        let (timed, (counted, watch)) =
-            self.rig.search(threads, position, self.method.movetime_ms, begin)?;
+        let limit = Limit::MoveTime(Duration::from_millis(self.method.movetime_ms.into()));
+        let (timed, (counted, watch)) = self.rig.search(threads, position, limit, begin)?;
         let seen =
             watch.and_then(Watch::finish).map_err(|cause| Fault::Failed(cause.to_string()))?;
         let (counts, spent) = (counters.since(counted), &timed.spent);
@@ -124,18 +152,23 @@ impl LiveLadder {
     }
 }
 
-/// The engine's record, and the lowest and highest thread count that it offers.
-fn examine(launch: &Launch, plan: &Plan) -> Result<(EngineInfo, (u32, u32)), EngineError> {
-    let mut engine = UciEngine::start(launch)?;
-    let (name, (fewest, most)) = rig::threads_option(&engine, plan.threads_option.as_deref())?;
-    if rig::option(&plan.engine.options, name).is_some() {
-        let clash = format!("has its count in {name:?}, which the sweep sets; use --threads");
-        return Err(EngineError::Unsupported(clash));
+/// UCI has exact times, and what else is wrong with an engine shows count by count.
+fn timekeeping(
+    info: &EngineInfo,
+    spec: &EngineSpec,
+    launch: &Launch,
+) -> Result<Timekeeping, EngineError> {
+    if spec.protocol == Protocol::Uci {
+        return Ok(Timekeeping::Exact);
     }
-    let info = rig::set_up(&mut engine, launch, &plan.engine.options, rig::DEFAULT_HASH_MIB)?;
-    let threads_option = (name != "Threads").then(|| name.to_owned());
-    let count = |bound: i64| bound.clamp(1, u32::MAX.into()) as u32;
-    Ok((EngineInfo { threads_option, ..info }, (count(fewest), count(most))))
+    match Timekeeping::of(&info.complete(spec), launch)? {
+        Timekeeping::Uncounted => Err(EngineError::Unsupported(format!(
+            "reports no nodes, so it has no nps; time its counts with `slopfish compare --vary \
+             {}=1,2 --depth N`",
+            info.count_option()
+        ))),
+        counted => Ok(counted),
+    }
 }
 
 impl Executor for LiveLadder {
@@ -145,9 +178,11 @@ impl Executor for LiveLadder {
         self.counters.get_or_insert_with(Counters::for_next_child);
         // A thread that gets no turn even in a longer search will get none in the timed ones.
         let warm_up_ms = threads.max(SHORTEST_WARM_UP_MS).min(self.method.movetime_ms * 3 / 2);
-        let warm_up = Duration::from_millis(warm_up_ms.into());
-        let (options, position) = (self.options_at(threads), &self.plan.positions[0]);
-        let started = self.rig.seat(threads, &self.launch, &options, position, warm_up);
+        // An engine that keeps only whole seconds may not survive being hurried.
+        let warm_up_ms = self.timekeeping.movetime_ms(None, warm_up_ms)?;
+        let warm_up = Limit::MoveTime(Duration::from_millis(warm_up_ms.into()));
+        let (spec, position) = (self.spec_at(threads), &self.plan.positions[0]);
+        let started = self.rig.seat(threads, &spec, &self.launch, position, warm_up);
         let started = started.map_err(|error| self.unless_replaced(error));
         self.rig.unless_suspended(started)
     }
@@ -188,11 +223,10 @@ impl Ladder for LiveLadder {
         on_game: &mut dyn FnMut(u32),
     ) -> Result<Duel, Fault> {
         // The games must be those of the build that was swept.
-        drop(UciEngine::start(&self.launch)?);
+        drop(Searcher::start(&self.plan.engine, &self.launch)?);
         let engines = [rival, pick].map(|threads| EngineSpec {
             name: Some(super::threads(threads)),
-            options: self.options_at(threads),
-            ..self.plan.engine.clone()
+            ..self.spec_at(threads)
         });
         let settings = Settings::new(self.method.confirm_games, Some(self.plan.confirm_tc));
         let venue = Venue {

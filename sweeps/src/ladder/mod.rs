@@ -41,7 +41,10 @@ impl Sweep {
         let place = Place::new(plan.cores.as_ref())?;
         let memory_cap_mib = memory_cap_mib(&plan)?;
         let machine = place.machine();
-        let engine = LiveLadder::examine(plan, method.clone(), place, &interrupt)?;
+        let spec = plan.engine.clone();
+        let engine =
+            LiveLadder::examine(plan, method, place, &interrupt).map_err(rig::blame(&spec))?;
+        let method = engine.method.clone();
         let (started, info, build) = (rig::now(), engine.info.clone(), engine.launch.build());
         let wanted =
             Run { format: FORMAT, started, method, engine: info, machine, build, ..Run::default() };
@@ -90,7 +93,7 @@ fn memory_cap_mib(plan: &Plan) -> Result<u64, Error> {
             return Err(Error::Setting("free memory is unknown; pass --max-memory".into()));
         }
     };
-    match rig::option(&plan.engine.options, "Hash").and_then(|mib| mib.parse::<u64>().ok()) {
+    match rig::table_size(&plan.engine.options).and_then(|mib| mib.parse::<u64>().ok()) {
         Some(hash_mib) if hash_mib > cap_mib => Err(Error::Setting(format!(
             "Hash={hash_mib} alone is over the memory cap of {cap_mib} MiB; lower it, or raise --max-memory"
         ))),

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use arbiter::{EngineSpec, StartPosition, TimeControl};
+use arbiter::{EngineSpec, Opening, TimeControl};
 use cores::{CoreChoice, CoreSet};
 
 use crate::rig::{
-    MOST_POSITIONS, MOVETIME_MS, check_times, engine_cores, middlegames, option, within,
+    MOST_POSITIONS, MOVETIME_MS, check_times, check_words, engine_cores, fens, middlegames, option,
+    within,
 };
 use crate::{Error, Goal, Method, PickRule};
 
@@ -28,8 +29,10 @@ pub struct Plan {
     pub threads: Vec<u32>,
     /// The engine's cores; `None` is the lowest that this process may use.
     pub cores: Option<CoreChoice>,
-    /// The length of one search.
-    pub movetime_ms: u32,
+    /// The length of one search, unless the engine can keep only whole seconds.
+    pub usual_movetime_ms: u32,
+    /// A length that the user insists on.
+    pub movetime_ms: Option<u32>,
     /// How often, at least, each count is started afresh.
     pub repeats: u32,
     /// What to measure on for after that; `None` stops there.
@@ -37,7 +40,7 @@ pub struct Plan {
     /// The option that sets the count; `None` looks for `Threads` and its usual other names.
     pub threads_option: Option<String>,
     /// What each start searches.
-    pub positions: Vec<StartPosition>,
+    pub positions: Vec<Opening>,
     /// Which pick is recommended.
     pub pick: PickRule,
     /// Games against each rival; 0 plays none.
@@ -62,7 +65,8 @@ impl Plan {
             engine,
             threads: FULL_LADDER.to_vec(),
             cores: None,
-            movetime_ms: 250,
+            usual_movetime_ms: 250,
+            movetime_ms: None,
             repeats: 4,
             goal: Some(Self::GOAL),
             threads_option: None,
@@ -80,7 +84,7 @@ impl Plan {
     pub fn quick(engine: EngineSpec) -> Self {
         Self {
             threads: QUICK_LADDER.to_vec(),
-            movetime_ms: 200,
+            usual_movetime_ms: 200,
             repeats: 3,
             positions: middlegames()[..3].to_vec(),
             goal: None,
@@ -97,10 +101,12 @@ impl Plan {
             within("a thread count", count, (1, MOST_THREADS))?;
         }
         within("the number of thread counts", threads.len(), (1, MOST_COUNTS))?;
-        within("--movetime", self.movetime_ms, MOVETIME_MS)?;
+        let movetime_ms = self.movetime_ms.unwrap_or(self.usual_movetime_ms);
+        within("--movetime", movetime_ms, MOVETIME_MS)?;
         within("--repeats", self.repeats, (1, MOST_REPEATS))?;
         within("the number of positions", self.positions.len(), (1, MOST_POSITIONS))?;
         within("--confirm", self.confirm_games, (0, MOST_GAMES))?;
+        check_words(&self.engine)?;
         check_times(self.goal, self.timeout)?;
         if option(&self.engine.options, "Threads").is_some() {
             return Err(Error::Setting("the sweep sets Threads itself; use --threads".into()));
@@ -109,9 +115,9 @@ impl Plan {
             threads,
             cores: engine_cores(self.cores.as_ref(), allowed),
             pinned: self.cores != Some(CoreChoice::Unpinned),
-            movetime_ms: self.movetime_ms,
+            movetime_ms,
             repeats: self.repeats,
-            positions: self.positions.iter().map(StartPosition::to_string).collect(),
+            positions: fens(&self.positions),
             pick: self.pick,
             // Games come in pairs, with the colours swapped.
             confirm_games: self.confirm_games.next_multiple_of(2),

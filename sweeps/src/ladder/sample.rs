@@ -56,7 +56,7 @@ pub struct Sample {
     pub branch_misses: Option<u64>,
     /// From `go` to the line that gave `nodes`.
     pub nodes_ms: Option<f64>,
-    /// The threads that did at least a tenth of an even share of the work.
+    /// The threads that had a turn at the work, and were not only woken.
     pub working_threads: Option<u32>,
     /// The speed probe's steps per microsecond, if the engine kept its one core busy.
     pub probe_rate: Option<f64>,

@@ -73,6 +73,18 @@ impl SweepSummary {
         self.points.iter().find(|point| point.speedup.is_some_and(is_itself))
     }
 
+    /// The baseline and the counts whose nps differs from it most, if any clearly does.
+    pub fn counts_that_differ(&self) -> Option<Vec<u32>> {
+        let finding = self.finding();
+        let is_real = |point: &&Point| {
+            finding.differences.iter().any(|it| it.name == super::threads(point.threads))
+        };
+        let real = || self.points.iter().filter(is_real);
+        let by_speed = |a: &&Point, b: &&Point| a.nps.total_cmp(&b.nps);
+        let ends = [self.baseline()?, real().min_by(by_speed)?, real().max_by(by_speed)?];
+        Some(BTreeSet::from(ends.map(|point| point.threads)).into_iter().collect())
+    }
+
     /// The counts that `--confirm` plays `pick` against.
     pub(crate) fn rivals(&self, pick: u32) -> BTreeSet<u32> {
         let usual = [self.point(1).map(|_| 1), self.peak_nps_threads, self.safe_threads];
@@ -116,7 +128,7 @@ pub struct Point {
     pub memory_mib: Option<Estimate>,
     /// The most threads that `/proc` showed at once.
     pub os_threads: u32,
-    /// The threads that did at least a tenth of an even share of a search's work.
+    /// The threads that had a turn at a search's work, and were not only woken.
     #[serde(default)]
     pub working_threads: Option<Estimate>,
     /// How often every thread's affinity was read.
@@ -169,7 +181,7 @@ pub enum VetoCause {
     Unwatched,
     /// Searches ended more than 50 ms late.
     Overran,
-    /// It searched significantly less deep than one thread.
+    /// Its threads shared a core, and searched significantly less deep than one thread.
     Shallower,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use arbiter::{EngineError, Launch, StartPosition};
+use arbiter::{EngineError, EngineSpec, Launch, Limit, Opening};
 
 use super::placement::Aside;
 use super::{Place, Probe, Seat, Stopwatch, Timed};
@@ -82,15 +82,15 @@ impl Rig {
     pub fn seat(
         &mut self,
         engine: u32,
+        spec: &EngineSpec,
         launch: &Launch,
-        options: &[(String, String)],
-        position: &StartPosition,
-        warm_up: Duration,
+        position: &Opening,
+        warm_up: Limit,
     ) -> Result<Option<f64>, EngineError> {
         if self.instruments.is_none() {
             self.instruments = Some((self.place.probe(self.probe_pause), self.place.step_aside()?));
         }
-        let seat = Seat::start(launch, options, position, warm_up)?;
+        let seat = Seat::start(spec, launch, position, warm_up)?;
         Ok(self.seats.entry(engine).insert_entry(seat).get_mut().memory_mib())
     }
 
@@ -98,13 +98,13 @@ impl Rig {
     pub fn search<T>(
         &mut self,
         engine: u32,
-        position: &StartPosition,
-        movetime_ms: u32,
+        position: &Opening,
+        limit: Limit,
         begin: impl FnOnce(u32) -> T,
     ) -> Result<(Timed, T), EngineError> {
         let probe = self.instruments.as_ref().and_then(|(probe, _)| probe.as_ref());
         let seat = self.seats.get_mut(&engine).expect("a launch is first");
-        seat.search(position, movetime_ms, probe, begin)
+        seat.search(position, limit, probe, begin)
     }
 
     pub fn shut_down(&mut self, engine: u32) {

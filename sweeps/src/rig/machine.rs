@@ -1,8 +1,10 @@
 //! The description of the machine. It is taken once, before anything is timed.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cores::CoreSet;
 use procfs::process::Process;
 use procfs::{CpuInfo, Current};
 use serde::{Deserialize, Serialize};
@@ -46,7 +48,7 @@ pub(crate) fn describe(core: usize, lab_shares_cores: bool) -> Machine {
     Machine {
         processor: processes::processor_name().unwrap_or(std::env::consts::ARCH.to_owned()),
         logical_cores: cpus.len(),
-        physical_cores: System::physical_core_count().ok(),
+        physical_cores: physical_cores(processes::online_cores(), cores::siblings),
         caches: (0..).map_while(|index| cache(&cpu.join(format!("cache/index{index}")))).collect(),
         memory_mib: memory_bytes().map_or(0, |(total, _)| total >> 20),
         system: System::long_os_version().ok(),
@@ -76,6 +78,15 @@ fn memory_bytes() -> Option<(u64, u64)> {
         }
         None => (total, available),
     })
+}
+
+/// `/proc/cpuinfo` does not show which threads share a core on ARM, and the kernel's topology does.
+fn physical_cores(
+    online: Option<CoreSet>,
+    siblings: impl Fn(usize) -> Option<CoreSet>,
+) -> Option<usize> {
+    let first_sibling = |core| siblings(core)?.iter().next();
+    Some(online?.iter().map(first_sibling).collect::<Option<BTreeSet<_>>>()?.len())
 }
 
 fn line(path: impl AsRef<Path>) -> Option<String> {
@@ -129,6 +140,13 @@ mod tests {
         assert_eq!(quota_cores("150000 100000"), Some(1.5));
         assert_eq!(quota_cores("max 100000"), None);
         assert_eq!(quota_cores("-1 100000"), None);
+    }
+
+    #[test]
+    fn threads_of_one_core_count_once_and_an_unknown_topology_gives_no_count() {
+        let in_pairs = |core: usize| ["0-1", "2-3"][core / 2].parse().ok();
+        assert_eq!(physical_cores("0-3".parse().ok(), in_pairs), Some(2));
+        assert_eq!(physical_cores("0-3".parse().ok(), |_| None), None);
     }
 
     #[test]

@@ -14,10 +14,11 @@ mod seat;
 mod settings;
 mod spent;
 mod stopwatch;
+mod timekeeping;
 pub(crate) mod warnings;
 
 pub use engine::EngineInfo;
-pub(crate) use engine::{DEFAULT_HASH_MIB, blame, set_up, threads_option};
+pub(crate) use engine::{DEFAULT_HASH_MIB, blame, names, table_size, threads_option};
 pub(crate) use executor::{Executor, Fault, Rig, round_order};
 pub(crate) use folder::{FORMAT, Folder, Record, SUMMARY_FILE, first_difference};
 pub use machine::Machine;
@@ -28,9 +29,13 @@ pub(crate) use probe::Probe;
 pub(crate) use rows::{Row, Rows};
 pub(crate) use seat::{Seat, Timed, ended_early};
 pub use settings::{Goal, middlegames};
-pub(crate) use settings::{MOST_POSITIONS, MOVETIME_MS, check_times, option, within};
+pub(crate) use settings::{
+    MOST_POSITIONS, MOVETIME_MS, check_times, check_words, fens, option, played_middlegames,
+    reachable, within,
+};
 pub(crate) use spent::milliseconds;
 pub(crate) use stopwatch::Stopwatch;
+pub(crate) use timekeeping::Timekeeping;
 
 /// In RFC 3339, to the second.
 pub(crate) fn now() -> String {

@@ -5,12 +5,15 @@
 //! ones. And the positions are fixed, so they are blocks: their differences are no noise.
 
 use std::array::from_fn;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use statrs::statistics::Statistics;
 use stats::{Mean, UsualVariance};
 
 use super::response::{Bends, Change, PIECES, Response};
+
+/// The chance in each tail that the host's noise is taken for an engine's own effect on the probe.
+const OWN_EFFECT_TAIL: f64 = 0.005;
 
 /// One search's speed.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +23,7 @@ pub(crate) struct Timing {
     /// With the sitting and the position, it says which searches are neighbours.
     pub round: u32,
     pub position: u32,
-    pub nps: f64,
+    pub speed: f64,
     /// `None` where the probe does not speak for the search.
     pub probe_rate: Option<f64>,
 }
@@ -50,12 +53,16 @@ pub(crate) fn log_ratios(baseline: &[Timing], rivals: &[Vec<Timing>]) -> Vec<Opt
     let changes: Vec<_> =
         rivals.iter().flat_map(Blocks::deviations).map(|pair| (pair.probe, pair.speed)).collect();
     let response = Response::fit(&changes, rivals.iter().map(Blocks::freedom).sum());
-    for pair in rivals.iter_mut().flat_map(|blocks| &mut blocks.0).flatten() {
-        pair.speed -= response.to(&pair.probe);
+    let tail = OWN_EFFECT_TAIL / rivals.len() as f64;
+    for blocks in &mut rivals {
+        if !blocks.moves_the_probe(&response, tail) {
+            blocks.0.iter_mut().flatten().for_each(|pair| pair.speed -= response.to(&pair.probe));
+        }
     }
     let (inflation, sitting_freedom) = sitting_effect(&rivals);
     let usual = UsualVariance::of(rivals.iter().filter_map(Blocks::variance));
     let ratio = |blocks: &Blocks| match blocks.mean(usual) {
+        _ if blocks.are_sparse() => blocks.mean_by_sitting(),
         Some(mean) if sitting_freedom > 0.0 => Some(Mean {
             value: mean.value,
             error: mean.error * inflation.sqrt(),
@@ -63,7 +70,7 @@ pub(crate) fn log_ratios(baseline: &[Timing], rivals: &[Vec<Timing>]) -> Vec<Opt
         }),
         Some(mean) => Some(mean),
         // A single search of each position leaves only the positions to go by.
-        None => Mean::of(&blocks.0.iter().flatten().map(|pair| pair.speed).collect::<Vec<_>>()),
+        None => Mean::of(&blocks.pairs().map(|pair| pair.speed).collect::<Vec<_>>()),
     };
     rivals.iter().map(ratio).collect()
 }
@@ -96,7 +103,7 @@ impl Blocks {
             let rates = base.sound_probe_rate().zip(timing.sound_probe_rate());
             let pair = Pair {
                 sitting: timing.sitting,
-                speed: (timing.nps / base.nps).ln(),
+                speed: (timing.speed / base.speed).ln(),
                 probe: rates.map_or([0.0; PIECES], |(base, own)| bends.change(base, own)),
             };
             if pair.speed.is_finite() {
@@ -104,6 +111,37 @@ impl Blocks {
             }
         }
         Self(blocks.into_values().collect())
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = &Pair> {
+        self.0.iter().flatten()
+    }
+
+    /// Whether the probe is steadily slower or faster beside one of the two. The host favours
+    /// neither, so that engine changes the core's speed itself, and must not be excused for it.
+    fn moves_the_probe(&self, response: &Response, tail: f64) -> bool {
+        let excused: Vec<f64> = self.pairs().map(|pair| response.to(&pair.probe)).collect();
+        Mean::of(&excused).is_some_and(|it| it.margin(tail).is_some_and(|by| it.value.abs() > by))
+    }
+
+    /// Whether a position is missing from most of the sittings, as in a long list. A process's luck
+    /// can then not be told from its positions' own ratios.
+    fn are_sparse(&self) -> bool {
+        let sittings =
+            |pairs: &[Pair]| BTreeSet::from_iter(pairs.iter().map(|it| it.sitting)).len();
+        let all = sittings(&self.0.concat());
+        all > 1 && self.0.iter().any(|block| 2 * sittings(block) <= all)
+    }
+
+    /// With the sittings as the independent units, each weighted by its pairs.
+    fn mean_by_sitting(&self) -> Option<Mean> {
+        let value = self.pairs().map(|pair| pair.speed).mean();
+        let mut sums = BTreeMap::<u32, f64>::new();
+        self.pairs().for_each(|pair| *sums.entry(pair.sitting).or_default() += pair.speed - value);
+        let scatter: f64 = sums.values().map(|sum| sum.powi(2)).sum();
+        let freedom = sums.len().checked_sub(1)? as f64;
+        let error = (scatter * (freedom + 1.0) / freedom).sqrt() / self.pairs().count() as f64;
+        Some(Mean { value, error, freedom })
     }
 
     fn freedom(&self) -> f64 {
@@ -142,83 +180,4 @@ impl Blocks {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rig::normal;
-
-    /// Eight sittings of five positions. `speed` gives the logarithms of nps and of the probe's rate.
-    fn timings(mut speed: impl FnMut(u32, u32) -> (f64, f64)) -> Vec<Timing> {
-        let cells = (1..=8).flat_map(|sitting| (1..=5).map(move |position| (sitting, position)));
-        let timing = |(sitting, position)| {
-            let (nps, probe) = speed(sitting, position);
-            Timing { sitting, round: 1, position, nps: nps.exp(), probe_rate: Some(probe.exp()) }
-        };
-        cells.map(timing).collect()
-    }
-
-    fn ratio(baseline: Vec<Timing>, rival: Vec<Timing>) -> Mean {
-        log_ratios(&baseline, &[rival])[0].unwrap()
-    }
-
-    #[test]
-    fn drift_cancels_and_a_gain_that_differs_by_position_is_no_noise() {
-        let baseline = timings(|sitting, position| (f64::from(sitting * position), 0.0));
-        let rival = timings(|sitting, position| (f64::from(sitting * position + position), 0.0));
-        let mean = ratio(baseline, rival);
-        assert!((mean.value - 3.0).abs() < 1e-9 && mean.error < 1e-9, "{mean:?}");
-    }
-
-    #[test]
-    fn the_probe_removes_what_follows_it_and_only_that() {
-        for follows in [0.8, 0.0] {
-            let mut random = fastrand::Rng::with_seed(3);
-            let mut arm = |gain: f64| {
-                timings(|_, _| {
-                    let host = 0.2 * normal(&mut random);
-                    (gain + follows * host, host)
-                })
-            };
-            let mean = ratio(arm(0.0), arm(0.02));
-            assert!((mean.value - 0.02).abs() < 1e-9 && mean.error < 1e-9, "{mean:?}");
-        }
-    }
-
-    #[test]
-    fn a_bent_response_narrows_the_interval_and_it_still_holds() {
-        let run = |seed| {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let mut arm = || {
-                timings(|_, _| {
-                    let host = 0.15 * normal(&mut random);
-                    (2.0 * host.max(0.0) + 0.02 * normal(&mut random), host)
-                })
-            };
-            log_ratios(&arm(), &[arm(), arm(), arm(), arm()])[0].unwrap()
-        };
-        let means: Vec<Mean> = (0..400).map(run).collect();
-        let covered = means.iter().filter(|it| it.value.abs() < it.margin(0.025).unwrap()).count();
-        assert!((370..=398).contains(&covered), "{covered} of 400");
-        // The best straight line leaves an error of 0.02.
-        let error = means.iter().map(|it| it.error).mean();
-        assert!(error < 0.009, "{error}");
-    }
-
-    #[test]
-    fn the_interval_holds_when_each_process_has_its_own_luck() {
-        for luck in [0.0, 0.02, 0.2] {
-            let covers = |&seed: &u64| {
-                let (mut random, mut process) = (fastrand::Rng::with_seed(seed), 0.0);
-                let mut speed = |_, position| {
-                    if position == 1 {
-                        process = luck * normal(&mut random);
-                    }
-                    (process + 0.04 * normal(&mut random), normal(&mut random))
-                };
-                let mean = ratio(timings(&mut speed), timings(&mut speed));
-                mean.value.abs() < mean.margin(0.025).unwrap()
-            };
-            let covered = (0..400).filter(covers).count();
-            assert!((370..=398).contains(&covered), "luck {luck}: {covered} of 400");
-        }
-    }
-}
+mod tests;

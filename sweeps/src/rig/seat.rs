@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use arbiter::{EngineError, Launch, Limit, SearchReport, StartPosition, UciEngine};
+use arbiter::{EngineError, EngineSpec, Launch, Limit, Opening, SearchReport, Searcher};
 use cores::CoreSet;
 use processes::{CoreTimes, Usage};
 
@@ -12,12 +12,14 @@ use super::{Probe, milliseconds};
 
 /// An engine that is still running this long after its move spins while it is idle.
 const TIME_TO_REST: Duration = Duration::from_millis(100);
+/// The longest wait for an engine that cannot say when it is ready.
+const TIME_TO_PREPARE: Duration = Duration::from_secs(2);
 const LOOK_INTERVAL: Duration = Duration::from_micros(200);
 /// A search that took less of its time than this found a mate or had no choice.
 const EARLY_SHARE: f64 = 1.0 / 3.0;
 
 pub(crate) struct Seat {
-    engine: UciEngine,
+    pub engine: Searcher,
     cores: CoreSet,
     /// Its processes, as last listed.
     known: Usage,
@@ -36,13 +38,15 @@ pub(crate) struct Timed {
 impl Seat {
     /// Starts the engine and warms it up: its first search faults its code and its tables in.
     pub fn start(
+        spec: &EngineSpec,
         launch: &Launch,
-        options: &[(String, String)],
-        position: &StartPosition,
-        warm_up: Duration,
+        position: &Opening,
+        warm_up: Limit,
     ) -> Result<Self, EngineError> {
-        let mut engine = UciEngine::start_with(launch, options)?;
-        engine.search(position, Limit::MoveTime(warm_up))?;
+        let mut engine = Searcher::start(spec, launch)?;
+        engine.prepare(position, warm_up)?;
+        engine.go()?;
+        engine.finish()?;
         let (known, cores) = (Usage::read(engine.pid()), launch.cores.clone());
         let mut seat = Self { engine, cores: cores.unwrap_or_default(), known, is_restless: false };
         seat.rest();
@@ -62,17 +66,30 @@ impl Seat {
     /// Times one search from an empty table. `begin` runs just before it, and is given the pid.
     pub fn search<T>(
         &mut self,
-        position: &StartPosition,
-        movetime_ms: u32,
+        position: &Opening,
+        limit: Limit,
         probe: Option<&Probe>,
         begin: impl FnOnce(u32) -> T,
     ) -> Result<(Timed, T), EngineError> {
-        self.engine.new_game()?;
+        self.search_by(position, limit, probe, |engine| {
+            let begun = begin(engine.pid());
+            probe.map(Probe::take);
+            engine.go()?;
+            Ok((engine.finish()?, begun))
+        })
+    }
+
+    /// As [`Self::search`], for a caller that takes the engine from `go` to its answer itself.
+    pub fn search_by<T>(
+        &mut self,
+        position: &Opening,
+        limit: Limit,
+        probe: Option<&Probe>,
+        search: impl FnOnce(&mut Searcher) -> Result<(SearchReport, T), EngineError>,
+    ) -> Result<(Timed, T), EngineError> {
+        self.prepare(position, limit)?;
         let before = (self.known.again(), CoreTimes::read(&self.cores));
-        let begun = begin(self.engine.pid());
-        probe.map(Probe::take);
-        let limit = Limit::MoveTime(Duration::from_millis(movetime_ms.into()));
-        let report = self.engine.search(position, limit)?;
+        let (report, begun) = search(&mut self.engine)?;
         let probed = probe.map(Probe::take);
         // The kernel books a thread's time as it leaves the core.
         self.rest();
@@ -84,6 +101,23 @@ impl Seat {
             probed.and_then(|it| it.rate).filter(|_| spent.was_busy_for(report.elapsed));
         let probe_rate = probe_rate.map(|rate| (rate * 100.0).round() / 100.0);
         Ok((Timed { report, spent, probe_rate, standstill }, begun))
+    }
+
+    /// Sets the position up, and waits until the engine has done so.
+    fn prepare(&mut self, position: &Opening, limit: Limit) -> Result<(), EngineError> {
+        let (pid, began) = (self.engine.pid(), Instant::now());
+        self.engine.prepare(position, limit)?;
+        if self.engine.pid() != pid {
+            self.known = Usage::read(self.engine.pid());
+        }
+        let patience = if self.is_restless { TIME_TO_REST } else { TIME_TO_PREPARE };
+        while !self.engine.says_when_ready()
+            && self.known.is_running()
+            && began.elapsed() < patience
+        {
+            thread::sleep(LOOK_INTERVAL);
+        }
+        Ok(())
     }
 
     /// Waits until the engine has left the cores to the next one. Only one that never does is
@@ -114,6 +148,6 @@ impl Timed {
     }
 }
 
-pub(crate) fn ended_early(elapsed_ms: f64, movetime_ms: u32) -> bool {
-    elapsed_ms < f64::from(movetime_ms) * EARLY_SHARE
+pub(crate) fn ended_early(elapsed: f64, expected: impl Into<f64>) -> bool {
+    elapsed < expected.into() * EARLY_SHARE
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use arbiter::{Book, StartPosition};
+use arbiter::{Book, EngineSpec, Opening};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -21,8 +21,35 @@ pub struct Goal {
 }
 
 /// What is searched unless other positions are given.
-pub fn middlegames() -> Vec<StartPosition> {
-    Book::parse(include_str!("positions.epd")).positions
+pub fn middlegames() -> Vec<Opening> {
+    Book::parse(include_str!("positions.epd")).openings().collect()
+}
+
+/// Middlegames that are reached by moves from the start, which any engine can be given.
+pub(crate) fn played_middlegames() -> Vec<Opening> {
+    Book::parse(include_str!("openings.pgn")).openings().collect()
+}
+
+/// Swaps the built-in FENs for as many played middlegames, unless all the engines take FENs.
+pub(crate) fn reachable(positions: Vec<Opening>, all_take_fens: bool) -> Vec<Opening> {
+    match !all_take_fens && middlegames().starts_with(&positions) {
+        true => played_middlegames()[..positions.len()].to_vec(),
+        false => positions,
+    }
+}
+
+/// As a run records them.
+pub(crate) fn fens(positions: &[Opening]) -> Vec<String> {
+    positions.iter().map(|opening| opening.position().to_string()).collect()
+}
+
+pub(crate) fn check_words(engine: &EngineSpec) -> Result<(), Error> {
+    if engine.time_control.is_none() && !engine.ponder {
+        return Ok(());
+    }
+    let cause = "tc=, st=, nodes= and ponder= are for games; here every search has the same limit, \
+        such as --movetime";
+    Err(Error::Setting(cause.to_owned()))
 }
 
 /// The value that `options` give `name` last.
@@ -59,10 +86,10 @@ mod tests {
 
     #[test]
     fn the_embedded_positions_leave_the_engine_a_free_choice() {
-        let positions = middlegames();
-        assert_eq!(positions.len(), 5);
+        let positions = fens(&[middlegames(), played_middlegames()].concat());
+        assert_eq!(positions.len(), 10);
         for position in positions {
-            let fen: Fen = position.to_string().parse().unwrap();
+            let fen: Fen = position.parse().unwrap();
             let board: Chess = fen.into_position(CastlingMode::Standard).unwrap();
             assert!(
                 board.capture_moves().is_empty() && board.legal_moves().len() > 20,

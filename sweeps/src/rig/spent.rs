@@ -8,6 +8,11 @@ use processes::{CoreShares, CoreTimes, Usage, Used};
 const WORKING_SHARE: f64 = 0.1;
 /// Below this share of the time, the rest is too much to be rounding or a stall.
 const NEARLY_ALL: f64 = 0.8;
+/// The threads' times and the process's are read one after the other.
+const SLACK: Duration = Duration::from_millis(1);
+/// A thread that is woken only to be stopped takes less than these: a time, and a part of a turn.
+const LONGEST_WAKING: Duration = Duration::from_micros(300);
+const WAKING_DIVISOR: u32 = 4;
 
 /// What was used between two moments.
 pub(crate) struct Spent {
@@ -33,7 +38,7 @@ impl Spent {
         }
     }
 
-    /// Exact, unless threads or children have ended and only the kernel's ticks know of them.
+    /// Exact, unless children have ended and only the kernel's ticks know of them.
     pub fn cpu_time(&self) -> Duration {
         if self.is_exact() { self.run_times.iter().sum() } else { self.used.cpu_time }
     }
@@ -50,18 +55,56 @@ impl Spent {
 
     /// How many threads did their part, if the work was for `threads`.
     pub fn working_threads(&self, threads: u32) -> Option<u32> {
-        let least = self.cpu_time().mul_f64(WORKING_SHARE) / threads;
-        self.is_exact().then(|| self.run_times.iter().filter(|&&time| time > least).count() as u32)
+        self.is_exact().then(|| working(&self.run_times, threads))
     }
 
-    fn is_exact(&self) -> bool {
-        const TICK: Duration = Duration::from_millis(10);
-        let counted: Duration = self.run_times.iter().sum();
-        self.used.turns.is_some() && counted + 2 * TICK >= self.used.cpu_time.mul_f64(NEARLY_ALL)
+    /// How long its workers waited for a core. Threads that have ended took that figure with them.
+    pub fn workers_wait(&self) -> Option<Duration> {
+        self.used.workers_wait.filter(|_| self.is_exact())
     }
+
+    /// Whether the threads that still exist did the work.
+    fn is_exact(&self) -> bool {
+        let counted: Duration = self.run_times.iter().sum();
+        self.used.turns.is_some() && counted + SLACK >= self.used.cpu_time.mul_f64(NEARLY_ALL)
+    }
+}
+
+/// Every thread of a crowd is woken, which is an even share of the time but no work. So a thread
+/// must also come near the one in which the middle of the time was spent, or have a real turn.
+fn working(run_times: &[Duration], threads: u32) -> u32 {
+    let total: Duration = run_times.iter().sum();
+    let mut ascending = run_times.to_vec();
+    ascending.sort_unstable();
+    let mut so_far = Duration::ZERO;
+    let typical = ascending.iter().copied().find(|&time| {
+        so_far += time;
+        so_far >= total / 2
+    });
+    let woken_only = (typical.unwrap_or_default() / WAKING_DIVISOR).min(LONGEST_WAKING);
+    let least = (total.mul_f64(WORKING_SHARE) / threads).max(woken_only);
+    run_times.iter().filter(|&&time| time > least).count() as u32
 }
 
 /// To the microsecond.
 pub(crate) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn working_among(groups: &[(usize, u64)], threads: u32) -> u32 {
+        let times = groups.iter().flat_map(|&(count, us)| vec![Duration::from_micros(us); count]);
+        working(&Vec::from_iter(times), threads)
+    }
+
+    #[test]
+    fn a_thread_that_was_only_woken_did_not_work() {
+        assert_eq!(working_among(&[(225, 700), (799, 50)], 1024), 225);
+        assert_eq!(working_among(&[(1024, 190)], 1024), 1024);
+        assert_eq!(working_among(&[(1, 150_000), (100, 700), (923, 30)], 1024), 101);
+        assert_eq!(working_among(&[(2, 120_000), (6, 900)], 4), 2);
+    }
 }

@@ -1,7 +1,6 @@
 //! What a sweep, or several, may be said to show.
 
 use std::collections::BTreeMap;
-use std::f64::consts::LN_2;
 
 use stats::{Contrasts, Estimate, Finding, Mean, UsualVariance, WarningKind, percent, relative};
 
@@ -80,11 +79,8 @@ pub(super) fn of_speed(sweep: &SweepSummary, speeds: &Speeds) -> Finding {
     let vetoes = |count| sweep.point(count).into_iter().flat_map(|point| &point.vetoes);
     let ran = |count| vetoes(count).all(|veto| veto.cause != VetoCause::Failed);
     let rivals = speeds.log_ratios.iter().filter(|it| *it.0 != speeds.baseline && ran(*it.0));
-    let says_little = |ratios: &Contrasts<u32>| {
-        ratios.real().count() == 0 && ratios.bound_of_the_rest().is_some_and(|bound| bound > LN_2)
-    };
     let ratios = Contrasts::judge(rivals.map(|(&count, &ratio)| (count, ratio)))
-        .filter(|it| !says_little(it));
+        .filter(|it| !it.say_little());
     let finding = match (&sweep.points[..], ratios) {
         ([], _) => Finding::inconclusive("No thread count was measured"),
         ([only], _) => Finding::inconclusive(format!("Only {} measured", threads(only.threads))),

@@ -40,7 +40,7 @@ impl Speeds {
             sitting: sample.repeat,
             round: 1,
             position: sample.position,
-            nps: nps(sample),
+            speed: nps(sample),
             probe_rate: sample.probe_rate,
         };
         let timings = |count| by_count.get(&count).into_iter().flatten().map(timing).collect();

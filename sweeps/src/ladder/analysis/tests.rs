@@ -137,6 +137,27 @@ fn more_nps_at_less_depth_is_vetoed_unless_only_nps_is_asked_for() {
 }
 
 #[test]
+fn depth_vetoes_only_threads_that_share_a_core() {
+    let (mut run, samples) = sweep(&[1, 2, 4], |sample| {
+        if sample.threads > 1 {
+            speed_up(sample, 2.04);
+            sample.depth = Some(14);
+        }
+    });
+    run.method.cores = "0-1".parse().unwrap();
+    let summary = summarise(&run, &samples);
+    assert_eq!((vetoes(&summary, 2), vetoes(&summary, 4)), (vec![], vec![VetoCause::Shallower]));
+    assert_eq!(summary.recommended_threads, Some(2));
+}
+
+#[test]
+fn only_real_differences_are_worth_explaining() {
+    let speeds = |s: &mut Sample| speed_up(s, [1.0, 1.0, 1.1, 1.2, 1.5][s.threads as usize - 1]);
+    assert_eq!(summary(&[1, 2, 3, 4, 5], speeds).counts_that_differ(), Some(vec![1, 3, 5]));
+    assert_eq!(summary(&[1, 2], speeds).counts_that_differ(), None);
+}
+
+#[test]
 fn the_headline_says_only_what_survives_the_number_of_counts() {
     let headline = |gain: f64, loss: f64, noise: f64| {
         let mut random = fastrand::Rng::with_seed(9);

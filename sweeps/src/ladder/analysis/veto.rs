@@ -18,7 +18,7 @@ pub(super) fn vetoes(point: &Point, smallest: &Point, samples: &[&Sample], run: 
         (VetoCause::LeftCores, left_cores(samples, &run.method)),
         (VetoCause::Unwatched, unwatched(point)),
         (VetoCause::Overran, overran(point, samples, &run.method)),
-        (VetoCause::Shallower, shallower(point)),
+        (VetoCause::Shallower, shallower(point, run)),
     ];
     checks.into_iter().filter_map(|(cause, reason)| Some(Veto { cause, reason: reason? })).collect()
 }
@@ -58,10 +58,14 @@ fn overran(point: &Point, samples: &[&Sample], method: &Method) -> Option<String
     })
 }
 
+/// Threads that have a core each widen the search, and are stronger at less depth.
+///
 /// Unlike the speed test, this one makes no allowance for the number of counts: a mistake here
 /// falls back towards one thread, which is the safe side.
-fn shallower(point: &Point) -> Option<String> {
-    let gain = point.depth_gain?;
+fn shallower(point: &Point, run: &Run) -> Option<String> {
+    let cores = run.machine.cpu_quota_cores.unwrap_or(f64::MAX).min(run.method.cores.len() as f64);
+    let shares_a_core = f64::from(point.threads) > cores.ceil();
+    let gain = point.depth_gain.filter(|_| shares_a_core)?;
     (gain.interval?.high < 0.0)
         .then(|| format!("searched {:.1} plies less deep than 1 thread", -gain.mean))
 }
