@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, BufRead};
+use std::ops::RangeFrom;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
@@ -95,7 +96,7 @@ pub struct AuditedGame {
 pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<AuditedGame>> + 'a {
     let mut reader = Reader::new(pgn);
     let mut batch = read_batch(&mut reader);
-    let mut numbers = 1..;
+    let mut places = 1..;
     // Where the system allows no more threads, the caller's does all the work.
     let pool = ThreadPoolBuilder::new().build().ok();
     let batches = std::iter::from_fn(move || {
@@ -118,12 +119,22 @@ pub fn audit<'a>(pgn: impl BufRead + 'a) -> impl Iterator<Item = io::Result<Audi
     });
     batches.flatten().map(move |(game, checked)| {
         let (game, (plies, findings)) = (game?, checked.unwrap_or_default());
-        let is_game =
-            game.has_tags() || plies > 0 || findings.iter().any(Irregularity::is_violation);
-        let place = if is_game { numbers.next() } else { None };
-        let (number, has_foreign_bytes) = (game.own_number().or(place), game.has_foreign_bytes);
+        let number = number(&game, plies, &findings, &mut places);
+        let has_foreign_bytes = game.has_foreign_bytes;
         Ok(AuditedGame { number, line: game.line, plies, has_foreign_bytes, findings })
     })
+}
+
+/// The number of a game with so many legible `plies`. It takes the next of the `places` in its file,
+/// unless it is only text between games.
+pub(crate) fn number(
+    game: &RawGame,
+    plies: u64,
+    findings: &[Irregularity],
+    places: &mut RangeFrom<u64>,
+) -> Option<u64> {
+    let is_game = game.has_tags() || plies > 0 || findings.iter().any(Irregularity::is_violation);
+    game.own_number().or(if is_game { places.next() } else { None })
 }
 
 /// The next games, of which only the last can be an error.
@@ -192,7 +203,7 @@ impl Replay {
             return Some(Irregularity::IllegalMove(self.fault(game, &excerpt(played))));
         }
         let termination = game.tag("Termination")?.to_lowercase();
-        let winner = game.tag("Result").and_then(|it| it.parse::<KnownOutcome>().ok()?.winner());
+        let winner = game.outcome().and_then(KnownOutcome::winner);
         let player = name_of(winner.map_or(self.position.turn(), Color::other), game);
         let cause = excerpt(game.tag("Fault").unwrap_or(&termination));
         matches!(termination.as_str(), "rules infraction" | "illegal move")

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::de::value::{Error as ValueError, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
 use crate::EngineError;
@@ -41,6 +42,11 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// From the value of a game's `Ending` tag.
+    pub(crate) fn from_tag(value: &str) -> Option<Self> {
+        Self::deserialize(StrDeserializer::<ValueError>::new(value)).ok()
+    }
+
     /// Whether the engine broke the rules of the game.
     pub fn is_violation(self) -> bool {
         matches!(self, Self::DeclinedCapture | Self::IllegalMove | Self::FalseClaim)

@@ -22,6 +22,7 @@ mod position;
 mod proof;
 mod recipe;
 mod rules;
+mod scoresheet;
 mod settings;
 pub mod spsa;
 mod text;
@@ -31,7 +32,8 @@ mod usage;
 mod words;
 
 pub use analysis::{
-    Advantage, AnalysisError, AnalysisStep, AnalysisSummary, Review, ReviewedMove, Subject, analyse,
+    Advantage, AnalysisError, AnalysisStep, AnalysisSummary, RankedLine, Review, ReviewedMove,
+    Subject, analyse,
 };
 pub use audit::{AuditedGame, FaultyMove, Irregularity, audit};
 pub use book::{Book, BookError};
@@ -48,9 +50,13 @@ pub use head_to_head::{EngineSummary, MatchSummary};
 pub use input::{decode_text, open_text};
 pub use limit::Limit;
 pub use opening::Opening;
+pub use pgn::Remarks;
 pub use position::{ParsePositionError, StartPosition};
 pub use recipe::BookRecipe;
 pub use rules::{Game, legal_moves, read_uci_move};
+pub use scoresheet::{
+    Diagram, Fault, Line, Listing, Note, Ply, Purpose, SavedGames, Scoresheet, Step,
+};
 pub use settings::{Adjudication, EngineSpec, Protocol, Settings, Shard};
 pub use time_control::{ParseTimeControlError, TimeControl};
 pub use tournament::{HeadToHead, Standing, TournamentSummary, Withdrawn};

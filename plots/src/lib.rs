@@ -6,6 +6,7 @@
 // The lab reads /proc, so elsewhere this crate is empty.
 #![cfg(target_os = "linux")]
 
+mod board;
 mod draw;
 mod error;
 mod files;
@@ -18,7 +19,7 @@ mod table;
 pub use draw::{Format, Size, Style, Theme};
 pub use error::Error;
 pub use kinds::watch::{Watch, facts as watch_facts};
-pub use kinds::{Chart, Kind};
+pub use kinds::{Chart, Games, Kind};
 pub use runs::Runs;
 pub use table::terminal::blocks as for_terminal;
-pub use table::{Block, Cell, Digits, Table};
+pub use table::{Block, Cell, Digits, Link, Table};

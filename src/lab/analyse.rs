@@ -2,11 +2,12 @@
 
 use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use arbiter::{AnalysisStep, Opening, Subject, TimeControl};
+use arbiter::{AnalysisStep, AnalysisSummary, Opening, Subject, TimeControl};
 use clap::value_parser;
 use plots::Kind;
 
@@ -18,6 +19,7 @@ use crate::output::Stdout;
 const EXAMPLES: &str = "Examples:
   slopfish analyse lost.pgn --out runs/lost
   slopfish analyse --fen 'rnbq1bnr/p1pppk1p/1p6/6p1/8/2P3P1/PP1PPPBP/RNBQK2R b KQ -' --out runs/fen
+  slopfish analyse --fen 'startpos moves e2e4' --lines 5
   slopfish analyse contest.pgn --movetime 200 --out runs/second-opinion \\
       --engine cmd=fairy-stockfish option.VariantPath=capture.ini option.UCI_Variant=capture
 
@@ -33,6 +35,9 @@ pub struct Args {
     /// A position in place of games; "FEN moves e2e4 ..." is a game from there
     #[arg(long, value_name = "FEN", conflicts_with = "files")]
     fen: Option<Opening>,
+    /// Rank the moves of the position that --fen reaches, and show the best N. Each move is searched
+    #[arg(long, value_name = "N", requires = "fen", conflicts_with = "files", value_parser = value_parser!(u16).range(1..))]
+    lines: Option<u16>,
     /// Nodes searched in each position
     #[arg(long, value_name = "N", default_value_t = 200_000, value_parser = value_parser!(u64).range(1..=1 << 40))]
     nodes: u64,
@@ -42,21 +47,23 @@ pub struct Args {
     /// The engine that scores, in the words of `match` [default: this one]
     #[arg(long, value_name = "WORD", num_args = 1..)]
     engine: Vec<String>,
-    /// The folder for games.pgn and the charts. The same command resumes there
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    /// The folder for games.pgn and the charts. The same command resumes there. --fen needs none
+    #[arg(long, value_name = "DIR", required_unless_present = "fen")]
+    out: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let mut subjects: Vec<Subject> = args.fen.map(Subject::from_opening).into_iter().collect();
+    let lines = args.lines.map(usize::from);
+    let mut subjects = Vec::from_iter(args.fen.map(|fen| Subject::from_opening(fen, lines)));
     for path in &args.files {
         subjects.extend(read(path).with_context(|| format!("cannot read {}", path.display()))?);
     }
     let mut is_whole = true;
-    for (number, subject) in (1..).zip(&subjects) {
+    for subject in &subjects {
         if let Some(problem) = subject.problem() {
             let fate = if subject.positions() > 0 { "analysed up to there" } else { "left out" };
-            _ = writeln!(stderr(), "{}: game {number}: {problem}; {fate}", subject.source());
+            let game = subject.number().map(|it| format!(" game {it}:")).unwrap_or_default();
+            _ = writeln!(stderr(), "{}:{game} {problem}; {fate}", subject.source());
             is_whole = false;
         }
     }
@@ -73,8 +80,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let interrupt = launch.interrupt.clone();
     let mut progress = None;
     let (mut done, mut done_before_game) = (0, 0);
-    let analysis =
-        arbiter::analyse(&subjects, &spec, launch, limit, &args.out, |step| match step {
+    let analysis = arbiter::analyse(
+        &subjects,
+        &spec,
+        launch,
+        limit,
+        args.out.as_deref(),
+        |step| match step {
             AnalysisStep::Game(review) => {
                 done_before_game += review.moves.len() as u64 + 1;
                 done = done_before_game;
@@ -84,31 +96,37 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 done += 1;
                 progress.update(done, "positions");
             }
-        })?;
+        },
+    )?;
     drop(progress);
 
     results::print(&analysis)?;
-    let games = analysis.reviews.len();
-    if games > 0 {
-        let file = args.out.join("games.pgn");
-        writeln!(
-            Stdout,
-            "\n{games} game(s) annotated in {}, by {}.",
-            file.display(),
-            analysis.method()
-        )?;
-    }
-    let charts = analysis.charts();
-    let progress = Progress::new(charts.len() as u64, 0);
-    for (drawn, chart) in (1..).zip(&charts).take_while(|_| !interrupt.load(Relaxed)) {
-        chart.save(&args.out)?;
-        progress.update(drawn, "charts, as game-N.svg and game-N.png");
+    if let Some(out) = args.out.filter(|_| !analysis.reviews.is_empty()) {
+        draw(&analysis, &out, &interrupt)?;
     }
     let is_finished = analysis.finished && !interrupt.load(Relaxed);
     if !is_finished {
-        progress.note("Interrupted. The same command resumes.");
+        _ = writeln!(stderr(), "Interrupted. The same command resumes.");
     }
     Ok(if is_finished && is_whole { Outcome::Done } else { Outcome::Inconclusive })
+}
+
+fn draw(analysis: &AnalysisSummary, out: &Path, interrupt: &AtomicBool) -> anyhow::Result<()> {
+    let (games, file) = (analysis.reviews.len(), out.join("games.pgn"));
+    writeln!(
+        Stdout,
+        "\n{games} game(s) annotated in {}, by {}.",
+        file.display(),
+        analysis.method()
+    )?;
+    writeln!(Stdout, "`slopfish report {}` replays them on a board.", out.display())?;
+    let charts = analysis.charts();
+    let progress = Progress::new(charts.len() as u64, 0);
+    for (drawn, chart) in (1..).zip(&charts).take_while(|_| !interrupt.load(Relaxed)) {
+        chart.save(out)?;
+        progress.update(drawn, "charts, as game-N and board-N in SVG and PNG");
+    }
+    Ok(())
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<Subject>> {
@@ -116,5 +134,8 @@ fn read(path: &Path) -> anyhow::Result<Vec<Subject>> {
     let subjects: Vec<_> =
         Subject::read(input::open_pgn(path)?, &name).collect::<Result<_, _>>()?;
     ensure!(!subjects.is_empty(), "it holds no PGN game");
+    if let Some(subject) = subjects.iter().find(|subject| subject.has_foreign_bytes()) {
+        input::warn_of_foreign_bytes(subject.source(), "a tag or a comment");
+    }
     Ok(subjects)
 }

@@ -84,7 +84,7 @@ fn check_file(path: &Path, fen: bool, totals: &mut Totals, out: &mut impl Write)
     for game in arbiter::audit(input::open_pgn(path)?) {
         let game = game?;
         if game.has_foreign_bytes && !std::mem::replace(&mut has_warned, true) {
-            input::warn_of_foreign_bytes(&format!("{}:{}", path.display(), game.line));
+            input::warn_of_foreign_bytes(&format!("{}:{}", path.display(), game.line), "a tag");
         }
         let violations = game.findings.iter().filter(|it| it.is_violation()).count() as u64;
         let is_unreadable = game.findings.len() as u64 > violations;

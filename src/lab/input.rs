@@ -15,11 +15,11 @@ pub fn open_pgn(path: &Path) -> io::Result<Box<dyn BufRead>> {
     Ok(input)
 }
 
-/// `place` is a file and a line.
-pub fn warn_of_foreign_bytes(place: &str) {
+/// `place` is a file and a line, and `part` is what has the bytes.
+pub fn warn_of_foreign_bytes(place: &str, part: &str) {
     let way_out = "save the file as UTF-8 to see the letters";
     _ = writeln!(
         stderr(),
-        "warning: {place}: a tag is not UTF-8, so names show bytes such as \\xfc; {way_out}"
+        "warning: {place}: {part} is not UTF-8, so names show bytes such as \\xfc; {way_out}"
     );
 }

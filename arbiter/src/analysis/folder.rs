@@ -1,5 +1,6 @@
 //! An analysis on disk: what was asked, a log of reviews, and the PGN that follows from them.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -67,16 +68,42 @@ impl AnalysisSummary {
         Ok((summary, whole.len() as u64))
     }
 
-    /// What was analysed, and by what. Each review has a finding of its own.
+    /// The finding of its only review, or else what decided its games.
     pub fn finding(&self) -> Finding {
-        let games = text::count(self.reviews.len(), "game");
         let has_mistake = self.reviews.iter().any(|review| review.turning_point().is_some());
         let verdict = match has_mistake {
             _ if !self.finished => Verdict::Inconclusive,
             true => Verdict::Differs,
             false => Verdict::NoClearDifference,
         };
-        Finding::new(verdict, format!("{games}, scored by {}", self.method()))
+        if let [only] = &self.reviews[..] {
+            return Finding::new(verdict, only.finding());
+        }
+        let count = |holds: fn(&&Review) -> bool| self.reviews.iter().filter(holds).count();
+        let turned = count(|review| review.turning_point().is_some());
+        let forfeited = match count(|review| review.forfeit().is_some()) {
+            0 => String::new(),
+            games => format!(", and a forfeit ended {games}"),
+        };
+        let games = text::count(self.reviews.len(), "game");
+        Finding::new(
+            verdict,
+            format!("A turning point was found in {turned} of {games}{forfeited}"),
+        )
+    }
+
+    /// A name for each review that no other has: its number, and then `7-2` for a second game 7.
+    pub fn keys(&self) -> Vec<String> {
+        let mut seen = HashMap::new();
+        let key = |Review { number, .. }: &Review| match *seen
+            .entry(*number)
+            .and_modify(|count| *count += 1)
+            .or_insert(1_usize)
+        {
+            1 => number.to_string(),
+            count => format!("{number}-{count}"),
+        };
+        self.reviews.iter().map(key).collect()
     }
 
     /// The engine and its limit, such as "Slopfish 0.1.0, 200000 nodes a position".
@@ -114,7 +141,14 @@ impl Folder {
     }
 
     pub fn append(&mut self, review: &Review) -> Result<(), store::Error> {
-        self.log()?.append(serde_json::to_string(review).expect("plain data") + "\n")
+        self.log()?.append(line_of(review))
+    }
+
+    /// Puts `reviews` in place of the log, which must not be open yet.
+    pub fn rewrite(&mut self, reviews: &[Review]) -> Result<(), store::Error> {
+        let log: String = reviews.iter().map(line_of).collect();
+        self.whole_bytes = log.len() as u64;
+        store::write_atomically(&self.claim.path().join(REVIEWS_FILE), log)
     }
 
     /// Writes the summary and the annotated games.
@@ -125,4 +159,8 @@ impl Folder {
         let games: String = summary.reviews.iter().map(|review| review.to_pgn(&method)).collect();
         store::write_atomically(&self.claim.path().join(GAMES_FILE), games)
     }
+}
+
+fn line_of(review: &Review) -> String {
+    serde_json::to_string(review).expect("plain data") + "\n"
 }

@@ -38,6 +38,11 @@ pub trait Player: Send {
         Ok(())
     }
 
+    /// Whether a game may begin from a FEN.
+    fn takes_any_position(&self) -> bool {
+        true
+    }
+
     fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError>;
 
     /// Puts the engine on move, and says when its clock started.

@@ -13,6 +13,11 @@ pub enum Score {
 }
 
 impl Score {
+    /// Itself as a bound from below or above. "At least mated in 1" claims no mate.
+    pub(super) fn as_bound(self, is_lower: bool) -> Option<Self> {
+        (!matches!(self, Self::Mate(moves) if (moves > 0) != is_lower)).then_some(self)
+    }
+
     /// With any mate beyond every material score.
     pub(crate) fn centipawns(self) -> i64 {
         match self {
@@ -48,6 +53,8 @@ pub struct SearchReport {
     pub depth: Option<u32>,
     /// The last score of the best line. A bound is no score.
     pub score: Option<Score>,
+    /// The last bound on that score, unless it is a mate that the engine has not proved.
+    pub bound: Option<Score>,
     /// The moves that came with that score, as the engine wrote them, unchecked.
     pub line: String,
     /// From sending the command to reading the move, on the caller's clock.

@@ -192,7 +192,7 @@ impl UciEngine {
 pub(super) fn read_info(info: &str, report: &mut SearchReport) {
     let mut words = info.split_ascii_whitespace();
     let (mut depth, mut score, mut is_best_line) = (None, None, true);
-    let mut is_bound = false;
+    let mut is_lower_bound = None;
     while let Some(key) = words.next() {
         let mut value = || words.next().unwrap_or_default();
         match key {
@@ -200,13 +200,15 @@ pub(super) fn read_info(info: &str, report: &mut SearchReport) {
             "nodes" => report.nodes = value().parse().ok().or(report.nodes),
             "cp" => score = value().parse().ok().map(Score::Centipawns),
             "mate" => score = value().parse().ok().map(Score::Mate),
-            "lowerbound" | "upperbound" => is_bound = true,
+            "lowerbound" | "upperbound" => is_lower_bound = Some(key == "lowerbound"),
             "multipv" => is_best_line = matches!(value(), "0" | "1"),
             "string" => break,
             _ => {}
         }
     }
-    let score = score.filter(|_| !is_bound);
+    if let Some(is_lower) = is_lower_bound.filter(|_| is_best_line) {
+        report.bound = score.take().and_then(|score| score.as_bound(is_lower));
+    }
     // A bare `info depth` announces an iteration that may never end.
     if is_best_line && (score.is_some() || report.score.is_none()) {
         report.depth = depth.or(report.depth);
@@ -236,5 +238,8 @@ mod tests {
         }
         assert_eq!((report.depth, report.nodes), (Some(9), Some(700)));
         assert_eq!(report.score, Some(Score::Centipawns(-31)));
+        assert_eq!(report.bound, Some(Score::Centipawns(-900)));
+        read_info("depth 11 score mate -1 lowerbound", &mut report);
+        assert_eq!(report.bound, None);
     }
 }

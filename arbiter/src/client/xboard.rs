@@ -176,13 +176,17 @@ impl Player for XboardPlayer {
         self.control_command(control).map(drop)
     }
 
+    fn takes_any_position(&self) -> bool {
+        self.features.is_on("setboard")
+    }
+
     fn new_game(&mut self, game: &Game, control: TimeControl) -> Result<(), EngineError> {
         (self.side, self.early_answer, self.moves_known) = (None, None, 0);
         let mut commands = vec!["new".to_owned()];
         commands.extend(self.variant.iter().map(|variant| format!("variant {variant}")));
         commands.push("force".to_owned());
         if game.start != Chess::default() {
-            if !self.features.is_on("setboard") {
+            if !self.takes_any_position() {
                 return Err(unsupported(
                     "does not declare setboard=1, so it cannot start from a FEN; give openings as moves, in PGN",
                 ));

@@ -42,7 +42,10 @@ pub(super) fn read_line(
             let thinking = read_thinking(line)?;
             // A closing `!` or `?` marks the score as a bound.
             match line.ends_with(['!', '?']) {
-                true => report.nodes = thinking.nodes,
+                true => {
+                    report.nodes = thinking.nodes;
+                    report.bound = thinking.score.and_then(|it| it.as_bound(line.ends_with('!')));
+                }
                 false => *report = thinking,
             }
             None

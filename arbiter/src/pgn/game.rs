@@ -3,13 +3,16 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, KnownOutcome, Position};
 
+use super::result::read_result;
+use super::tag::legible;
 use crate::StartPosition;
 use crate::text::excerpt;
 
 /// Many times the longest game that the fifty-move rule allows.
 const MOVETEXT_LIMIT_BYTES: usize = 1 << 20;
+const COMMENTS_LIMIT_MIB: usize = 4;
 const TAG_LIMIT: usize = 1000;
 /// What programs write in the `Variant` tag of this game, in lower case and letters only.
 const OWN_VARIANTS: [&str; 9] = [
@@ -34,15 +37,21 @@ pub struct RawGame {
     pub is_closed: bool,
     /// Why some of its text could not be read.
     pub defect: Option<String>,
-    /// Whether a tag has bytes that are not UTF-8, which its value shows as `\xfc`.
+    /// Whether a tag or a kept comment has bytes that are not UTF-8, which it shows as `\xfc`.
     pub has_foreign_bytes: bool,
     /// Why its moves cannot be judged from the position that its tags seem to give.
     pub(super) unknown_start: Option<String>,
     pub(super) tags: Vec<(String, String)>,
     /// The number in front of its first move.
     pub(super) first_number: Option<u32>,
+    /// If they are kept: the main line's comments before the first move, and then after each move.
+    pub comments: Vec<Vec<String>>,
+    comment_bytes: usize,
+    /// The result that closed it.
+    closing: Option<KnownOutcome>,
     /// Each move, followed by a space.
     movetext: Vec<u8>,
+    plies: usize,
 }
 
 impl RawGame {
@@ -54,6 +63,11 @@ impl RawGame {
     /// The number that this arbiter gave it, by which it is known everywhere.
     pub fn own_number(&self) -> Option<u64> {
         self.tag("Ending").and(self.tag("Round"))?.parse().ok()
+    }
+
+    /// From its tag, or else from the result after its moves.
+    pub fn outcome(&self) -> Option<KnownOutcome> {
+        self.tag("Result").and_then(read_result).or(self.closing)
     }
 
     /// Equal for games with the same start, moves and ending.
@@ -103,7 +117,39 @@ impl RawGame {
         !self.has_tags() && !self.has_moves() && self.defect.is_none()
     }
 
+    pub(super) fn begin_comment(&mut self) {
+        self.comments.resize_with(self.plies + 1, Vec::new);
+        if self.has_room_for_comment(size_of::<String>()) {
+            self.comments[self.plies].push(String::new());
+        }
+    }
+
+    /// Adds a line of the comment that was begun last.
+    pub(super) fn extend_comment(&mut self, line: &[u8]) {
+        self.has_foreign_bytes |= str::from_utf8(line).is_err();
+        if self.has_room_for_comment(line.len())
+            && let Some(comment) = self.comments.last_mut().and_then(|it| it.last_mut())
+        {
+            let words = stats::text::clean(&legible(line));
+            comment.extend((!comment.is_empty() && !words.is_empty()).then_some(' '));
+            *comment += &words;
+        }
+    }
+
+    fn has_room_for_comment(&mut self, bytes: usize) -> bool {
+        self.comment_bytes += bytes;
+        let has_room = self.comment_bytes <= COMMENTS_LIMIT_MIB << 20;
+        if !has_room {
+            self.defect = Some(format!("its comments take more than {COMMENTS_LIMIT_MIB} MiB"));
+        }
+        has_room
+    }
+
     pub(super) fn add_tag(&mut self, tag: (String, String)) {
+        if self.tags.is_empty() {
+            // Those above the tags are about the file, or about the game before.
+            self.comments.clear();
+        }
         if self.tags.len() < TAG_LIMIT {
             self.tags.push(tag);
         } else {
@@ -129,8 +175,10 @@ impl RawGame {
                 self.add_move(word);
             }
         } else if !word.iter().all(u8::is_ascii_digit) {
-            match String::from_utf8_lossy(word).replace(['–', '—'], "-").as_str() {
-                "1-0" | "0-1" | "1/2-1/2" | "1/2" | "½-½" | "*" => self.is_closed = true,
+            let text = String::from_utf8_lossy(word).replace(['–', '—'], "-");
+            self.closing = read_result(&text);
+            match text.as_str() {
+                _ if self.closing.is_some() || text == "*" => self.is_closed = true,
                 "+" | "=" | "+-" | "-+" | "+/-" | "-/+" | "+=" | "=+" | "+/=" | "=/+" | "±" => {}
                 nag if nag.starts_with('$') && word[1..].iter().all(u8::is_ascii_digit) => {}
                 _ => self.add_move(word),
@@ -146,6 +194,7 @@ impl RawGame {
             let is_en_passant = matches!(word, [.., b'3' | b'6', b'e']);
             self.movetext.extend_from_slice(&word[..word.len() - usize::from(is_en_passant)]);
             self.movetext.push(b' ');
+            self.plies += 1;
         } else {
             self.defect = Some("its moves take more than 1 MiB".to_owned());
         }

@@ -7,6 +7,7 @@ use std::io::{self, BufRead, ErrorKind};
 
 use memchr::{memchr, memchr2};
 
+use super::result::decimal_draw;
 use super::{RawGame, tag};
 
 const LINE_LIMIT_MIB: usize = 16;
@@ -14,6 +15,8 @@ const LINE_LIMIT_MIB: usize = 16;
 const IDENTIFYING_TAGS: [&str; 4] = ["Event", "White", "Black", "FEN"];
 
 pub struct Reader<'a> {
+    /// Off at first, since most readers need none.
+    pub keeps_comments: bool,
     input: Box<dyn BufRead + 'a>,
     line: Vec<u8>,
     /// The first unread byte of `line`.
@@ -34,7 +37,7 @@ struct Boundary {
 impl<'a> Reader<'a> {
     pub fn new(input: impl BufRead + 'a) -> Self {
         let (input, line, begun) = (Box::new(input), Vec::new(), RawGame::default());
-        Self { input, line, at: 0, line_number: 0, line_offset: 0, begun }
+        Self { keeps_comments: false, input, line, at: 0, line_number: 0, line_offset: 0, begun }
     }
 
     /// A line ends in LF, CRLF or CR.
@@ -84,13 +87,20 @@ impl<'a> Reader<'a> {
                 let (line, offset) = (self.line_number + 1, self.offset() + rest.len() as u64);
                 after_blank_line = Some(Boundary { tags_before: game.tags.len(), line, offset });
             }
+            let keeps_comment = self.keeps_comments && open_variations == 0;
             self.at += match rest {
                 _ if in_comment => {
-                    let length = memchr(b'}', rest).map(|at| at + 1);
-                    in_comment = length.is_none();
-                    length.unwrap_or(rest.len())
+                    let end = memchr(b'}', rest);
+                    in_comment = end.is_none();
+                    if keeps_comment {
+                        game.extend_comment(&rest[..end.unwrap_or(rest.len())]);
+                    }
+                    end.map_or(rest.len(), |at| at + 1)
                 }
                 [b'{', ..] => {
+                    if keeps_comment {
+                        game.begin_comment();
+                    }
                     in_comment = true;
                     1
                 }
@@ -102,7 +112,13 @@ impl<'a> Reader<'a> {
                     open_variations -= 1;
                     1
                 }
-                [b';', ..] => rest.len(),
+                [b';', comment @ ..] => {
+                    if keeps_comment {
+                        game.begin_comment();
+                        game.extend_comment(comment);
+                    }
+                    rest.len()
+                }
                 [b'%', ..] if self.at == 0 => rest.len(),
                 [b'#', ..] if self.at == 0 && !(game.has_moves() && has_move_number(rest)) => {
                     rest.len()
@@ -127,8 +143,9 @@ impl<'a> Reader<'a> {
                 [0xc2, 0xa0, ..] => 2,
                 [byte, ..] if is_filler(*byte) => 1,
                 _ => {
-                    let length =
-                        1 + (1..rest.len()).take_while(|&at| !ends_word(&rest[at..])).count();
+                    let length = decimal_draw(rest).unwrap_or_else(|| {
+                        1 + (1..rest.len()).take_while(|&at| !ends_word(&rest[at..])).count()
+                    });
                     if open_variations == 0 {
                         game.add_word(&rest[..length]);
                     }

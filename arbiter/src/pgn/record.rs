@@ -1,7 +1,5 @@
 //! A match's games as PGN. The tags hold all that a summary needs, so the PGN is the only log.
 
-use serde::Deserialize;
-use serde::de::value::{Error as ValueError, StrDeserializer};
 use shakmaty::san::SanPlus;
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
 
@@ -48,8 +46,7 @@ impl GameRecord {
 
     pub fn read(game: &RawGame) -> Option<Self> {
         let number = game.tag("Round")?.parse().ok().filter(|&number| number > 0)?;
-        let ending = StrDeserializer::<ValueError>::new(game.tag("Ending")?);
-        let ending = Ending::deserialize(ending).ok()?;
+        let ending = Ending::from_tag(game.tag("Ending")?)?;
         let winner = match game.tag("Result")? {
             "*" if matches!(ending, Ending::Crash | Ending::Hang) => None,
             result => result.parse::<KnownOutcome>().ok()?.winner(),

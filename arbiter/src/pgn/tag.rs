@@ -23,9 +23,7 @@ pub fn read(text: &[u8]) -> Option<(String, String)> {
     if !opens(text) {
         return None;
     }
-    // One mark for every foreign byte would make two players one.
-    let shown = |chunk: Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
-    let text: String = text[1..].utf8_chunks().map(shown).collect();
+    let text = legible(&text[1..]);
     let (name, value) = text.strip_suffix(']')?.trim_end().strip_suffix('"')?.split_once('"')?;
     // A tag that was never closed runs into the next one on its line.
     if value.match_indices('[').any(|(at, _)| opens(&value.as_bytes()[at..])) {
@@ -36,4 +34,10 @@ pub fn read(text: &[u8]) -> Option<(String, String)> {
         false => value.to_owned(),
     };
     Some((name.trim().to_owned(), value))
+}
+
+/// With each byte that is not UTF-8 as `\xfc`. One mark for them all would make two players one.
+pub fn legible(text: &[u8]) -> String {
+    let shown = |chunk: Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    text.utf8_chunks().map(shown).collect()
 }

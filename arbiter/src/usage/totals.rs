@@ -24,6 +24,17 @@ pub enum Resource {
     OpponentTime,
 }
 
+impl Resource {
+    /// What an entrant did that broke this limit.
+    pub(crate) fn offence(self) -> &'static str {
+        match self {
+            Self::Cores => "left its cores",
+            Self::Memory => "went over the memory limit",
+            Self::OpponentTime => "worked on its opponent's time",
+        }
+    }
+}
+
 /// A limit that an entrant broke.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violation {
@@ -40,11 +51,7 @@ pub struct Violation {
 /// Continues a sentence that starts with the entrant's name.
 impl fmt::Display for Violation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self.resource {
-            Resource::Cores => "left its cores",
-            Resource::Memory => "went over the memory limit",
-            Resource::OpponentTime => "worked on its opponent's time",
-        })?;
+        out.write_str(self.resource.offence())?;
         match self.games {
             1 => write!(out, " in game {}", self.first_game)?,
             games => write!(out, " in {games} games, first in game {}", self.first_game)?,

@@ -87,6 +87,12 @@ impl Axis {
         Self { title: title.to_owned(), ticks, has_grid: false, start, end: -0.5, is_log2: false }
     }
 
+    /// One named column for each label, from the left.
+    pub fn columns(title: &str, labels: impl IntoIterator<Item = String>) -> Self {
+        let rows = Self::rows(title, labels);
+        Self { start: rows.end, end: rows.start, ..rows }
+    }
+
     /// Thins the ticks until their labels fit along `length`.
     pub fn drop_crowded_ticks(&mut self, length: i32, width: impl Fn(&str) -> i32) {
         let axis = self.clone();

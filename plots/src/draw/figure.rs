@@ -49,6 +49,8 @@ pub enum Mark {
     Symbol(Point, Symbol),
     /// Text beside a point, wherever it hides least.
     Callout(Point, String),
+    /// SVG elements without text, in a square of side 1. They fill their panel, and make it square.
+    Picture(String),
 }
 
 impl Mark {
@@ -59,6 +61,7 @@ impl Mark {
             }
             Self::Interval(from, to, _) | Self::Block(from, to, _) => vec![*from, *to],
             Self::Symbol(point, _) | Self::Callout(point, _) => vec![*point],
+            Self::Picture(_) => Vec::new(),
         }
     }
 }
@@ -76,6 +79,12 @@ pub struct Panel {
 impl Panel {
     pub fn new(y: Axis, height: i32, marks: Vec<Mark>) -> Self {
         Self { y, height, marks, side_notes: Vec::new() }
+    }
+
+    pub fn picture(&self) -> Option<&str> {
+        self.marks
+            .iter()
+            .find_map(|it| if let Mark::Picture(svg) = it { Some(&**svg) } else { None })
     }
 }
 

@@ -140,6 +140,7 @@ impl Page {
             self.add_paragraph(&panel.y.title, Font::STRONG, Colour::Ink, 1);
             let top = self.height + 14;
             let frame = Frame { left, right, top, bottom: top + height };
+            let frame = if panel.picture().is_some() { frame.squared() } else { frame };
             self.height = frame.bottom + panel::TICK_LABEL_HEIGHT;
             self.add_side_texts(&mut panel, frame);
             self.panels.push((panel, frame));
@@ -197,6 +198,13 @@ impl Page {
         }
         pen.area.present().map_err(Error::drawing)?;
         drop(pen);
+        // plotters draws no curves.
+        for (panel, Frame { left, right, top, .. }) in &self.panels {
+            if let Some((picture, end)) = panel.picture().zip(svg.rfind("</svg>")) {
+                let place = format!("translate({left} {top}) scale({})", right - left);
+                svg.insert_str(end, &format!("<g transform=\"{place}\">{picture}</g>\n"));
+            }
+        }
         Ok(svg)
     }
 }

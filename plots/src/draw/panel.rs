@@ -25,6 +25,13 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The largest square at the top of its middle.
+    pub fn squared(self) -> Self {
+        let side = (self.right - self.left).min(self.bottom - self.top);
+        let left = (self.left + self.right - side) / 2;
+        Self { left, right: left + side, top: self.top, bottom: self.top + side }
+    }
+
     fn holds(self, (x, y): Pixel, margin: i32) -> bool {
         (self.left - margin..=self.right + margin).contains(&x)
             && (self.top - margin..=self.bottom + margin).contains(&y)

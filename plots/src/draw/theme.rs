@@ -31,6 +31,12 @@ pub enum Theme {
 }
 
 impl Theme {
+    /// As plotters writes it in SVG.
+    pub(crate) fn hex(self, colour: Colour) -> String {
+        let RGBColor(red, green, blue) = self.rgb(colour);
+        format!("#{red:02X}{green:02X}{blue:02X}")
+    }
+
     pub(crate) fn rgb(self, colour: Colour) -> RGBColor {
         let (light, dark): (u32, u32) = match colour {
             Colour::Blue => (0x0072B2, 0x2F8FD8),

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::path::Path;
 
+use arbiter::AnalysisSummary;
 use stats::Finding;
 
 use crate::draw::Figure;
@@ -60,6 +61,19 @@ pub trait Kind: Any {
     fn details(&self) -> Vec<Block> {
         Vec::new()
     }
+
+    /// Those that a report can replay.
+    fn games(&self) -> Option<Games<'_>> {
+        None
+    }
+}
+
+/// Where a run has its games.
+pub enum Games<'a> {
+    /// In the PGN in its folder.
+    Saved,
+    /// In its reviews.
+    Reviewed(&'a AnalysisSummary),
 }
 
 /// A figure with a name.

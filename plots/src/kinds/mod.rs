@@ -20,7 +20,7 @@ mod speed;
 use std::any::Any;
 use std::path::Path;
 
-pub use kind::{Chart, Kind, Part};
+pub use kind::{Chart, Games, Kind, Part};
 
 pub static KINDS: [Entry; 9] = [
     Entry::of::<sweeps::SweepSummary>("sweep", "Sweep"),

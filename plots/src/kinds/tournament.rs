@@ -6,10 +6,10 @@ use arbiter::{Ending, Standing, TournamentSummary, Withdrawn};
 use stats::{Finding, text};
 
 use super::games::{self, Player};
-use super::kind::{Chart, Kind};
+use super::kind::{Chart, Games, Kind};
 use super::rating::{Rating, elo_axis, legend};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape};
-use crate::table::{Block, Cell, Table};
+use crate::table::{Block, Cell, Link, Table};
 
 const ROW_HEIGHT: i32 = 52;
 const ARROWS: [Shape; 2] = [Shape::ArrowLeft, Shape::ArrowRight];
@@ -63,7 +63,7 @@ impl Kind for TournamentSummary {
             preflight.as_ref().map(|it| format!("{name}: {}. Hint: {}.", it.problem, it.hint))
         });
         let violations = all.iter().flat_map(|Standing { name, violations, .. }| {
-            violations.iter().map(move |violation| format!("{name} {violation}"))
+            violations.iter().map(move |violation| (name.clone(), violation.clone()))
         });
         let mut blocks = vec![Block::Table(self.table())];
         blocks.push(match all.len() {
@@ -80,6 +80,10 @@ impl Kind for TournamentSummary {
         blocks.push(Block::Warnings(self.finding().warnings));
         blocks.extend(Block::List(failures.collect()).under("Failed pre-flights"));
         blocks
+    }
+
+    fn games(&self) -> Option<Games<'_>> {
+        Some(Games::Saved)
     }
 
     fn details(&self) -> Vec<Block> {
@@ -113,10 +117,11 @@ fn crosstable(all: &[Standing]) -> Block {
     let mut table = Table::of((1_usize..).zip(all))
         .column("", |(number, _)| *number)
         .column("Points against", |(_, it)| it.name.clone());
-    for opponent in 0..all.len() {
+    for (opponent, Standing { name, .. }) in all.iter().enumerate() {
         let result = |it: &Standing| it.against.get(opponent).copied().unwrap_or_default();
         let heading = (opponent + 1).to_string();
         table = table.column(&heading, |(_, it)| result(it).to_string()).set_right();
+        table = table.linking(|(_, it)| Link::Pairing([it.name.clone(), name.clone()]));
     }
     table.into()
 }

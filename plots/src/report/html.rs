@@ -10,12 +10,12 @@ use crate::table::{Block, html};
 const STYLE: &str = include_str!("style.css");
 
 pub fn render(title: &str, preface: &[Block], sections: &[Section]) -> Result<String, Error> {
-    let (mut contents, mut body) = (String::new(), html::blocks(preface));
+    let (mut contents, mut body) = (String::new(), html::blocks(preface, &|_| None));
     for (Section { part, .. }, number) in sections.iter().zip(1..) {
         let heading = escape(&part.heading);
         contents += &format!("<li><a href=\"#part-{number}\">{heading}</a></li>");
         body += &format!("<h2 id=\"part-{number}\">{heading}</h2>\n");
-        body += &html::blocks(&[Block::Answer(format!("{}.", part.finding.headline))]);
+        body += &html::blocks(&[Block::Answer(format!("{}.", part.finding.headline))], &|_| None);
         for chart in &part.charts {
             // The style sheet shows whichever suits the screen.
             for (class, size) in [("wide", Size::USUAL), ("narrow", Size::NARROWEST)] {
@@ -23,7 +23,7 @@ pub fn render(title: &str, preface: &[Block], sections: &[Section]) -> Result<St
                 body += &format!("<figure class=\"{class}\">{svg}</figure>\n");
             }
         }
-        body += &html::blocks(&part.blocks);
+        body += &html::blocks(&part.blocks, &|_| None);
     }
     let contents =
         if sections.len() > 1 { format!("<nav><ol>{contents}</ol></nav>") } else { String::new() };

@@ -23,8 +23,10 @@ pub enum Block {
     Table(Table),
     /// What may have spoiled the run.
     Warnings(Warnings),
-    /// Each rule or limit that was broken.
-    Violations(Vec<String>),
+    /// Each rule or limit that was broken: a name, and the rest of the sentence.
+    Violations(Vec<(String, String)>),
+    /// A picture in letters, with its spaces kept. A document has a figure in its place.
+    Sketch(Vec<String>),
 }
 
 impl Block {
@@ -50,8 +52,8 @@ impl Block {
     pub(super) fn is_empty(&self) -> bool {
         match self {
             Self::Heading(words) | Self::Answer(words) | Self::Paragraph(words) => words.is_empty(),
-            Self::List(items) | Self::Code(items) | Self::Violations(items) => items.is_empty(),
-            Self::Facts(facts) => facts.is_empty(),
+            Self::List(items) | Self::Code(items) | Self::Sketch(items) => items.is_empty(),
+            Self::Facts(items) | Self::Violations(items) => items.is_empty(),
             Self::Table(table) => table.len() == 0,
             Self::Warnings(warnings) => warnings.is_empty(),
         }

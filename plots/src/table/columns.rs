@@ -1,6 +1,7 @@
 //! A table, built a column at a time.
 
 use super::cell::Cell;
+use super::link::Link;
 
 /// Named columns of equal length.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,8 @@ pub struct Column {
     pub cells: Vec<Cell>,
     /// Whether it is set to the right.
     pub is_figure: bool,
+    /// Where each cell leads; empty if none does.
+    pub links: Vec<Link>,
 }
 
 /// A table in the making, with a row for each of its items.
@@ -75,7 +78,13 @@ impl<T> Rows<T> {
         let cells: Vec<Cell> = self.items.iter().map(|item| cell(item).into()).collect();
         let is_figure = !cells.iter().all(|cell| matches!(cell, Cell::Text(_)));
         let (heading, csv_heading) = (heading.to_owned(), heading.to_owned());
-        self.table.columns.push(Column { heading, csv_heading, cells, is_figure });
+        self.table.columns.push(Column {
+            heading,
+            csv_heading,
+            cells,
+            is_figure,
+            links: Vec::new(),
+        });
         self
     }
 
@@ -92,6 +101,12 @@ impl<T> Rows<T> {
     /// Sets the last column's words to the right, as figures are.
     pub(crate) fn set_right(self) -> Self {
         self.amend(|column| column.is_figure = true)
+    }
+
+    /// Makes each cell of the last column a link, in a page that has the games.
+    pub(crate) fn linking(self, link: impl Fn(&T) -> Link) -> Self {
+        let links = self.items.iter().map(link).collect();
+        self.amend(|column| column.links = links)
     }
 
     /// The table.

@@ -19,9 +19,13 @@ pub fn blocks(blocks: &[Block]) -> String {
         ),
         Block::Table(content) => table(content),
         Block::Warnings(all) => format!("### Warnings\n\n{}", escaped(&all.sentences())),
-        Block::Violations(items) => format!("### Violations\n\n{}", escaped(items)),
+        Block::Violations(items) => {
+            let items = items.iter().map(|(name, deed)| escape(&format!("{name} {deed}")));
+            format!("### Violations\n\n{}", list(items))
+        }
+        Block::Sketch(_) => String::new(),
     });
-    parts.map(|part| format!("\n{part}")).collect()
+    parts.filter(|part| !part.is_empty()).map(|part| format!("\n{part}")).collect()
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

@@ -7,12 +7,14 @@ mod columns;
 pub mod csv;
 pub mod html;
 pub mod latex;
+mod link;
 pub mod markdown;
 pub mod terminal;
 
 pub use block::Block;
 pub use cell::{Cell, Digits, UNAVAILABLE};
 pub use columns::Table;
+pub use link::Link;
 
 #[cfg(test)]
 mod tests {
@@ -42,6 +44,6 @@ mod tests {
         assert!(latex::table(&table).contains(row), "{}", latex::table(&table));
         let terminal = terminal::table(&table);
         assert!(terminal.contains("-5 (-29 to +21)  2.0 ±0.6") && !terminal.contains("b\x1b"));
-        assert!(html::table(&table).contains("<td>=A1|\\input{x}&amp;</td>"));
+        assert!(html::table(&table, &|_| None).contains("<td>=A1|\\input{x}&amp;</td>"));
     }
 }

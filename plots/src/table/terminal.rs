@@ -16,7 +16,8 @@ pub fn blocks(blocks: &[Block]) -> String {
     for block in blocks.iter().filter(|block| !block.is_empty()) {
         let is_apart = match (previous, block) {
             (None | Some(&Block::Heading(_)), _) => false,
-            (Some(Block::Table(_) | Block::Code(_)), _) => true,
+            (Some(Block::Table(_) | Block::Code(_) | Block::Sketch(_)), _)
+            | (_, Block::Sketch(_)) => true,
             _ => matches!(block, Block::Heading(_) | Block::Table(_) | Block::Answer(_)),
         };
         text += if is_apart { "\n" } else { "" };
@@ -41,7 +42,10 @@ fn lines(block: &Block) -> Vec<String> {
             .collect(),
         Block::Table(content) => vec![table(content)],
         Block::Warnings(all) => each(&style("warning: ").yellow().to_string(), &all.sentences()),
-        Block::Violations(items) => each("VIOLATION ", items),
+        Block::Violations(items) => {
+            items.iter().map(|(name, deed)| clean(&format!("VIOLATION {name} {deed}"))).collect()
+        }
+        Block::Sketch(lines) => lines.iter().map(|it| it.replace(char::is_control, " ")).collect(),
     }
 }
 

@@ -10,10 +10,10 @@ use stats::Finding;
 
 use super::by_threads::{self, Rival};
 use super::games::{self, Player, setting, time_control};
-use super::kind::{Chart, Kind, Part, evenly};
+use super::kind::{Chart, Games, Kind, Part, evenly};
 use super::rating::Rating;
 use crate::draw::Figure;
-use crate::table::{Block, Cell, Table};
+use crate::table::{Block, Cell, Link, Table};
 
 const MOST_FORFEITS: usize = 20;
 const METHOD: &str = "An independent arbiter judges every move. Each opening is played with both \
@@ -60,7 +60,7 @@ impl Kind for MatchSummary {
 
     fn results(&self) -> Vec<Block> {
         let violations = self.engines.iter().flat_map(|engine| {
-            engine.usage.violations.iter().map(|violation| format!("{} {violation}", engine.name))
+            engine.usage.violations.iter().map(|it| (engine.name.clone(), it.to_string()))
         });
         let [pairs, evidence] = [self.pairs, self.evidence()]
             .map(|counts| counts.map(|count| count.to_string()).join(" "));
@@ -78,6 +78,10 @@ impl Kind for MatchSummary {
         blocks.extend(games::accounts(&players(self)));
         blocks.push(Block::Warnings(self.finding().warnings));
         blocks
+    }
+
+    fn games(&self) -> Option<Games<'_>> {
+        Some(Games::Saved)
     }
 
     fn details(&self) -> Vec<Block> {
@@ -129,6 +133,7 @@ fn forfeits(game: &MatchSummary) -> Vec<Block> {
     };
     let table = Table::of(game.incidents.iter().take(MOST_FORFEITS))
         .column("Game", |it| it.game)
+        .linking(|it| Link::End(it.game))
         .column("Forfeited by", |it| game.engines.get(it.engine).map_or("", |its| &*its.name))
         .column("Ending", |it| it.ending.to_string())
         .column("What happened", |it| what_happened(it));

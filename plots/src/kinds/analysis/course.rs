@@ -1,99 +1,21 @@
-//! Analysed games: the score of each, move by move, and its marked moves.
-
-use std::path::Path;
+//! The score of a game, move by move.
 
 use arbiter::{Advantage, AnalysisSummary, Review, ReviewedMove};
-use stats::{Finding, text};
+use stats::text;
 
-use super::kind::{Chart, Kind};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
-use crate::table::{Block, Cell, Table};
 
 /// A greater lead is drawn as this many pawns.
 const LARGEST_LEAD: f64 = 10.0;
 /// Where mates are drawn, clear of any lead.
 const MATE: f64 = 12.0;
 
-impl Kind for AnalysisSummary {
-    fn open(folder: &Path, _: bool) -> Result<Self, store::Error> {
-        Self::load(folder)
-    }
-
-    fn is_finished(&self) -> bool {
-        self.finished
-    }
-
-    fn finding(&self) -> Finding {
-        self.finding()
-    }
-
-    /// Each game has its own.
-    fn answer(&self) -> String {
-        String::new()
-    }
-
-    fn charts(&self) -> Vec<Chart> {
-        let chart =
-            |it: &Review| Some(Chart::new(&format!("game-{}", it.number), figure(self, it)?));
-        self.reviews.iter().filter_map(chart).collect()
-    }
-
-    fn table(&self) -> Table {
-        let moves =
-            self.reviews.iter().flat_map(|it| it.moves.iter().map(|played| (it.number, played)));
-        Table::of(moves)
-            .column("Game", |(number, _)| *number)
-            .column("Move", |(_, played)| played.to_string())
-            .column("White’s lead", |(_, played)| match played.advantage {
-                Some(Advantage::Centipawns(lead)) => Cell::number(f64::from(lead) / 100.0, 2),
-                _ => Cell::number(None, 2),
-            })
-            .column("Mate", |(_, played)| match played.advantage {
-                Some(Advantage::WhiteMates(0) | Advantage::BlackMates(0)) => "Checkmate".to_owned(),
-                Some(Advantage::WhiteMates(moves)) => format!("White in {moves}"),
-                Some(Advantage::BlackMates(moves)) => format!("Black in {moves}"),
-                _ => String::new(),
-            })
-            .done()
-    }
-
-    fn table_stem(&self) -> Option<&'static str> {
-        Some("moves")
-    }
-
-    fn results(&self) -> Vec<Block> {
-        self.reviews.iter().flat_map(describe).collect()
-    }
-
-    fn details(&self) -> Vec<Block> {
-        vec![Block::Paragraph(format!("Scored by {}.", self.method()))]
-    }
+pub fn players(review: &Review) -> String {
+    let [white, black] = [&review.white, &review.black].map(|name| text::name(name));
+    format!("{white} (White) against {black} (Black), {}.", review.result)
 }
 
-/// The finding, then every move that has a mark or concerns a mate.
-fn describe(review: &Review) -> Vec<Block> {
-    let Review { number, white, black, result, .. } = review;
-    if review.moves.is_empty() {
-        return vec![Block::Answer(review.finding())];
-    }
-    let shown =
-        |advantage: Option<Advantage>| advantage.map(|it| it.to_string()).unwrap_or_default();
-    let table =
-        Table::of(review.moves.iter().enumerate().filter(|(_, played)| played.is_notable()))
-            .column("Move", |(_, played)| played.to_string())
-            .column("By", |(_, played)| review.player_of(played))
-            .column("Before", |(index, _)| shown(review.advantage_before(*index)))
-            .set_right()
-            .column("After", |(_, played)| shown(played.advantage))
-            .set_right()
-            .column("Better", |(_, played)| {
-                played.better.iter().flat_map(|line| line.split(' ').take(2)).collect::<String>()
-            });
-    let game = format!("game {number}: {white} against {black}, {result}");
-    vec![Block::Answer(format!("{} ({game}).", review.finding())), table.into()]
-}
-
-fn figure(analysis: &AnalysisSummary, review: &Review) -> Option<Figure> {
+pub fn figure(analysis: &AnalysisSummary, review: &Review) -> Option<Figure> {
     let (start, end) = (place(review.moves.first()?) - 0.5, place(review.moves.last()?));
     let point = |played: &ReviewedMove| Some((place(played), height(played.advantage?)));
     let first = review.first_advantage.map(|advantage| (start, height(advantage)));
@@ -125,7 +47,6 @@ fn figure(analysis: &AnalysisSummary, review: &Review) -> Option<Figure> {
     let mut x = Axis::linear("Move", [start, end]);
     x.ticks.retain(|&(at, _)| at >= 1.0 && at.fract() == 0.0);
     x.ticks.iter_mut().for_each(|(at, label)| *label = at.to_string());
-    let [white, black] = [&review.white, &review.black].map(|name| text::name(name));
     let method = format!(
         "Scored by {}. A lead of more than {LARGEST_LEAD} pawns is drawn as {LARGEST_LEAD}.",
         analysis.method()
@@ -134,7 +55,7 @@ fn figure(analysis: &AnalysisSummary, review: &Review) -> Option<Figure> {
         review.problem.iter().map(|problem| format!("The analysis stops early: {problem}."));
     Some(Figure {
         title: review.finding(),
-        subtitle: format!("{white} (White) against {black} (Black), {}.", review.result),
+        subtitle: players(review),
         legend,
         x,
         panels: vec![Panel::new(lead_axis(&points), 640, marks)],
