@@ -42,8 +42,12 @@ contest folder="contest":
 
 # Draw target/flame/flame.svg; the arguments go to `slopfish profile`
 flame *arguments:
-    cargo build --release
-    scripts/flame.sh "$@"
+    rm -rf target/flame
+    cargo run --release -- profile --out target/flame "$@"
+
+# Check the hardware counters, and profiling without perf events, in an emulated ARM machine
+emulated:
+    scripts/emulated/run.sh
 
 # Test NEON under emulation, and compile for ARM Linux, macOS and Windows
 cross:

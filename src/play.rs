@@ -23,9 +23,14 @@ fn parse_cores(text: &str) -> Result<CoresOrDefault, cores::ParseCoresError> {
 }
 
 impl Pinning {
+    /// `None` leaves it to the default.
+    pub fn choice(&self) -> Option<&CoreChoice> {
+        self.core.as_ref()?.as_ref()
+    }
+
     /// Pins the process. A notice about the core is printed, and returned too.
     pub fn apply(&self) -> anyhow::Result<Option<String>> {
-        let notice = engine::pin_process(self.core.as_ref().and_then(Option::as_ref))?;
+        let notice = engine::pin_process(self.choice())?;
         Ok(notice.inspect(|notice| _ = writeln!(io::stderr(), "{notice}")))
     }
 }

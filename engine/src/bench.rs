@@ -7,7 +7,8 @@ use crate::nnue::Network;
 use crate::search::{OutOfMemory, Searcher};
 use crate::simd::InstructionSet;
 
-const DEPTH: i32 = 12;
+/// How deep each position is searched.
+pub const DEPTH: i32 = 12;
 const HASH_MEBIBYTES: usize = 16;
 
 /// The positions: openings, middlegames and endings, some with a capture due.

@@ -27,6 +27,13 @@ pub struct Counts {
     pub branch_misses: Option<u64>,
 }
 
+impl Counts {
+    /// Those that are available.
+    pub fn by_name(mut self) -> impl Iterator<Item = (&'static str, u64)> {
+        EVENTS.into_iter().filter_map(move |(name, _, field)| Some((name, (*field(&mut self))?)))
+    }
+}
+
 type Field = fn(&mut Counts) -> &mut Option<u64>;
 
 const EVENTS: [(&str, Event, Field); 7] = [

@@ -40,7 +40,7 @@ pub use memory::{MemoryMeter, MemoryPeak};
 pub use pace::Pace;
 pub use provenance::Provenance;
 pub use suspension::Suspensions;
-pub use table::{Entry, Table, arguments, is_own_users};
+pub use table::{Entry, Table, arguments, is_own_users, threads_of};
 pub use threads::{Listing, Reading, ThreadReader};
 pub use tree::{StartError, Tree};
 pub use usage::{

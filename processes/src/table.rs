@@ -150,6 +150,13 @@ pub(crate) fn tree_of(pid: u32) -> Vec<Identity> {
     members.into_iter().filter(|entry| !entry.has_ended).map(|entry| entry.process).collect()
 }
 
+/// Every thread of process `pid` and its descendants, as the ids of its process and of itself.
+pub fn threads_of(pid: u32) -> Vec<(u32, u32)> {
+    let threads =
+        |Identity { id, .. }| thread_ids(id).into_iter().flatten().map(move |tid| (id, tid));
+    tree_of(pid).into_iter().flat_map(threads).collect()
+}
+
 /// procfs's task iterator opens a descriptor for each thread, and silently skips where it cannot.
 pub(crate) fn thread_ids(pid: u32) -> io::Result<BTreeSet<u32>> {
     let id = |task: io::Result<fs::DirEntry>| {

@@ -1,129 +1,148 @@
 //! `slopfish profile`
 
+mod own_search;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
-use engine::{InstructionSet, Position, Searcher, bench};
-use plots::{Cell, Digits, Kind, Table};
-use sweeps::profile::{Profile, STACKS_FILE};
+use anyhow::bail;
+use clap::ValueEnum;
+use plots::Kind;
+use stats::Verdict;
+use sweeps::profile::{
+    FIREFOX_FILE, Naming, Plan, ProfileFolder, ProfileSummary, STACKS_FILE, Sampling,
+};
 
-use super::flags;
-use super::results;
+use super::games::Engines;
+use super::progress::Progress;
+use super::{flags, interrupt, results};
 use crate::Outcome;
 use crate::output::Stdout;
 use crate::play::Pinning;
 
-/// Show where this engine's search spends its time, its cost per node and its tree's shape
+fn engine_help() -> String {
+    let lead = "An engine, as words; the others are compared with the first";
+    format!("{lead}\n\n{} [default: option.Hash=16]", flags::ENGINE_WORDS)
+}
+
+/// Show where an engine's time goes, or which function differs between engines
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("engine", |engine| engine.help(engine_help())), after_help = "\
 Examples:
-  slopfish profile
+  slopfish profile --engine 'cmd=python3 bot.py' proto=xboard --out runs/bot
+  slopfish profile --engine cmd=./old --engine cmd=./new --out runs/change
+  slopfish profile --engine cmd=./stockfish --vary Threads=1,22,128 --out runs/why
   slopfish profile --positions endgames.epd --out runs/endgames
-  slopfish plot runs/endgames runs/middlegames      two saved profiles side by side")]
+
+With neither --engine nor --vary, it shows the stages of Slopfish's own search, its cost per node
+and its tree's shape.
+Exit code: 0 measured; 2 could not run, or an engine failed; 3 the data cannot say.")]
 pub struct Args {
     #[command(flatten)]
-    pinning: Pinning,
-    /// A FEN or EPD list to search [default: the positions of `bench`]
+    engines: Engines,
+    /// Compare values of one option of the one engine, such as Threads=1,22,128
+    #[arg(long, value_name = "NAME=A,B", value_parser = flags::variation)]
+    vary: Option<flags::Variation>,
+    /// A FEN, EPD or PGN list to search [default: five built-in middlegames; for the stages, those of `bench`]
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// Save the samples and a chart in this folder
+    /// Begin no round of searches after this long
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = flags::time)]
+    max_time: Duration,
+    /// Milliseconds for each search [default: 100; 250 with several threads; 1000 over XBoard]
+    #[arg(long, value_name = "MS")]
+    movetime: Option<u32>,
+    /// Search to this depth, in place of a time
+    #[arg(long, value_name = "PLIES", conflicts_with = "movetime")]
+    depth: Option<u32>,
+    /// How to sample [default: perf where it is allowed, but trace for Python]
+    #[arg(long, value_name = "HOW")]
+    sampler: Option<Sampler>,
+    #[command(flatten)]
+    pinning: Pinning,
+    /// How long an answer may be overdue before the engine counts as hung
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = flags::time)]
+    timeout: Duration,
+    /// Save the samples, a chart, a flame graph and a file for the Firefox Profiler in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
-const MOST_POSITIONS: usize = 1000;
+#[derive(Clone, Copy, ValueEnum)]
+enum Sampler {
+    /// Perf events, which disturb the engine least
+    Perf,
+    /// Stop a thread for a moment, which needs no permission and gives whole stacks
+    Trace,
+}
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let positions = args.positions.as_deref().map_or_else(|| Ok(bench::positions()), read)?;
-    let folder = args.out.as_deref().map(sweeps::profile::claim).transpose()?;
-    args.pinning.apply()?;
-    let code = InstructionSet::fastest();
-    let (mut searcher, mut result) = (bench::searcher(code)?, (0, Duration::ZERO));
-    let events = sweeps::count_events(|| result = bench::run_on(&mut searcher, &positions));
-    let subject = format!("{} nodes with the {} code", result.0, code.name());
-
-    // Sampling and counting each slow the search, so the same tree is searched again for them.
-    let search = |searcher: &mut Searcher| _ = bench::run_on(searcher, &positions);
-    let sampled = Profile::take(&mut searcher, Searcher::clear, search);
-    let sampled = sampled.map(|profile| (profile.summary(subject.clone()), profile));
-    match &sampled {
-        Ok((summary, _)) => writeln!(Stdout, "{}", results::text(summary))?,
-        Err(reason) => writeln!(Stdout, "The shares of time are unavailable: {reason}.\n")?,
+    let engines = args.engines.specs(&[])?;
+    let wants_stages = engines.is_empty() && args.vary.is_none();
+    let positions = args.positions.as_deref().map(flags::positions).transpose()?;
+    let mut plan = Plan {
+        engines: flags::varied(engines, args.vary.clone())?,
+        positions: match positions {
+            Some(listed) => listed,
+            None if wants_stages => own_search::bench_positions()?,
+            None => sweeps::middlegames(),
+        },
+        cores: args.pinning.choice().cloned(),
+        movetime_ms: args.movetime,
+        depth: args.depth,
+        max_time: args.max_time,
+        timeout: args.timeout,
+        sampler: args.sampler.map(|sampler| match sampler {
+            Sampler::Perf => Sampling::Perf,
+            Sampler::Trace => Sampling::Trace,
+        }),
+        names: Naming::Functions,
+        remark: String::new(),
+    };
+    if wants_stages {
+        own_search::ask_for_stages(&mut plan)?;
     }
-    writeln!(Stdout, "{subject}\n")?;
-    print_costs(result, events)?;
-    searcher.clear();
-    searcher.count_shape();
-    search(&mut searcher);
-    print_shape(&searcher)?;
-
-    let Some(folder) = folder else { return Ok(Outcome::Done) };
-    let (summary, profile) = sampled.ok().context("there are no samples to save")?;
-    profile.save(&summary, &folder)?;
-    results::draw(&summary.charts(), folder.path())?;
-    writeln!(Stdout, "The samples are in {STACKS_FILE}.")?;
-    Ok(Outcome::Done)
+    plan.check()?;
+    let mut folder = args.out.as_deref().map(ProfileFolder::claim).transpose()?;
+    let summary = match interrupt::cut_short(take(&plan, folder.as_mut())?) {
+        Ok(Some(summary)) => summary,
+        Ok(None) => return Ok(Outcome::Inconclusive),
+        // The counts need no sampler.
+        Err(cause @ sweeps::Error::Unmeasurable { .. }) if wants_stages && folder.is_none() => {
+            writeln!(Stdout, "The shares of time are unavailable: {cause}.")?;
+            return own_search::print_counts(&plan, &args.pinning).map(|()| Outcome::Done);
+        }
+        Err(cause) => return Err(cause.into()),
+    };
+    results::print(&summary)?;
+    if wants_stages && summary.finished {
+        own_search::print_counts(&plan, &args.pinning)?;
+    }
+    args.out.iter().try_for_each(|folder| draw(&summary, folder))?;
+    if let Some(failure) = &summary.failure {
+        bail!("{failure}");
+    }
+    let is_telling = summary.finished && summary.finding().verdict != Verdict::Inconclusive;
+    Ok(if is_telling { Outcome::Done } else { Outcome::Inconclusive })
 }
 
-fn read(path: &Path) -> anyhow::Result<Vec<Position>> {
-    let listed = flags::positions(path)?;
-    anyhow::ensure!(
-        listed.len() <= MOST_POSITIONS,
-        "{} has {} positions, and a profile takes at most {MOST_POSITIONS}",
-        path.display(),
-        listed.len()
-    );
-    let parse = |fen: String| fen.parse().with_context(|| format!("cannot search {fen}"));
-    listed.iter().map(|opening| opening.position().to_string()).map(parse).collect()
+fn take(
+    plan: &Plan,
+    folder: Option<&mut ProfileFolder>,
+) -> std::io::Result<Result<ProfileSummary, sweeps::Error>> {
+    let most = plan.max_time.as_secs_f64().ceil() as u64;
+    let progress = Progress::new(most, 0);
+    let unit = if plan.names == Naming::Stages { "s at most" } else { "s" };
+    let show = |so_far: Duration| progress.update(so_far.as_secs().min(most - 1), unit);
+    Ok(sweeps::profile::take(plan, folder, &interrupt::flag()?, show))
 }
 
-fn print_costs(
-    (nodes, elapsed): (u64, Duration),
-    events: Vec<(&str, Result<u64, String>)>,
-) -> std::io::Result<()> {
-    let per_node = |count: u64| count as f64 / nodes as f64;
-
-    let timed = |nanoseconds: u64| format!("{:.1} ns", per_node(nanoseconds));
-    let mut rows = vec![("elapsed time".to_owned(), timed(elapsed.as_nanos() as u64))];
-    for (name, count) in events {
-        let cost = match count {
-            Ok(nanoseconds) if name == "task_clock" => timed(nanoseconds),
-            Ok(count) if per_node(count) < 0.01 => format!("{count} in all"),
-            Ok(count) => format!("{:.2}", per_node(count)),
-            Err(reason) => format!("unavailable: {reason}"),
-        };
-        rows.push((name.replace('_', " "), cost));
-    }
-    let table =
-        Table::of(rows).column("Cost per node", |it| it.0.clone()).column("", |it| it.1.clone());
-    write!(Stdout, "{}", plots::for_terminal(&[table.into()]))
-}
-
-fn print_shape(counted: &Searcher) -> anyhow::Result<()> {
-    let shape = counted.shape().context("the search kept no counts")?;
-    let tree = [
-        ("forced", shape.forced_nodes),
-        ("forced, with one legal move", shape.single_reply_nodes),
-        ("in quiescence", shape.quiescence_nodes),
-        ("evaluated", shape.evaluations),
-    ];
-    let capture_tests = [
-        ("yes: an unpinned piece captures", shape.unpinned_captures),
-        ("yes: en passant", shape.en_passant_captures),
-        ("no: nothing attacked or pinned", shape.nothing_attacked),
-        ("after trying king captures", shape.king_walks),
-        ("after walking the pins", shape.pin_walks),
-    ];
-    for (title, rows) in
-        [("Share of nodes", &tree[..]), ("Share of capture tests settled", &capture_tests)]
-    {
-        let percent = |count: u64| Some(100.0 * count as f64 / shape.nodes as f64);
-        let table = Table::of(rows)
-            .column(title, |it| it.0)
-            .column("", |it| Cell::Number(percent(it.1), Digits::Fixed(2, " %")));
-        write!(Stdout, "\n{}", plots::for_terminal(&[table.into()]))?;
-    }
-    Ok(())
+fn draw(summary: &ProfileSummary, folder: &Path) -> anyhow::Result<()> {
+    results::draw(&summary.charts(), folder)?;
+    Ok(writeln!(
+        Stdout,
+        "The flame graph is flame.svg, its stacks are in {STACKS_FILE}, and the Firefox Profiler \
+         opens {FIREFOX_FILE}."
+    )?)
 }

@@ -24,6 +24,7 @@ mod monitor_calls;
 mod monitor_limits;
 mod plot;
 mod profile;
+mod profile_engines;
 mod slurm;
 mod spsa;
 mod sweep;

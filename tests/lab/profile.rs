@@ -35,7 +35,7 @@ fn every_stage_gets_time_and_saved_profiles_are_drawn_side_by_side() {
     let take = ["profile", "--core", "none", "--positions", &path("list"), "--out", &path("new")];
     let text = output(&take);
     let summary = ProfileSummary::load(&folder.path().join("new")).unwrap();
-    assert!(text.starts_with(&summary.headline()), "{text}");
+    assert!(text.starts_with(&summary.finding().headline), "{text}");
 
     let own = || summary.stages.iter().filter(|stage| stage.name != "library code");
     assert!(own().count() == 10 && own().all(|stage| stage.percent.mean > 0.0), "{text}");

@@ -129,11 +129,16 @@ impl Searcher {
         self.engine.process().wake();
     }
 
+    /// Whether [`Self::prepare`] will start one.
+    pub fn needs_new_process(&self) -> bool {
+        matches!(&self.engine, Engine::Xboard(it) if it.features().is_off("reuse"))
+            && self.started.is_some()
+    }
+
     /// Does all that comes before a search and should not be timed, such as clearing the table.
     pub fn prepare(&mut self, position: &Opening, limit: Limit) -> Result<(), EngineError> {
-        if matches!(&self.engine, Engine::Xboard(it) if it.features().is_off("reuse"))
-            && self.started.take().is_some()
-        {
+        if self.needs_new_process() {
+            self.started = None;
             self.engine = Engine::start(&self.spec, &self.launch)?;
         }
         (self.game, self.limit) = (position.game(), limit);

@@ -46,6 +46,8 @@ pub enum Mark {
     Interval(Point, Point, Colour),
     /// A rectangle between two corners, never too small to see.
     Block(Point, Point, Colour),
+    /// A pale rectangle, with as much of the text in it as fits.
+    Tile(Point, Point, Colour, String),
     Symbol(Point, Symbol),
     /// Text beside a point, wherever it hides least.
     Callout(Point, String),
@@ -59,7 +61,9 @@ impl Mark {
             Self::Line(points, _) | Self::Dashed(points, _) | Self::Band(points, _) => {
                 points.clone()
             }
-            Self::Interval(from, to, _) | Self::Block(from, to, _) => vec![*from, *to],
+            Self::Interval(from, to, _) | Self::Block(from, to, _) | Self::Tile(from, to, ..) => {
+                vec![*from, *to]
+            }
             Self::Symbol(point, _) | Self::Callout(point, _) => vec![*point],
             Self::Picture(_) => Vec::new(),
         }

@@ -110,6 +110,7 @@ fn draw_mark(
             let height = (a.1 - b.1).abs().max(SMALLEST_BLOCK);
             pen.block([(left, top), (left + width, top + height)], *colour)?;
         }
+        (Mark::Tile(.., colour, words), &[a, b]) => pen.tile(a, b, *colour, words)?,
         (Mark::Symbol(_, symbol), &[at]) => {
             pen.symbol(at, *symbol)?;
             // Hiding a symbol is worse than hiding a stretch of line.

@@ -57,6 +57,20 @@ impl Pen<'_> {
         self.area.draw(&Rectangle::new(corners, self.fill(colour))).map_err(Error::drawing)
     }
 
+    /// Between two corners, and set apart from its neighbours.
+    pub fn tile(&self, a: Pixel, b: Pixel, colour: Colour, words: &str) -> Result<(), Error> {
+        let (left, top) = (a.0.min(b.0) + 2, a.1.min(b.1));
+        let (right, bottom) = (a.0.max(b.0).max(left + 1), a.1.max(b.1) - 2);
+        let pale = self.theme.rgb(colour).mix(if colour == Colour::Muted { 0.2 } else { 0.5 });
+        let tile = Rectangle::new([(left, top), (right, bottom)], pale.filled());
+        self.area.draw(&tile).map_err(Error::drawing)?;
+        let (font, room) = (Font::CAPTION, right - left - 10);
+        if room < 2 * font.em || bottom - top < font.em {
+            return Ok(());
+        }
+        self.text(&font.fit(words, room), (left + 6, (top + bottom) / 2), font, Colour::Ink)
+    }
+
     pub fn symbol(&self, (x, y): Pixel, Symbol(shape, colour): Symbol) -> Result<(), Error> {
         let around = |offsets: &[Pixel]| -> Vec<Pixel> {
             offsets.iter().map(|(right, down)| (x + right, y + down)).collect()

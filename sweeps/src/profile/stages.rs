@@ -3,13 +3,7 @@
 //! Nearly all of the search is inlined, so the engine is built with line tables, which name the
 //! functions that were inlined at each address.
 
-use std::path::PathBuf;
-
-/// One function of those that were inlined into each other at an address.
-struct Frame {
-    function: String,
-    file: PathBuf,
-}
+use super::code::Inlined;
 
 /// A stage owns the functions of these files and folders, or those of these names.
 struct Stage {
@@ -47,48 +41,21 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     STAGES.iter().map(|stage| stage.name).chain([ELSEWHERE])
 }
 
-/// The stage and then the functions, from the outermost in, between semicolons. The callers are
-/// left out, which folds the recursion away.
-pub fn stack_at(address: usize) -> String {
-    let mut frames = Vec::new();
-    // It takes an address to be one of return, and looks up the byte before it.
-    backtrace::resolve((address + 1) as *mut _, |symbol| {
-        frames.extend(symbol.name().zip(symbol.filename()).map(|(name, file)| Frame {
-            function: short_name(&format!("{name:#}")),
-            file: file.to_owned(),
-        }));
-    });
-    frames.reverse();
-    stack(&frames)
-}
-
-fn stack(frames: &[Frame]) -> String {
-    let own = frames.iter().filter(|frame| !frame.file.starts_with("/rustc"));
-    let owner = STAGES.iter().find(|stage| own.clone().any(|frame| stage.owns(frame)));
-    let functions = own.map(|frame| frame.function.as_str());
-    let named = functions.filter(|name| !name.starts_with('{') && *name != "enter");
-    let stage = owner.map_or(ELSEWHERE, |stage| stage.name);
-    [stage].into_iter().chain(named).collect::<Vec<_>>().join(";")
+/// The stage and then the functions, from the outermost in. The callers are left out, which folds
+/// the recursion away.
+pub fn stack(frames: Vec<Inlined>) -> Vec<String> {
+    let owner = STAGES.iter().find(|stage| frames.iter().any(|frame| stage.owns(frame)));
+    let stage = owner.map_or(ELSEWHERE, |stage| stage.name).to_owned();
+    let functions = frames.into_iter().map(|frame| frame.function);
+    let named = functions.filter(|name| !name.starts_with('{') && name != "enter");
+    [stage].into_iter().chain(named).collect()
 }
 
 impl Stage {
-    fn owns(&self, frame: &Frame) -> bool {
+    fn owns(&self, frame: &Inlined) -> bool {
         let lies_in = |path: &&str| frame.file.ancestors().take(2).any(|it| it.ends_with(path));
         self.paths.iter().any(lies_in) || self.functions.contains(&frame.function.as_str())
     }
-}
-
-/// A function's name without its path and its type parameters.
-fn short_name(full: &str) -> String {
-    let mut depth = 0;
-    let outside_brackets = full.replace("->", "").into_bytes().into_iter().filter(|&letter| {
-        depth += i32::from(letter == b'<');
-        let is_outside = depth == 0;
-        depth -= i32::from(letter == b'>');
-        is_outside
-    });
-    let plain = String::from_utf8_lossy(&outside_brackets.collect::<Vec<_>>()).into_owned();
-    plain.rsplit("::").find(|part| !part.is_empty()).unwrap_or_default().to_owned()
 }
 
 #[cfg(test)]
@@ -96,9 +63,8 @@ mod tests {
     use super::*;
 
     fn stack_of(frames: &[(&str, &str)]) -> String {
-        let frame =
-            |&(name, file): &(&str, &str)| Frame { function: short_name(name), file: file.into() };
-        stack(&frames.iter().map(frame).collect::<Vec<_>>())
+        let frame = |&(name, file): &(&str, &str)| Inlined::new(name, file);
+        stack(frames.iter().filter_map(frame).collect()).join(";")
     }
 
     #[test]

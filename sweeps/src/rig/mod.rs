@@ -22,7 +22,7 @@ pub(crate) use engine::{DEFAULT_HASH_MIB, blame, names, table_size, threads_opti
 pub(crate) use executor::{Executor, Fault, Rig, round_order};
 pub(crate) use folder::{FORMAT, Folder, Record, SUMMARY_FILE, first_difference};
 pub use machine::Machine;
-pub(crate) use machine::{available_memory_mib, describe};
+pub(crate) use machine::available_memory_mib;
 pub(crate) use paired::{Timing, log_ratios};
 pub(crate) use placement::{Place, engine_cores};
 pub(crate) use probe::Probe;

@@ -24,6 +24,8 @@ pub(crate) struct Seat {
     /// Its processes, as last listed.
     known: Usage,
     is_restless: bool,
+    /// Whether they are listed anew after each search, which takes a few milliseconds.
+    pub finds_new_processes: bool,
 }
 
 /// One search, and what was measured around it.
@@ -47,10 +49,16 @@ impl Seat {
         engine.prepare(position, warm_up)?;
         engine.go()?;
         engine.finish()?;
-        let (known, cores) = (Usage::read(engine.pid()), launch.cores.clone());
-        let mut seat = Self { engine, cores: cores.unwrap_or_default(), known, is_restless: false };
+        Ok(Self::of(engine, launch))
+    }
+
+    /// Seats an engine as it is.
+    pub fn of(engine: Searcher, launch: &Launch) -> Self {
+        let (known, cores) = (Usage::read(engine.pid()), launch.cores.clone().unwrap_or_default());
+        let mut seat =
+            Self { engine, cores, known, is_restless: false, finds_new_processes: false };
         seat.rest();
-        Ok(seat)
+        seat
     }
 
     pub fn changes(&self) -> processes::Changes {
@@ -93,6 +101,9 @@ impl Seat {
         let probed = probe.map(Probe::take);
         // The kernel books a thread's time as it leaves the core.
         self.rest();
+        if self.finds_new_processes {
+            self.known = Usage::read(self.engine.pid());
+        }
         let spent = Spent::between(&before, &(self.known.again(), CoreTimes::read(&self.cores)));
         let standstill = probed.as_ref().and_then(|it| it.standstill);
         let standstill = standstill.map(|time| time.min(spent.rest_within(report.elapsed)));
@@ -104,7 +115,7 @@ impl Seat {
     }
 
     /// Sets the position up, and waits until the engine has done so.
-    fn prepare(&mut self, position: &Opening, limit: Limit) -> Result<(), EngineError> {
+    pub fn prepare(&mut self, position: &Opening, limit: Limit) -> Result<(), EngineError> {
         let (pid, began) = (self.engine.pid(), Instant::now());
         self.engine.prepare(position, limit)?;
         if self.engine.pid() != pid {
