@@ -6,11 +6,12 @@ use crate::support::{Lab, Ran, assert_has, debian};
 
 /// A lab, and the command that compares two contestants with these habits.
 fn contest(habits: [&str; 2], flags: &str) -> Option<(Lab, String)> {
-    debian("python3")?;
+    // A version manager's shim would take longer to start than these tests take to search.
+    let python = debian("/usr/bin/python3")?;
     let lab = Lab::new();
     lab.write("bot.py", include_str!("../support/contestant.py"));
     let [first, second] =
-        habits.map(|it| format!("--engine 'cmd=python3 bot.py {it}' proto=xboard"));
+        habits.map(|it| format!("--engine 'cmd={} bot.py {it}' proto=xboard", python.display()));
     Some((lab, format!("compare {first} {second} {flags} --max-time 0.1s --out out")))
 }
 
@@ -21,11 +22,23 @@ fn compare(habits: [&str; 2], flags: &str) -> Option<(Ran, Value)> {
 
 #[test]
 fn an_entry_that_reports_no_nodes_is_timed_at_its_own_work_without_being_told() {
-    let Some((ran, summary)) = compare(["deaf", "deaf extra=900"], "") else { return };
+    let Some((ran, summary)) = compare(["", "deaf extra=900"], "") else { return };
     assert!(summary["engines"][1]["ratio"]["mean"].as_f64().unwrap() < 0.5, "{}", ran.stdout);
     assert!(summary["method"]["movetime_ms"].is_null() && summary["engines"][0]["nps"].is_null());
     assert_has(&ran.stdout, "They chose the same moves. Without node counts");
     assert_has(&ran.stdout, "own fixed work");
+}
+
+#[test]
+fn no_depth_is_left_behind_in_an_entry_that_keeps_one_from_game_to_game() {
+    let Some((lab, command)) = contest(["counts", "counts deaf"], "") else { return };
+    lab.measure(&command);
+    let samples = lab.read("out/samples.csv");
+    let nodes = |engine: &str| {
+        let row = samples.lines().find(|row| row.starts_with(&format!("1,{engine},1,1,")));
+        row.unwrap().split(',').nth(5).unwrap().to_owned()
+    };
+    assert_eq!(nodes("1"), nodes("2"));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 """An XBoard entry as contests get them: `python3 contestant.py HABIT... [extra=PERCENT]`.
 
-It searches two plies by alpha-beta, or as many as `sd` says. It declares neither `setboard` nor
-`ping`, and reports no nodes. After each search it works on for `extra` percent of that time.
+It searches two plies by alpha-beta, or as many as any `sd` has said. It declares neither
+`setboard` nor `ping`, and reports no nodes. After each search it works on for `extra` percent of
+that time.
   deaf      ignores `sd`
   contrary  tries the moves in reverse, and cuts off later
   counts    reports its nodes
@@ -66,7 +67,7 @@ def main() -> None:
         if word == "protover":
             print("feature usermove=1 done=1", flush=True)
         elif word == "new":
-            position, depth = Position.from_fen(START.split()), 2
+            position = Position.from_fen(START.split())
         elif word == "usermove":
             position = position.after(rest[0])
         elif word == "sd" and "deaf" not in HABITS:

@@ -71,7 +71,7 @@ impl Executor for LiveEngines {
             self.method.movetime_ms.is_some() && self.contenders[engine as usize].pace_ms.is_none();
         let (position, warm_up) = match can_be_hurried {
             true => (self.positions[0].clone(), Limit::MoveTime(WARM_UP)),
-            false => work::warm_up(),
+            false => work::warm_up(self.method.depth),
         };
         let started = self.rig.seat(engine, spec, launch, &position, warm_up);
         self.rig.unless_suspended(started.map_err(Fault::from))

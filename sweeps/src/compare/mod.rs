@@ -9,6 +9,8 @@ mod pauses;
 mod plan;
 mod record;
 mod schedule;
+#[cfg(test)]
+mod simulation;
 mod summary;
 #[cfg(test)]
 mod tests;

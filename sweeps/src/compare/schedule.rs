@@ -58,9 +58,7 @@ pub(super) fn run(
             return Ok(());
         }
         sitting += 1;
-        let share_of_the_time = run.seconds + goal.max_seconds / SITTINGS_TO_MAKE_TIME_FOR;
-        let deadline = share_of_the_time.min(goal.max_seconds) - earlier_seconds;
-        sit(run, sitting, deadline, samples, engines)?;
+        sit(run, sitting, goal.max_seconds - earlier_seconds, samples, engines)?;
     }
 }
 
@@ -89,9 +87,15 @@ fn sit(
     engines: &mut impl Executor<Sample = Sample>,
 ) -> Result<(), Error> {
     let rivals: Vec<u32> = (1..run.engines.len() as u32).collect();
-    let mut are_running = false;
+    let (mut are_running, began) = (false, engines.elapsed().as_secs_f64());
+    let mut length = run.method.goal.max_seconds / SITTINGS_TO_MAKE_TIME_FOR;
     for (step, (round, position)) in steps(&run.method, rounds_done(run, samples)).enumerate() {
-        if step > 0 && engines.elapsed().as_secs_f64() >= deadline_seconds {
+        let now = engines.elapsed().as_secs_f64();
+        if step == 1 {
+            // Engines that are slow to start must not spend most of the run on that.
+            length = length.max(2.0 * (now - began));
+        }
+        if step > 0 && now >= deadline_seconds.min(began + length) {
             break;
         }
         let order = round_order(Some(0), &rivals, sitting as usize + step);

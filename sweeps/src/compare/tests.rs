@@ -1,139 +1,17 @@
-//! Comparisons of engines that exist only as formulas.
+//! Comparisons of simulated engines.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
-use std::time::Duration;
 
 use proptest::prelude::*;
 use stats::Verdict;
 
-use super::record::{Run, Sample, in_digits};
-use super::schedule::{self, Samples};
+use super::record::{Sample, in_digits};
+use super::simulation::{Simulation, nodes};
 use super::trial::are_alike;
-use super::{ComparisonSummary, Contender, Method, Threshold};
-use crate::rig::{Executor, FORMAT, Fault, Folder, Record, normal, seeded};
-use crate::{EngineInfo, Goal};
-
-impl Samples for Vec<Sample> {
-    fn all(&self) -> &[Sample] {
-        self
-    }
-
-    fn add(&mut self, sample: &Sample) -> Result<(), store::Error> {
-        self.push(sample.clone());
-        Ok(())
-    }
-}
-
-/// A host whose speed wanders and that now and then stalls, with processes of their own luck.
-struct Simulation {
-    speeds: Vec<f64>,
-    random: fastrand::Rng,
-    luck: Vec<f64>,
-    host: f64,
-    searches: u32,
-    /// The lab is suspended during the search of this number.
-    suspended_at: Option<u32>,
-    shape: fn(usize, &mut Sample),
-    positions: usize,
-    is_at_a_depth: bool,
-}
-
-const MOVETIME_MS: u32 = 25;
-
-fn nodes(sample: &Sample) -> u64 {
-    sample.nodes.unwrap()
-}
-
-impl Simulation {
-    fn new(seed: u64, speeds: &[f64]) -> Self {
-        let (speeds, random) = (speeds.to_vec(), fastrand::Rng::with_seed(seed));
-        let (luck, shape) = (vec![0.0; speeds.len()], |_, _: &mut _| {});
-        Self {
-            speeds,
-            random,
-            luck,
-            host: 0.0,
-            searches: 0,
-            suspended_at: None,
-            shape,
-            positions: 5,
-            is_at_a_depth: false,
-        }
-    }
-
-    fn run(&self, precision: f64, fail_below: Option<f64>) -> Run {
-        let name = |name: char| Contender { name: name.to_string(), ..Contender::default() };
-        let method = Method {
-            cores: cores::CoreSet::single(0),
-            movetime_ms: (!self.is_at_a_depth).then_some(MOVETIME_MS),
-            positions: vec![String::new(); self.positions],
-            goal: Goal { precision, max_seconds: 30.0 },
-            fail_below,
-            ..Method::default()
-        };
-        let engines = ('A'..).take(self.speeds.len()).map(name).collect();
-        Run { format: FORMAT, method, engines, ..Run::default() }
-    }
-
-    fn compare_in(mut self, path: &Path) -> ComparisonSummary {
-        let mut folder = Folder::open(path, &self.run(0.02, Some(0.95))).unwrap();
-        schedule::run(&mut folder.run, &mut folder.samples, &mut self, &mut |_, _| {}).unwrap();
-        folder.save().unwrap()
-    }
-
-    fn compare(mut self, precision: f64, fail_below: Option<f64>) -> ComparisonSummary {
-        let (mut run, mut samples) = (self.run(precision, fail_below), Vec::new());
-        schedule::run(&mut run, &mut samples, &mut self, &mut |_, _| {}).unwrap();
-        run.summarise(&samples)
-    }
-}
-
-impl Executor for Simulation {
-    type Sample = Sample;
-
-    fn launch(&mut self, engine: u32) -> Result<Option<f64>, Fault> {
-        self.luck[engine as usize] = 0.007 * normal(&mut self.random);
-        Ok(None)
-    }
-
-    fn search(&mut self, engine: u32, position: usize) -> Result<Sample, Fault> {
-        let engine = engine as usize;
-        self.host = 0.9 * self.host + 0.06 * normal(&mut self.random);
-        self.searches += 1;
-        if self.suspended_at == Some(self.searches) {
-            return Err(Fault::Suspended);
-        }
-        let noise = self.host + self.luck[engine] + 0.025 * normal(&mut self.random);
-        let rate = 1000.0 * self.speeds[engine] * (1.0 + 0.3 * position as f64) * noise.exp();
-        let waited_ms = if self.random.f64() < 0.02 { 12.0 } else { 0.0 };
-        let cpu_ms = f64::from(MOVETIME_MS) - waited_ms;
-        let elapsed_ms = MOVETIME_MS.into();
-        let mut sample = Sample {
-            nodes: Some((rate * cpu_ms) as u64),
-            nodes_ms: elapsed_ms,
-            elapsed_ms,
-            cpu_ms,
-            run_queue_wait_ms: Some(waited_ms),
-            probe_rate: Some((self.host + 0.03 * normal(&mut self.random)).exp()),
-            ..Sample::default()
-        };
-        if self.is_at_a_depth {
-            sample.cpu_ms = 25_000.0 / rate;
-            sample.elapsed_ms = sample.cpu_ms + waited_ms;
-            (sample.nodes, sample.best_move) = (None, Some(5254));
-        }
-        (self.shape)(engine, &mut sample);
-        Ok(sample)
-    }
-
-    fn shut_down(&mut self, _: u32) {}
-
-    fn elapsed(&self) -> Duration {
-        Duration::from_millis(MOVETIME_MS.into()) * self.searches
-    }
-}
+use super::{ComparisonSummary, Contender, Threshold, schedule};
+use crate::EngineInfo;
+use crate::rig::{Record, seeded};
 
 #[test]
 fn stopping_early_keeps_the_intervals_coverage() {
@@ -300,6 +178,13 @@ fn a_long_list_is_sampled_all_over_from_the_first_sitting_and_searched_to_its_en
 }
 
 #[test]
+fn engines_that_are_slow_to_start_still_search_every_position_in_a_sitting() {
+    let slow = Simulation { start_searches: 80, ..Simulation::new(1, &[1.0, 1.0]) };
+    let summary = slow.compare(0.001, None);
+    assert!(summary.engines[0].searches > 5 * summary.sittings as usize, "{summary:?}");
+}
+
+#[test]
 fn at_the_same_work_times_are_compared_and_the_moves_too() {
     let at_a_depth = || Simulation { is_at_a_depth: true, ..Simulation::new(1, &[1.0, 0.95]) };
     let summary = at_a_depth().compare(0.01, None);
@@ -318,14 +203,16 @@ fn at_the_same_work_times_are_compared_and_the_moves_too() {
 
 #[test]
 fn a_bound_wider_than_a_factor_of_two_is_no_answer() {
-    let shape: fn(usize, &mut Sample) = |_, sample| {
-        sample.nodes = Some(nodes(sample) << (nodes(sample) % 30));
+    let verdict = |spread: u64| {
+        let nodes = [1000, 1000 + spread, 1000 + spread, 1000, 1000, 1000];
+        let sample = |(index, nodes): (u32, u64)| {
+            let (engine, sitting, nodes) = (index % 2 + 1, index / 2 + 1, Some(nodes));
+            Sample { engine, sitting, nodes, nodes_ms: 25.0, elapsed_ms: 25.0, ..Sample::default() }
+        };
+        let run = Simulation::new(1, &[1.0, 1.0]).run(0.01, None);
+        run.summarise(&Vec::from_iter((0..).zip(nodes).map(sample))).finding.verdict
     };
-    let mut simulation = Simulation { shape, ..Simulation::new(1, &[1.0, 1.0]) };
-    let (mut run, mut samples) = (simulation.run(0.01, None), Vec::new());
-    run.method.goal.max_seconds = 0.1;
-    schedule::run(&mut run, &mut samples, &mut simulation, &mut |_, _| {}).unwrap();
-    assert_eq!(run.summarise(&samples).finding.verdict, Verdict::Inconclusive);
+    assert_eq!([100, 1000].map(verdict), [Verdict::NoClearDifference, Verdict::Inconclusive]);
 }
 
 #[test]

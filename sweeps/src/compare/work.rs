@@ -24,9 +24,10 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(1);
 const TELLING_DEPTH: u32 = 3;
 
 /// A search that is quick even for an engine that ignores the depth: its one move is forced.
-pub(super) fn warm_up() -> (Opening, Limit) {
+/// It has a depth only in a run at a `depth`, since some engines keep one from game to game.
+pub(super) fn warm_up(depth: Option<u32>) -> (Opening, Limit) {
     let forced = "startpos moves e2e4 d7d5".parse().expect("the moves are legal");
-    (forced, Limit::Work { depth: Some(1), clock: SHORT_CLOCK })
+    (forced, Limit::Work { depth: depth.and(Some(1)), clock: SHORT_CLOCK })
 }
 
 pub(super) fn ran_out(timed: &Timed, clock: Duration) -> bool {
@@ -156,7 +157,7 @@ impl Trial<'_> {
         clock: Duration,
         search: impl FnOnce(&mut Searcher) -> Result<(SearchReport, T), EngineError>,
     ) -> Result<(Timed, T), EngineError> {
-        let (forced, quickly) = warm_up();
+        let (forced, quickly) = warm_up(self.depth);
         let mut seat = Seat::start(self.spec, self.launch, &forced, quickly)?;
         let limit = Limit::Work { depth: self.depth, clock };
         seat.search_by(&played_middlegames()[0], limit, None, search)

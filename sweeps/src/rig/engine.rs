@@ -109,15 +109,17 @@ pub(crate) fn threads_option(
     };
     let found = names.iter().find_map(|&name| Some((name.to_owned(), range(engine, name)?)));
     found.ok_or_else(|| {
-        let numeric = engine.options().into_iter().filter(|it| range(engine, &it.name).is_some());
-        let numeric: Vec<String> = numeric.map(|option| format!("{:?}", option.name)).collect();
+        let may_count =
+            |name: &String| range(engine, name).is_some() && !SIZE_NAMES.contains(&&**name);
+        let numeric = engine.options().into_iter().map(|option| option.name).filter(may_count);
+        let numeric: Vec<String> = numeric.map(|name| format!("{name:?}")).collect();
+        let instead = "`slopfish compare` and `slopfish profile` measure it as it is";
         let way_out = match numeric.is_empty() {
-            true => {
-                ", so it has no thread count to set; `slopfish compare` and `slopfish profile` \
-                measure it as it is"
-                    .to_owned()
-            }
-            false => format!("; name one of {} in --threads-option", numeric.join(", ")),
+            true => format!(", so it has no thread count to set; {instead}"),
+            false => format!(
+                "; name one of {} in --threads-option, or else {instead}",
+                numeric.join(", ")
+            ),
         };
         let nor_smp = if names.contains(&"cores") { " and does not declare smp=1" } else { "" };
         EngineError::Unsupported(format!("has no numeric {} option{nor_smp}{way_out}", names[0]))
