@@ -17,7 +17,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         let Ok(runs) = Runs::find(&[folder.path().to_owned()]) else { continue };
         let tables = Style { formats: vec![Format::Csv, Format::Latex], ..Style::default() };
-        _ = runs.plot(&tables, None, |_, _| ());
+        _ = runs.plot(&[], &tables, None, |_, _| ());
+        _ = runs.write_paper(&[], &tables, None, |_, _| ());
         _ = runs.write_report(None, "Report");
     }
 });

@@ -17,6 +17,17 @@ pub enum Error {
     /// The search found more runs than one report can hold.
     #[error("found more than {0} runs; name the folders that you want")]
     TooManyRuns(usize),
+    /// No run has a chart that the user asked for.
+    #[error("these runs have no chart named {name:?}; they have: {offered}")]
+    NoSuchChart {
+        /// What was asked for.
+        name: String,
+        /// What there is.
+        offered: String,
+    },
+    /// A paper was asked for in pixels, or with a column too narrow for its words.
+    #[error("a paper's --size is the width of its column, from 60mm to 250mm, as in 85mm")]
+    NoColumn,
     /// A file of the report's name came from elsewhere.
     #[error("{} was not written by this command; move it, or pass --out with another folder", .0.display())]
     NotOurs(PathBuf),

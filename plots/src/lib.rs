@@ -6,12 +6,14 @@
 // The lab reads /proc, so elsewhere this crate is empty.
 #![cfg(target_os = "linux")]
 
+mod advice;
 mod board;
 mod draw;
 mod error;
 mod files;
 mod kinds;
 mod outline;
+mod paper;
 mod report;
 mod runs;
 mod table;

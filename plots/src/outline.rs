@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use stats::text;
 
+use crate::error::Error;
 use crate::kinds::{KINDS, Part};
 use crate::runs::{Run, Runs};
 
@@ -32,7 +33,8 @@ impl Runs {
                 let members = runs.clone().filter(|run| group_of(run) == group);
                 let named = Vec::from_iter(members.clone().map(|run| (&*run.name, &*run.record)));
                 if named.len() > 1
-                    && let Some(mut part) = (entry.together)(&named)
+                    && let Some(mut part) =
+                        (entry.together)(&named, members.clone().any(|run| run.is_named))
                 {
                     if !group.is_empty() {
                         part.heading += &format!(": {group}");
@@ -46,10 +48,44 @@ impl Runs {
         for run in &self.runs {
             let mut part = part_of(run);
             part.charts.retain(|chart| !shared.contains(&(&run.folder, Some(chart.stem.clone()))));
-            let prefix = if self.runs.len() > 1 { run.name.as_str() } else { "" };
+            let prefix = if self.runs.len() > 1 || run.is_named { run.name.as_str() } else { "" };
             sections.push(namer.section(part, Some(run), prefix));
         }
         sections
+    }
+
+    /// The outline with only the `wanted` charts, or with all if none is named. A name also stands
+    /// for its numbered charts, as `game` does for `game-3`.
+    pub(crate) fn outline_of(&self, wanted: &[String]) -> Result<Vec<Section<'_>>, Error> {
+        let mut sections = self.outline();
+        let charts = sections.iter().flat_map(|section| &section.part.charts);
+        let stems = Vec::from_iter(charts.map(|chart| chart.stem.clone()));
+        let names = |name: &String, stem: &str| name == stem || name == family(stem);
+        if let Some(name) = wanted.iter().find(|name| !stems.iter().any(|it| names(name, it))) {
+            let offered = text::distinct(stems.iter().map(|stem| family(stem).to_owned()));
+            return Err(Error::NoSuchChart { name: text::name(name), offered: offered.join(", ") });
+        }
+        for Section { part, unique_stems, .. } in sections.iter_mut().filter(|_| !wanted.is_empty())
+        {
+            let charts = part.charts.drain(..).zip(unique_stems.drain(..));
+            let kept = charts.filter(|(chart, _)| wanted.iter().any(|it| names(it, &chart.stem)));
+            (part.charts, *unique_stems) = kept.unzip();
+        }
+        Ok(sections)
+    }
+}
+
+fn family(stem: &str) -> &str {
+    let numbered = stem.rsplit_once('-').filter(|(_, end)| end.parse::<u32>().is_ok());
+    numbered.map_or(stem, |(family, _)| family)
+}
+
+impl Section<'_> {
+    /// The name of its table's file beside `stems`, those of its charts. One table serves them all.
+    pub fn table_stem(&self, stems: &[String]) -> Option<String> {
+        let first = self.part.charts.first().filter(|_| self.part.table.len() > 0)?;
+        let (start, end) = stems[0].rsplit_once(&first.stem)?;
+        Some(format!("{start}{}{end}", self.part.table_stem.unwrap_or(&first.stem)))
     }
 }
 
@@ -61,6 +97,7 @@ fn part_of(Run { name, entry, record, .. }: &Run) -> Part {
         charts: record.charts(),
         table: record.table(),
         table_stem: record.table_stem(),
+        brief_table: record.brief_table(),
         blocks: [record.results(), record.details()].concat(),
     }
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use stats::Warnings;
 use walkdir::WalkDir;
 
 use crate::error::Error;
@@ -18,6 +19,8 @@ const LARGEST_SUMMARY_MIB: u64 = 64;
 pub struct Run {
     /// Its path below the folder that was searched, or as it was given.
     pub name: String,
+    /// Whether the user chose that name.
+    pub is_named: bool,
     /// The name of its parent; empty for the runs that were given directly.
     pub group: String,
     pub folder: PathBuf,
@@ -35,11 +38,14 @@ pub struct Runs {
 
 impl Runs {
     /// Reads every run that it can. Fails if a folder is missing or no run in it can be read.
+    ///
+    /// A folder that is given as `NAME=DIR` goes by that name.
     pub fn find(folders: &[PathBuf]) -> Result<Self, Error> {
-        let home = if let [only] = folders { only.clone() } else { PathBuf::from(".") };
+        let folders = &Vec::from_iter(folders.iter().map(|given| split_name(given)))[..];
+        let home = if let [(_, only)] = folders { only.to_path_buf() } else { PathBuf::from(".") };
         let mut found = Self { runs: Vec::new(), unreadable: Vec::new(), home };
         let mut seen = BTreeSet::new();
-        for root in folders {
+        for &(chosen, root) in folders {
             for folder in run_folders(root)? {
                 let real = fs::canonicalize(&folder).map_err(store::Error::io("open", &folder))?;
                 if !seen.insert(real.clone()) {
@@ -50,16 +56,19 @@ impl Runs {
                 }
                 let below = folder.strip_prefix(root).unwrap_or(&folder);
                 let is_given = below.as_os_str().is_empty();
-                let name = match folders {
-                    [_] if is_given => Path::new(real.file_name().unwrap_or_default()),
-                    [_] => below,
-                    _ => &folder,
+                let name = match (chosen, folders) {
+                    (Some(chosen), _) if is_given => chosen.into(),
+                    (Some(chosen), _) => Path::new(chosen).join(below),
+                    (None, [_]) if is_given => real.file_name().unwrap_or_default().into(),
+                    (None, [_]) => below.to_owned(),
+                    (None, _) => folder.clone(),
                 };
                 let group = name.parent().filter(|_| !is_given).unwrap_or(Path::new(""));
-                let [name, group] = [name, group].map(|path| path.display().to_string());
+                let [name, group] = [&*name, group].map(|path| path.display().to_string());
                 match load(&folder) {
                     Ok((entry, record)) => {
-                        found.runs.push(Run { name, group, folder, entry, record })
+                        let is_named = chosen.is_some() && is_given;
+                        found.runs.push(Run { name, is_named, group, folder, entry, record })
                     }
                     Err(error) => found.unreadable.push(error.into()),
                 }
@@ -71,10 +80,27 @@ impl Runs {
         Ok(found)
     }
 
+    /// What may have spoiled each run, with its advice.
+    pub fn warnings(&self) -> Warnings {
+        let each = self.runs.iter().flat_map(|Run { name, record, .. }| {
+            Vec::from_iter(record.finding().warnings.iter().map(|warning| warning.about(name)))
+        });
+        each.collect()
+    }
+
     /// Why some runs were left out.
     pub fn unreadable(&self) -> &[Error] {
         &self.unreadable
     }
+}
+
+/// A path that exists is never split, nor one with `=` only in a later part, as `runs/Hash=16`.
+fn split_name(given: &Path) -> (Option<&str>, &Path) {
+    let named = given.to_str().and_then(|text| text.split_once('=')).filter(|(name, folder)| {
+        let (is_name, folder) = (!name.contains('/'), Path::new(folder));
+        !given.exists() && !name.trim().is_empty() && (is_name || folder.exists())
+    });
+    named.map_or((None, given), |(name, folder)| (Some(name), Path::new(folder)))
 }
 
 fn begun_in(folder: &Path) -> Option<&'static Entry> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
-use plots::{Format, Runs, Size, Style, Theme};
+use plots::{Block, Format, Runs, Size, Style, Theme};
 use stats::text::clean;
 
 use crate::Outcome;
@@ -16,10 +16,11 @@ Examples:
   slopfish plot runs/laptop                            every chart of one run, into its folder
   slopfish plot runs/laptop runs/server --out charts   also the two curves overlaid
   slopfish plot results                                every run below results/
-  slopfish plot runs/laptop --format pdf,tex --size 85mm --title '' --out paper
+  slopfish plot runs --paper --out paper               floats, macros and paper.tex
+  slopfish plot Laptop=runs/tune-1 Server=runs/tune-2 --charts nps-compared --paper
   slopfish plot runs/laptop --format png --size 1920x1080 --theme dark --out slides")]
 pub struct Args {
-    /// A run's folder, or a folder with runs below it
+    /// A run's folder, or a folder with runs below it; NAME=DIR gives it a name
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
 
@@ -28,8 +29,18 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Any of svg, png and pdf for charts, and csv, md and tex for their numbers
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "svg,png")]
+    /// For LaTeX: bare figures, floats with captions, tables that fit a column of --size (85mm),
+    /// macros of the headline numbers, and a paper.tex that inputs them, by default in DIR/paper
+    #[arg(long, conflicts_with = "title")]
+    paper: bool,
+
+    /// Only the charts of these names, as in nps,elo, and their tables [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    charts: Vec<String>,
+
+    /// Any of svg, png and pdf for charts, and csv, md and tex for their numbers [default:
+    /// svg,png; --paper adds pdf,tex to those that are named]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
     format: Vec<Format>,
 
     /// Every chart's title, in place of its finding; '' leaves the title out
@@ -48,14 +59,24 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let runs = Runs::find(&args.folders)?;
-    let formats = BTreeSet::from_iter(args.format).into_iter().collect();
-    let style = Style { formats, title: args.title, size: args.size, theme: args.theme };
-    runs.plot(&style, args.out.as_deref(), |files, finding| {
+    let mut formats = Vec::from_iter(BTreeSet::from_iter(args.format));
+    if formats.is_empty() && !args.paper {
+        formats = Style::default().formats;
+    }
+    let (title, size, theme) = (args.title, args.size, args.theme);
+    let style = Style { formats, title, size, theme, is_bare: args.paper };
+    let charts = Vec::from_iter(args.charts.iter().map(|name| name.trim().to_lowercase()));
+    let tell = |files: &[PathBuf], finding: &str| {
         let extensions = files[1..].iter().filter_map(|file| file.extension());
         let others: String = extensions.map(|it| format!(" and .{}", it.display())).collect();
         // The name of a folder that a search found must not steer the terminal.
         _ = writeln!(stdout(), "{}{others}: {finding}", clean(&files[0].to_string_lossy()));
-    })?;
+    };
+    match args.paper {
+        true => runs.write_paper(&charts, &style, args.out.as_deref(), tell)?,
+        false => runs.plot(&charts, &style, args.out.as_deref(), tell)?,
+    }
+    _ = write!(stderr(), "{}", plots::for_terminal(&[Block::Warnings(runs.warnings())]));
     require_all_read(&runs)
 }
 

@@ -22,6 +22,7 @@ mod match_settings;
 mod monitor;
 mod monitor_calls;
 mod monitor_limits;
+mod paper;
 mod plot;
 mod profile;
 mod profile_engines;

@@ -38,6 +38,13 @@ fn each_run_gets_its_own_folder_and_only_a_real_one_sets_the_default() {
 }
 
 #[test]
+fn the_answer_and_the_main_table_come_before_any_counter() {
+    let printed = tune(&Lab::new(), "--threads 1,2 --dry-run");
+    assert!(printed.starts_with("Use "), "{printed}");
+    assert!(["Speed-up", "Counted by the kernel"].map(|it| printed.find(it).unwrap()).is_sorted());
+}
+
+#[test]
 fn a_run_with_no_pick_is_inconclusive_and_saves_nothing() {
     let lab = Lab::new();
     lab.run("tune --threads 5000", 3);

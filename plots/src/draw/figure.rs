@@ -1,9 +1,10 @@
 //! What a chart shows, in the units of its data.
 
-use stats::Warnings;
+use stats::{Warnings, text};
 
 use super::axis::Axis;
 use super::theme::Colour;
+use crate::advice;
 
 pub type Point = (f64, f64);
 
@@ -120,8 +121,16 @@ impl Caption {
         Self { method, ..Self::default() }
     }
 
-    pub fn paragraphs(&self) -> impl Iterator<Item = String> {
-        let warnings = self.warnings.iter().map(|warning| format!("Warning: {warning}"));
-        warnings.chain(self.notes.clone()).chain([self.method.clone()])
+    /// The whole of it, and then ever shorter forms. Advice is for the terminal, and is in none.
+    pub fn forms(&self) -> [Vec<String>; 3] {
+        let (warnings, method) = (advice::warnings_without(&self.warnings), [self.method.clone()]);
+        let count = (!warnings.is_empty()).then(|| {
+            format!("With {}, which the report gives.", text::count(warnings.len(), "warning"))
+        });
+        [
+            [&warnings[..], &self.notes, &method].concat(),
+            [&warnings[..], &method].concat(),
+            [count.as_slice(), &method].concat(),
+        ]
     }
 }

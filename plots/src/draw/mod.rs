@@ -10,6 +10,7 @@ mod lettering;
 mod page;
 mod panel;
 mod pen;
+pub mod phrase;
 mod style;
 mod svg;
 mod theme;
@@ -30,6 +31,12 @@ impl Figure {
         svg::plain(&Page::lay_out(self, &style), &self.title)
     }
 
+    /// Its height over its width.
+    pub fn aspect(&self, style: &Style) -> f64 {
+        let (width, height) = Page::lay_out(self, style).size();
+        f64::from(height) / f64::from(width)
+    }
+
     /// The content of a file; `None` for the format of a table.
     pub fn render(&self, style: &Style, format: Format) -> Result<Option<Vec<u8>>, Error> {
         let page = Page::lay_out(self, style);
@@ -37,7 +44,9 @@ impl Figure {
         let plain = svg::plain(&page, title)?;
         Ok(Some(match format {
             Format::Svg => svg::outlined(&plain)?.into_bytes(),
-            Format::Png => convert::png(&plain, page.shown.pixels(page.size()))?,
+            Format::Png => {
+                convert::png(&plain, page.shown.pixels(page.size()), page.shown.pixels_per_metre())?
+            }
             Format::Pdf => convert::pdf(&plain)?,
             Format::Csv | Format::Markdown | Format::Latex => return Ok(None),
         }))

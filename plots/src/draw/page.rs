@@ -1,9 +1,10 @@
 //! Places a figure's parts from top to bottom, and draws them.
 
 use plotters::prelude::*;
+use stats::text;
 
 use super::axis::Axis;
-use super::figure::{Figure, Panel, Symbol};
+use super::figure::{Caption, Figure, Panel, Symbol};
 use super::font::Font;
 use super::panel::{self, Frame};
 use super::pen::{Pen, Pixel};
@@ -12,6 +13,12 @@ use super::theme::{Colour, Theme};
 use crate::error::Error;
 
 const MARGIN: i32 = 48;
+/// A paper sets its own space around a figure.
+const BARE_MARGIN: i32 = 4;
+/// The last label of the horizontal axis is centred on the panel's edge, at worst.
+const LABEL_OVERHANG: i32 = 30;
+/// A longer footer gives way to a shorter form.
+const MOST_FOOTER_LINES: usize = 6;
 /// The most of the page's width that the labels beside a panel take, and the notes likewise.
 const SIDE_PERCENT: i32 = 30;
 const SIDE_LINE_HEIGHT: i32 = 30;
@@ -26,6 +33,8 @@ pub struct Page {
     /// The size at which it is shown, whatever its own.
     pub shown: Size,
     theme: Theme,
+    is_bare: bool,
+    margin: i32,
     width: i32,
     height: i32,
     x: Axis,
@@ -64,19 +73,34 @@ impl Page {
     fn with_panels(figure: &Figure, style: &Style, width: i32, heights: &[i32]) -> Self {
         let title = style.title.as_ref().unwrap_or(&figure.title);
         let (shown, theme) = (style.size.unwrap_or(Size::USUAL), style.theme);
-        let (x, height) = (figure.x.clone(), MARGIN - 12);
+        let is_bare = style.is_bare;
+        let (margin, height) = if is_bare { (BARE_MARGIN, -18) } else { (MARGIN, MARGIN - 12) };
+        let (x, lines, symbols, panels) = (figure.x.clone(), vec![], vec![], vec![]);
         let mut page =
-            Self { shown, theme, width, height, x, lines: vec![], symbols: vec![], panels: vec![] };
-        let title_font = if width < NARROW_PAGE { Font::NARROW_TITLE } else { Font::TITLE };
-        page.add_paragraph(title, title_font, Colour::Ink, 3);
-        page.add_paragraph(&figure.subtitle, Font::BODY, Colour::Muted, 3);
+            Self { shown, theme, is_bare, margin, width, height, x, lines, symbols, panels };
+        if !is_bare {
+            let title_font = if width < NARROW_PAGE { Font::NARROW_TITLE } else { Font::TITLE };
+            page.add_paragraph(title, title_font, Colour::Ink, 3);
+            page.add_paragraph(&figure.subtitle, Font::BODY, Colour::Muted, 3);
+        }
         page.add_legend(&figure.legend);
         page.add_panels(&figure.panels, heights);
-        for paragraph in figure.caption.paragraphs() {
-            page.add_paragraph(&paragraph, Font::CAPTION, Colour::Muted, 4);
+        if !is_bare {
+            page.add_footer(&figure.caption);
         }
-        page.height += MARGIN - 12;
         page
+    }
+
+    fn add_footer(&mut self, caption: &Caption) {
+        let [whole, shorter, shortest] = caption.forms().map(|paragraphs| {
+            Vec::from_iter(paragraphs.iter().flat_map(|it| self.wrap(it, Font::CAPTION, 4)))
+        });
+        let fitting = [whole, shorter].into_iter().find(|lines| lines.len() <= MOST_FOOTER_LINES);
+        self.height += GAP;
+        for line in fitting.unwrap_or(shortest) {
+            self.add_line(line, self.margin, Font::CAPTION, Colour::Muted);
+        }
+        self.height += MARGIN - 12;
     }
 
     pub fn size(&self) -> (u32, u32) {
@@ -84,7 +108,7 @@ impl Page {
     }
 
     fn text_width(&self) -> i32 {
-        self.width - 2 * MARGIN
+        self.width - 2 * self.margin
     }
 
     fn add_line(&mut self, line: String, left: i32, font: Font, colour: Colour) {
@@ -100,7 +124,7 @@ impl Page {
 
     fn add_paragraph(&mut self, paragraph: &str, font: Font, colour: Colour, usual_lines: usize) {
         for line in self.wrap(paragraph, font, usual_lines) {
-            self.add_line(line, MARGIN, font, colour);
+            self.add_line(line, self.margin, font, colour);
         }
     }
 
@@ -111,11 +135,11 @@ impl Page {
             let widest = lines.iter().map(|line| Font::BODY.width(line)).max().unwrap_or(0);
             let width = LEGEND_SYMBOL_WIDTH + widest;
             let beside =
-                left.filter(|left| lines.len() == 1 && left + width <= self.width - MARGIN);
+                left.filter(|left| lines.len() == 1 && left + width <= self.width - self.margin);
             if beside.is_none() {
                 self.height += if left.is_none() { 64 } else { 44 };
             }
-            let start = beside.unwrap_or(MARGIN);
+            let start = beside.unwrap_or(self.margin);
             self.symbols.push(((start + 20, self.height - 18), *symbol));
             left = Some(if lines.len() > 1 { self.width } else { start + width + 36 });
             for (index, line) in lines.into_iter().enumerate() {
@@ -132,26 +156,32 @@ impl Page {
             let lines = texts.iter().flat_map(|(_, words)| side_lines(words, widest));
             lines.map(|line| Font::BODY.width(&line) + GAP).max().unwrap_or(0)
         };
-        let left = MARGIN + panels.iter().map(|it| room(&it.y.ticks)).max().unwrap_or(0);
+        let left = self.margin + panels.iter().map(|it| room(&it.y.ticks)).max().unwrap_or(0);
         let notes = panels.iter().map(|it| room(&it.side_notes)).max().unwrap_or(0);
-        let right = self.width - MARGIN - notes;
-        for (mut panel, height) in panels.iter().cloned().zip(heights) {
+        let right = self.width - (self.margin + notes).max(LABEL_OVERHANG);
+        for (index, (mut panel, height)) in panels.iter().cloned().zip(heights).enumerate() {
             self.height += GAP;
             self.add_paragraph(&panel.y.title, Font::STRONG, Colour::Ink, 1);
             let top = self.height + 14;
             let frame = Frame { left, right, top, bottom: top + height };
             let frame = if panel.picture().is_some() { frame.squared() } else { frame };
-            self.height = frame.bottom + panel::TICK_LABEL_HEIGHT;
+            let has_labels = self.has_labels_under(index, panels.len());
+            self.height = frame.bottom + if has_labels { panel::TICK_LABEL_HEIGHT } else { 0 };
             self.add_side_texts(&mut panel, frame);
             self.panels.push((panel, frame));
         }
         self.x.drop_crowded_ticks(right - left, |label| Font::BODY.width(label) + 10);
         for line in self.wrap(&self.x.title, Font::STRONG, 1) {
             let width = Font::STRONG.width(&line);
-            let centred = ((left + right - width) / 2).min(self.width - MARGIN - width).max(MARGIN);
+            let centred =
+                ((left + right - width) / 2).min(self.width - self.margin - width).max(self.margin);
             self.add_line(line, centred, Font::STRONG, Colour::Ink);
         }
-        self.height += GAP;
+    }
+
+    /// In a paper, where height is dear, the lowest panel's labels serve all.
+    fn has_labels_under(&self, panel: usize, panels: usize) -> bool {
+        !self.is_bare || panel + 1 == panels
     }
 
     /// The notes, and those labels that need several lines. plotters draws the other labels.
@@ -193,8 +223,12 @@ impl Page {
         for &(at, symbol) in &self.symbols {
             pen.symbol(at, symbol)?;
         }
-        for (panel, frame) in &self.panels {
-            panel::draw(&pen, &self.x, panel, *frame)?;
+        for (index, (panel, frame)) in self.panels.iter().enumerate() {
+            let mut x = self.x.clone();
+            if !self.has_labels_under(index, self.panels.len()) {
+                x.ticks.iter_mut().for_each(|(_, label)| label.clear());
+            }
+            panel::draw(&pen, &x, panel, *frame)?;
         }
         pen.area.present().map_err(Error::drawing)?;
         drop(pen);
@@ -223,6 +257,18 @@ fn widest_side_text(page_width: i32) -> i32 {
     (page_width - 2 * MARGIN) * SIDE_PERCENT / 100
 }
 
+/// They break at a comma, a colon or a bracket if they can, so that an interval stays whole.
 fn side_lines(words: &str, widest: i32) -> Vec<String> {
-    Font::BODY.wrap(words, widest, MOST_SIDE_LINES)
+    let mut lines: Vec<String> = Vec::new();
+    let words = text::clean(words).replace(", ", ",\n").replace(": ", ":\n").replace(" (", "\n(");
+    for phrase in words.lines() {
+        match lines
+            .last_mut()
+            .filter(|last| Font::BODY.width(&format!("{last} {phrase}")) <= widest)
+        {
+            Some(last) => *last += &format!(" {phrase}"),
+            None => lines.extend(Font::BODY.wrap(phrase, widest, MOST_SIDE_LINES)),
+        }
+    }
+    lines
 }

@@ -25,6 +25,8 @@ pub struct Style {
     pub size: Option<Size>,
     /// The colours.
     pub theme: Theme,
+    /// Whether the title, the subtitle and the footer are left to the caption of a paper.
+    pub is_bare: bool,
 }
 
 impl Default for Style {
@@ -34,6 +36,7 @@ impl Default for Style {
             title: None,
             size: None,
             theme: Theme::Light,
+            is_bare: false,
         }
     }
 }
@@ -93,6 +96,20 @@ impl Size {
     pub(crate) const USUAL: Self =
         Self { width: USUAL_PAGE as f64, height: None, is_in_millimetres: false };
     pub(crate) const NARROWEST: Self = Self { width: NARROWEST_PAGE as f64, ..Self::USUAL };
+
+    pub(crate) fn on_paper(width_mm: f64, height_mm: Option<f64>) -> Self {
+        Self { width: width_mm, height: height_mm, is_in_millimetres: true }
+    }
+
+    /// The width and any height, unless it is in pixels.
+    pub(crate) fn millimetres(self) -> Option<(f64, Option<f64>)> {
+        self.is_in_millimetres.then_some((self.width, self.height))
+    }
+
+    /// What a PNG records, so that it prints at this size.
+    pub(super) fn pixels_per_metre(self) -> Option<u32> {
+        self.is_in_millimetres.then(|| (PIXELS_PER_MILLIMETRE * 1000.0).round() as u32)
+    }
 
     /// The width of the page to lay out, on which the text has its own fixed size.
     pub(super) fn page_width(self) -> i32 {

@@ -5,7 +5,7 @@ use sweeps::threads;
 
 use super::rating::{Rating, STRONGER, WEAKER, allowance, elo_axis, legend};
 use super::speed::axis_of_threads;
-use crate::draw::{Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
+use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
 
 const ARROWS: [Shape; 2] = [Shape::ArrowDown, Shape::ArrowUp];
 const REFERENCE: Symbol = Symbol(Shape::Diamond, Colour::Ink);
@@ -16,24 +16,34 @@ pub struct Rival {
     pub games: u32,
 }
 
-pub fn figure(subject: &str, reference: u32, mut rivals: Vec<Rival>, setting: String) -> Figure {
-    rivals.sort_by_key(|rival| rival.threads);
+/// Elo over `x`, an axis of threads, and what its symbols mean.
+pub fn panel(
+    x: &Axis,
+    reference: u32,
+    rivals: &[Rival],
+    height: i32,
+) -> (Panel, Vec<(Symbol, String)>) {
     let ratings: Vec<_> = rivals.iter().map(|rival| rival.rating).collect();
-    let counts = rivals.iter().map(|rival| rival.threads).chain([reference]);
-    let x = axis_of_threads(counts);
-    let y = elo_axis(&format!("Elo against {}", threads(reference)), &ratings);
+    let y = elo_axis(&format!("Elo against {}", threads(reference)), &ratings).thinned_for(height);
     let mut marks = vec![
         Mark::Dashed(vec![(x.at(0.0), 0.0), (x.at(1.0), 0.0)], Colour::Muted),
         Mark::Symbol((f64::from(reference), 0.0), REFERENCE),
     ];
-    for rival in &rivals {
+    for rival in rivals {
         marks.extend(rival.rating.marks(&y, ARROWS, |elo| (f64::from(rival.threads), elo)));
     }
+    let mut legend = legend(&ratings, ARROWS);
+    legend.insert(0, (REFERENCE, "Reference".to_owned()));
+    (Panel::new(y, height, marks), legend)
+}
+
+pub fn figure(subject: &str, reference: u32, mut rivals: Vec<Rival>, setting: String) -> Figure {
+    rivals.sort_by_key(|rival| rival.threads);
+    let x = axis_of_threads(rivals.iter().map(|rival| rival.threads).chain([reference]));
+    let (panel, legend) = panel(&x, reference, &rivals, 560);
     let results = rivals.iter().map(|Rival { threads: count, rating, games }| {
         format!("{}: {} in {}. ", threads(*count), rating.elo, text::count(games, "game"))
     });
-    let mut legend = legend(&ratings, ARROWS);
-    legend.insert(0, (REFERENCE, "Reference".to_owned()));
     Figure {
         title: title(reference, &rivals),
         subtitle: format!(
@@ -42,7 +52,7 @@ pub fn figure(subject: &str, reference: u32, mut rivals: Vec<Rival>, setting: St
         ),
         legend,
         x,
-        panels: vec![Panel::new(y, 560, marks)],
+        panels: vec![panel],
         caption: Caption { notes: vec![results.collect()], ..Caption::of(setting) },
     }
 }

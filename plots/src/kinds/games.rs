@@ -1,6 +1,8 @@
 //! What matches, tournaments and tuning runs share: their conditions, and their engines.
 
-use arbiter::{Adjudication, Conditions, EngineSpec, MatchSummary, Protocol, UsageTotals};
+use arbiter::{
+    Adjudication, Conditions, EngineSpec, MatchSummary, Protocol, TimeControl, UsageTotals,
+};
 use stats::text;
 
 use crate::table::{Block, Cell, Digits, Table, UNAVAILABLE};
@@ -18,20 +20,80 @@ pub fn time_control(game: &MatchSummary) -> String {
     if first == second { first } else { format!("{first} against {second}") }
 }
 
-/// The machines and the method, in one line.
+/// "2 s a game and 0.02 s a move".
+pub fn in_words(control: TimeControl) -> String {
+    let seconds = |time: std::time::Duration| format!("{} s", time.as_millis() as f64 / 1000.0);
+    match control {
+        TimeControl::Clock { period_moves, base, increment } => {
+            let period = period_moves
+                .map_or("a game".to_owned(), |it| format!("for {}", text::count(it, "move")));
+            let more =
+                (!increment.is_zero()).then(|| format!(" and {} a move", seconds(increment)));
+            format!("{} {period}{}", seconds(base), more.unwrap_or_default())
+        }
+        TimeControl::MoveTime(time) => format!("{} a move", seconds(time)),
+        TimeControl::Nodes(nodes) => format!("{} a move", text::count(nodes, "node")),
+    }
+}
+
+/// The control that most `players` have, and then who has which other.
+pub fn controls<'a>(
+    players: impl Iterator<Item = (&'a str, &'a EngineSpec)>,
+    conditions: &Conditions,
+) -> String {
+    let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
+    for (name, spec) in players {
+        let own = spec.time_control.or(conditions.settings.time_control);
+        let own = own.map_or("no time control".to_owned(), in_words);
+        match groups.iter_mut().find(|group| group.0 == own) {
+            Some((_, names)) => names.push(name),
+            None => groups.push((own, vec![name])),
+        }
+    }
+    let usual = conditions.settings.time_control.map(in_words);
+    groups.sort_by_key(|(control, names)| {
+        std::cmp::Reverse((names.len(), Some(control) == usual.as_ref()))
+    });
+    let each = groups.iter().enumerate().map(|(index, (control, names))| match names[..] {
+        _ if index == 0 => control.clone(),
+        [only] => format!("{control} for {}", text::name(only)),
+        _ => format!("{control} for {} entrants", names.len()),
+    });
+    Vec::from_iter(each).join(", but ")
+}
+
+/// How the openings were used; nothing for a single game.
+pub fn pairing(Conditions { settings, book, .. }: &Conditions) -> Option<&'static str> {
+    match (settings.games, book.positions) {
+        (..2, _) => None,
+        (_, ..2) => Some("one opening, with the colours alternating"),
+        (games, _) if games.is_multiple_of(2) => Some("each opening played with both colours"),
+        _ => Some("each opening but the last played with both colours"),
+    }
+}
+
+/// The machines and the method, in one line. It leaves out what the matches do not share.
 pub fn setting<'a>(games: impl Iterator<Item = &'a MatchSummary> + Clone) -> String {
     let machines = text::processors(games.clone().flat_map(|game| &game.conditions.processors));
-    let controls = text::distinct(games.map(time_control)).join(", ");
-    format!("{machines} · time control {controls} · paired openings, colours swapped")
+    let shared = |part: &dyn Fn(&MatchSummary) -> String| {
+        let all = text::distinct(games.clone().map(part));
+        <[String; 1]>::try_from(all).ok().map(|[only]| only).filter(|it| !it.is_empty())
+    };
+    let controls = shared(&|game| {
+        controls(game.engines.iter().map(|it| (&*it.name, &it.spec)), &game.conditions)
+    });
+    let pairing = shared(&|game| pairing(&game.conditions).unwrap_or_default().to_owned());
+    Vec::from_iter([Some(machines), controls, pairing].into_iter().flatten()).join(" · ")
 }
 
 pub fn conditions(conditions: &Conditions, control: String) -> [(&'static str, String); 6] {
     let Conditions { settings, book, processors, game_cores, .. } = conditions;
     let (openings, seed) = (text::count(book.positions, "position"), settings.seed);
+    let pairing = pairing(conditions).map(|words| format!("; {words}"));
     let limit = settings.max_memory_mib.map_or("none".to_owned(), |mib| format!("{mib} MiB"));
     [
         ("Time control", format!("{control}, with a margin of {} ms", settings.time_margin_ms)),
-        ("Openings", format!("a book of {openings}, seed {seed}; each played with both colours")),
+        ("Openings", format!("a book of {openings}, seed {seed}{}", pairing.unwrap_or_default())),
         ("Memory limit", limit),
         ("Adjudication", format!("loss {}; draw {}", rule(settings.resign), rule(settings.draw))),
         ("Processor", text::processors(processors)),

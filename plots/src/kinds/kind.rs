@@ -7,7 +7,7 @@ use arbiter::AnalysisSummary;
 use stats::Finding;
 
 use crate::draw::Figure;
-use crate::table::{Block, Table};
+use crate::table::{Block, Cell, Table};
 
 /// A kind of run, implemented by its summary.
 pub trait Kind: Any {
@@ -32,6 +32,14 @@ pub trait Kind: Any {
         None
     }
 
+    /// The same for runs that the user has named, if it would not otherwise show their names.
+    fn together_by_name(runs: &[(&str, &Self)]) -> Option<Part>
+    where
+        Self: Sized,
+    {
+        Self::together(runs)
+    }
+
     /// Whether nothing is left to resume.
     fn is_finished(&self) -> bool;
 
@@ -52,6 +60,16 @@ pub trait Kind: Any {
     /// The name of that table's file, if it is not the first chart's.
     fn table_stem(&self) -> Option<&'static str> {
         None
+    }
+
+    /// The table for a paper, if the whole one would fill pages.
+    fn brief_table(&self) -> Option<Table> {
+        None
+    }
+
+    /// The headline numbers, each under the end of its macro's name.
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        Vec::new()
     }
 
     /// What follows the answer, in the terminal and in the report.
@@ -98,6 +116,7 @@ pub struct Part {
     pub(crate) charts: Vec<Chart>,
     pub(crate) table: Table,
     pub(crate) table_stem: Option<&'static str>,
+    pub(crate) brief_table: Option<Table>,
     pub(crate) blocks: Vec<Block>,
 }
 
@@ -121,6 +140,11 @@ impl Part {
             ..Self::default()
         }
     }
+}
+
+/// For [`Kind::numbers`].
+pub fn numbers<const N: usize>(named: [(&str, Cell); N]) -> Vec<(String, Cell)> {
+    named.map(|(name, cell)| (name.to_owned(), cell)).into()
 }
 
 /// As few pieces as `most` allows, of about equal size.

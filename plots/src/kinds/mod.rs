@@ -49,7 +49,8 @@ pub struct Entry {
     pub is_compared_by_folder: bool,
     pub is_begun_in: fn(&Path) -> bool,
     pub open: fn(&Path, bool) -> Opened,
-    pub together: fn(&[NamedRun]) -> Option<Part>,
+    /// The flag says whether the user chose their names.
+    pub together: fn(&[NamedRun], bool) -> Option<Part>,
 }
 
 impl Entry {
@@ -61,10 +62,11 @@ impl Entry {
             is_compared_by_folder: false,
             is_begun_in: K::is_begun_in,
             open: |folder, is_cut| Ok(Box::new(K::open(folder, is_cut)?)),
-            together: |runs| {
+            together: |runs, are_named| {
                 let own =
                     runs.iter().map(|&(name, run)| Some((name, (run as &dyn Any).downcast_ref()?)));
-                K::together(&own.collect::<Option<Vec<_>>>()?)
+                let own = own.collect::<Option<Vec<_>>>()?;
+                if are_named { K::together_by_name(&own) } else { K::together(&own) }
             },
         }
     }

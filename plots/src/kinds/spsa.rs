@@ -6,7 +6,7 @@ use arbiter::spsa::{Parameter, SpsaSummary};
 use stats::{Finding, text};
 
 use super::games::{self, time_control};
-use super::kind::{Chart, Kind, evenly};
+use super::kind::{Chart, Kind, evenly, numbers};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
 use crate::table::{Block, Cell, Table};
 
@@ -56,6 +56,17 @@ impl Kind for SpsaSummary {
             .done()
     }
 
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        let games = self.tuning.as_ref().map_or(0, |tuning| tuning.games());
+        let elo = self.confirmation.as_ref().and_then(|games| games.elo);
+        let mut all = numbers([("Games", games.into()), ("Elo", Cell::Elo(elo))]);
+        let value = |(option, value): (&Parameter, i64)| {
+            (format!("Value {}", option.name), Cell::number(value as f64, 0))
+        };
+        all.extend(self.tuned().map(value));
+        all
+    }
+
     fn results(&self) -> Vec<Block> {
         let tuned = || self.tuned().map(|(option, value)| (text::clean(&option.name), value));
         let words = tuned().map(|(name, value)| {
@@ -92,8 +103,7 @@ impl Kind for SpsaSummary {
 
 fn figure(tuning: &SpsaSummary, panels: Vec<Panel>) -> Figure {
     let setting = tuning.tuning.as_ref().map(|games| {
-        let count = format!("{} at {}", text::count(games.games(), "game"), time_control(games));
-        [count, text::processors(&games.conditions.processors)].join(" · ")
+        format!("{} · {}", text::count(games.games(), "game"), games::setting([games].into_iter()))
     });
     let legend = [
         (VALUE, "Value"),

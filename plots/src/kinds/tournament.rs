@@ -6,7 +6,7 @@ use arbiter::{Ending, Standing, TournamentSummary, Withdrawn};
 use stats::{Finding, text};
 
 use super::games::{self, Player};
-use super::kind::{Chart, Games, Kind};
+use super::kind::{Chart, Games, Kind, numbers};
 use super::rating::{Rating, elo_axis, legend};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape};
 use crate::table::{Block, Cell, Link, Table};
@@ -43,9 +43,13 @@ impl Kind for TournamentSummary {
         Table::of(&self.standings)
             .column("Place", |it| it.place)
             .column("Entrant", |it| it.name.clone())
+            .key()
             .column("Points", |it| Cell::number(it.points, 1))
+            .key()
             .column("Games", |it| it.games)
+            .minor()
             .column("Elo", |it| Cell::Elo(it.rating))
+            .key()
             .column("Violations", |it| it.violations.len())
             .column("Won", |it| it.wins)
             .column("Drawn", |it| it.draws)
@@ -55,6 +59,35 @@ impl Kind for TournamentSummary {
             .in_csv("Forfeits on time")
             .column("Tie-break", |it| Cell::number(it.tie_break, 2))
             .done()
+    }
+
+    fn brief_table(&self) -> Option<Table> {
+        let flag = |it: &Standing| if it.violations.is_empty() { "" } else { " (violation)" };
+        let table = Table::of(&self.standings)
+            .column("", |it| it.place)
+            .column("Entrant", |it| text::name(&it.name) + flag(it))
+            .key()
+            .column("Points", |it| Cell::number(it.points, 1))
+            .key()
+            .column("Games", |it| it.games)
+            .column("Elo", |it| Cell::Elo(it.rating))
+            .key();
+        Some(table.done())
+    }
+
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        let first = self.standings.first();
+        numbers([
+            ("Entrants", self.standings.len().into()),
+            ("Games", self.games.into()),
+            ("Leader", first.map(|it| text::name(&it.name)).unwrap_or_default().into()),
+            ("LeaderPoints", Cell::number(first.map(|it| it.points), 1)),
+            ("LeaderElo", Cell::Elo(first.and_then(|it| it.rating))),
+            (
+                "Violators",
+                self.standings.iter().filter(|it| !it.violations.is_empty()).count().into(),
+            ),
+        ])
     }
 
     fn results(&self) -> Vec<Block> {
@@ -163,13 +196,16 @@ fn figure(tournament: &TournamentSummary) -> Figure {
             marks,
             side_notes,
         }],
-        caption: Caption::of(format!(
-            "{} · {} · time control {} · paired openings, colours swapped",
-            text::processors(&tournament.conditions.processors),
-            format(tournament),
-            time_control(tournament),
-        )),
+        caption: Caption::of(method(tournament)),
     }
+}
+
+fn method(tournament: &TournamentSummary) -> String {
+    let conditions = &tournament.conditions;
+    let parts =
+        [text::processors(&conditions.processors), format(tournament), time_control(tournament)];
+    Vec::from_iter(parts.into_iter().chain(games::pairing(conditions).map(str::to_owned)))
+        .join(" · ")
 }
 
 /// "round-robin of 30 games".
@@ -178,14 +214,7 @@ fn format(tournament: &TournamentSummary) -> String {
     format!("{kind} of {}", text::count(tournament.games, "game"))
 }
 
-/// Each control that an entrant plays with.
 fn time_control(tournament: &TournamentSummary) -> String {
-    let controls = tournament.standings.iter().filter_map(|standing| {
-        standing
-            .spec
-            .time_control
-            .or(tournament.conditions.settings.time_control)
-            .map(|it| it.to_string())
-    });
-    text::distinct(controls).join(", ")
+    let entrants = tournament.standings.iter().map(|it| (&*it.name, &it.spec));
+    games::controls(entrants, &tournament.conditions)
 }

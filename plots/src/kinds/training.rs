@@ -5,12 +5,13 @@ use std::path::Path;
 use stats::{Finding, text};
 use trainer::{EpochLoss, History};
 
-use super::kind::{Chart, Kind};
+use super::kind::{Chart, Kind, numbers};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
 use crate::table::{Block, Cell, Table};
 
 /// With more epochs, symbols would hide the line.
 const MOST_SYMBOLS: usize = 50;
+const ROWS_IN_BRIEF: usize = 10;
 
 impl Kind for History {
     fn is_begun_in(folder: &Path) -> bool {
@@ -34,16 +35,36 @@ impl Kind for History {
     }
 
     fn table(&self) -> Table {
-        Table::of((1_u32..).zip(&self.losses))
-            .column("Epoch", |(epoch, _)| *epoch)
-            .column("Training loss", |(_, loss)| Cell::number(loss.training, 6))
-            .column("Validation loss", |(_, loss)| Cell::number(loss.validation, 6))
-            .done()
+        losses(self, |_| true)
+    }
+
+    fn brief_table(&self) -> Option<Table> {
+        let (step, last) =
+            (self.losses.len().div_ceil(ROWS_IN_BRIEF) as u32, self.losses.len() as u32);
+        let lowest = self.lowest().map(|(epoch, _)| epoch);
+        Some(losses(self, |epoch| epoch % step == 0 || epoch == last || Some(epoch) == lowest))
+    }
+
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        let (epoch, loss) = self.lowest().unzip();
+        numbers([
+            ("Epochs", self.losses.len().into()),
+            ("BestEpoch", Cell::number(epoch.map(f64::from), 0)),
+            ("Loss", Cell::number(loss, loss.map_or(0, |it| text::decimals_for(it, 4)))),
+        ])
     }
 
     fn results(&self) -> Vec<Block> {
         vec![Block::Warnings(self.finding().warnings)]
     }
+}
+
+fn losses(history: &History, is_shown: impl Fn(u32) -> bool) -> Table {
+    Table::of((1_u32..).zip(&history.losses).filter(|(epoch, _)| is_shown(*epoch)))
+        .column("Epoch", |(epoch, _)| *epoch)
+        .column("Training loss", |(_, loss)| Cell::number(loss.training, 6))
+        .column("Validation loss", |(_, loss)| Cell::number(loss.validation, 6))
+        .done()
 }
 
 fn figure(history: &History) -> Figure {

@@ -85,6 +85,23 @@ impl Cell {
         }
     }
 
+    /// The figure and the ends of any interval, each for use in a sentence.
+    pub(crate) fn in_parts(&self) -> Vec<String> {
+        let figures = self.figures().0;
+        let like = figures.first().copied().flatten().unwrap_or_default();
+        let show = |figure: f64| match *self {
+            Self::Number(_, digits) | Self::Estimate(_, digits) => digits.show(figure, like),
+            _ => text::signed(figure, 0),
+        };
+        let mut parts =
+            Vec::from_iter(figures.iter().map(|it| it.map_or(NO_FIGURE.to_owned(), show)));
+        // Words have no figure, and a bound needs its "at least".
+        if matches!(self, Self::Text(_) | Self::Elo(Some(Elo { estimate: None, .. }))) {
+            parts.splice(..parts.len().min(1), [self.in_words()]);
+        }
+        parts
+    }
+
     /// For a program: the figure, then the ends of any interval, and the decimals that they need.
     pub(super) fn figures(&self) -> (Vec<Option<f64>>, usize) {
         let (figures, digits) = match *self {

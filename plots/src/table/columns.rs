@@ -19,6 +19,18 @@ pub struct Column {
     pub is_figure: bool,
     /// Where each cell leads; empty if none does.
     pub links: Vec<Link>,
+    pub worth: Worth,
+}
+
+/// What becomes of a column when a table is too wide for a paper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Worth {
+    /// All such go before any words are wrapped.
+    Minor,
+    /// It goes if wrapping them is not enough, the rightmost first.
+    Usual,
+    /// It stays.
+    Key,
 }
 
 /// A table in the making, with a row for each of its items.
@@ -44,7 +56,13 @@ impl Table {
                 same.map(|it| it.cells.clone())
             });
             let parts = parts.collect::<Option<Vec<_>>>();
-            stacked.columns.extend(parts.map(|it| Column { cells: it.concat(), ..column.clone() }));
+            // The names now tell the rows apart.
+            let worth = if column.is_figure { column.worth } else { Worth::Minor };
+            stacked.columns.extend(parts.map(|it| Column {
+                cells: it.concat(),
+                worth,
+                ..column.clone()
+            }));
         }
         stacked
     }
@@ -77,12 +95,14 @@ impl<T> Rows<T> {
     pub fn column<C: Into<Cell>>(mut self, heading: &str, cell: impl Fn(&T) -> C) -> Self {
         let cells: Vec<Cell> = self.items.iter().map(|item| cell(item).into()).collect();
         let is_figure = !cells.iter().all(|cell| matches!(cell, Cell::Text(_)));
+        let worth = if self.table.columns.is_empty() { Worth::Key } else { Worth::Usual };
         let (heading, csv_heading) = (heading.to_owned(), heading.to_owned());
         self.table.columns.push(Column {
             heading,
             csv_heading,
             cells,
             is_figure,
+            worth,
             links: Vec::new(),
         });
         self
@@ -107,6 +127,16 @@ impl<T> Rows<T> {
     pub(crate) fn linking(self, link: impl Fn(&T) -> Link) -> Self {
         let links = self.items.iter().map(link).collect();
         self.amend(|column| column.links = links)
+    }
+
+    /// Makes the last column the first to go from a narrow table.
+    pub(crate) fn minor(self) -> Self {
+        self.amend(|column| column.worth = Worth::Minor)
+    }
+
+    /// Keeps the last column in a narrow table, as the first always is.
+    pub(crate) fn key(self) -> Self {
+        self.amend(|column| column.worth = Worth::Key)
     }
 
     /// The table.

@@ -41,7 +41,8 @@ mod tests {
         assert!(markdown.contains("| a,b | at least +300 | n/a |"), "{markdown}");
         assert!(markdown.contains(r"| =A1\|\\input{x}&amp; | −5 (−29 to +21) |"), "{markdown}");
         let row = r"{}=A1$|$\textbackslash{}input\{x\}\& & $-$5 ($-$29 to +21) & 2.0 (1.5 to 2.6)";
-        assert!(latex::table(&table).contains(row), "{}", latex::table(&table));
+        let tabular = latex::Fitted::new(&table, f64::INFINITY).tabular(&mut Default::default());
+        assert!(tabular.contains(row), "{tabular}");
         let terminal = terminal::table(&table);
         assert!(terminal.contains("-5 (-29 to +21)  2.0 ±0.6") && !terminal.contains("b\x1b"));
         assert!(html::table(&table, &|_| None).contains("<td>=A1|\\input{x}&amp;</td>"));

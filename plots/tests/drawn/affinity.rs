@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::records::{HOSTILE, HOSTILE_AS_SHOWN, PROCESSOR, Scratch};
-use crate::svg::{Svg, VERMILION};
+use crate::svg::{BLUE, Svg, VERMILION};
 
 const SKY: &str = "#56B4E9";
 
@@ -103,4 +103,73 @@ fn a_thousand_offenders_share_a_row() {
 #[test]
 fn a_watch_that_saw_nothing_is_no_pass() {
     assert!(draw(&log(1, |_| None)).0.title.starts_with("Inconclusive"));
+}
+
+/// A log of ten seconds with these lines after the sample of their time, and its CPU time.
+fn detailed(cpu_ms: impl Fn(u64) -> Option<u64>, more: &[Value]) -> String {
+    let mut text = String::new();
+    for line in log(10, |_| Some(0)).lines() {
+        let mut record: Value = serde_json::from_str(line).unwrap();
+        let (at_ms, is_sample) = (record["at_ms"].as_u64().unwrap(), record["event"] == "sample");
+        record["cpu_ms"] = json!(cpu_ms(at_ms));
+        text += &format!("{record}\n");
+        for mut extra in more.iter().filter(|it| is_sample && it["at_ms"] == at_ms).cloned() {
+            extra["time"] = record["time"].clone();
+            text += &format!("{extra}\n");
+        }
+    }
+    text
+}
+
+fn usage(at_ms: u64, cpu_ms: u64) -> Value {
+    json!({"at_ms": at_ms, "event": "usage", "cores": "0", "cpu_ms": cpu_ms, "peak_memory_kib": 9})
+}
+
+/// The cores in use at this second, as the axis has it.
+fn cores_at(chart: &Svg, second: &str) -> f32 {
+    let (x, corners) = (chart.place_of(second).0, chart.line(BLUE));
+    let y = corners.iter().find(|corner| corner.0 > x).unwrap().1;
+    let (none, one) = (chart.place_of("0").1, chart.place_of("1.0").1);
+    ((y - none) / (one - none) * 10.0).round() / 10.0
+}
+
+#[test]
+fn an_idle_engine_looks_unlike_a_busy_one_and_one_not_measured_like_neither() {
+    let busy_at_first = |at_ms: u64| Some(at_ms.min(5000));
+    let (chart, _) = draw(&detailed(busy_at_first, &[usage(10_000, 5000)]));
+    assert_eq!([cores_at(&chart, "2"), cores_at(&chart, "8")], [1.0, 0.0]);
+    assert!(chart.says("Limit: 1 core") && !chart.says("unavailable"));
+
+    let totals_alone = [usage(0, 0), usage(5000, 2500), usage(10_000, 7500)];
+    let (chart, _) = draw(&detailed(|_| None, &totals_alone));
+    assert_eq!([cores_at(&chart, "2"), cores_at(&chart, "8")], [0.5, 1.0]);
+    assert!(chart.says("no record of changes of mask"));
+
+    let (chart, _) = draw(&log(10, |_| Some(0)));
+    assert!(chart.says("CPU in use (cores): unavailable") && chart.line(BLUE).is_empty());
+}
+
+#[test]
+fn each_change_of_mask_is_marked_at_its_time_in_the_row_of_that_mask() {
+    let change = |at_ms: u64, before: &str, allowed: &str| {
+        json!({
+            "at_ms": at_ms, "event": "change", "at_us": at_ms * 1000, "by": 1, "pid": 1, "tid": 1,
+            "before": before, "allowed": allowed, "offends": allowed != "0",
+        })
+    };
+    let lines = [
+        json!({"at_ms": 0, "event": "process", "pid": 1, "parent": 0, "name": "a", "role": "judged"}),
+        json!({"at_ms": 0, "event": "threads", "pid": 1, "tids": [1], "allowed": "0"}),
+        change(4000, "0", "1"),
+        change(4000, "1", "0"),
+        change(6000, "0", "0"),
+        json!({"at_ms": 8000, "event": "threads", "pid": 1, "tids": [1], "allowed": "0-1"}),
+    ];
+    let (chart, _) = draw(&detailed(|_| None, &lines));
+    assert!(chart.says("Masks: 3 changes"));
+    for (second, mask) in [("4", "core 1"), ("8", "cores 0-1")] {
+        let (x, y) = (chart.place_of(second).0, chart.place_of(mask).1);
+        let cross = format!("\"{},{} {},{} \"", x - 9.0, y - 9.0, x + 9.0, y + 9.0);
+        assert!(chart.source.contains(&cross), "{cross}");
+    }
 }

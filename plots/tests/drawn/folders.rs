@@ -17,7 +17,7 @@ fn written(scratch: &Scratch, runs: &Runs, out: Option<&Path>) -> Vec<String> {
         assert!(files.iter().all(|file| file.is_file()));
         names.push(files[1].strip_prefix(scratch.path("")).unwrap().display().to_string());
     };
-    runs.plot(&Style::default(), out, note).unwrap();
+    runs.plot(&[], &Style::default(), out, note).unwrap();
     names
 }
 

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod affinity;
+mod captions;
 mod elo;
 mod folders;
 mod imports;

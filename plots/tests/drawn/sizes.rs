@@ -78,8 +78,28 @@ fn no_label_is_cut_or_touches_another() {
                 assert!(!chart.says("…"), "{} at {size}: {:?}", files[0].display(), chart.texts);
                 drawn += 1;
             };
-            scratch.runs().plot(&style, Some(&scratch.path(".out")), check).unwrap();
+            scratch.runs().plot(&[], &style, Some(&scratch.path(".out")), check).unwrap();
             assert_eq!(drawn, charts, "{count} series at {size}");
         }
     }
+}
+
+#[test]
+fn an_overlay_of_troubled_sweeps_fits_a_column_and_its_png_records_its_resolution() {
+    let troubled = ["a", "b", "c", "d", "e", "f"].map(|run| {
+        let mut summary = sweep(run, &[(1, 1e6, false), (22, 1e6, true)]);
+        summary["machine"]["processor"] = json!(format!("The processor of machine {run}"));
+        summary["warnings"] =
+            json!(["Outliers: in 4 of 18 searches nps was far from its repeats."]);
+        (run, summary)
+    });
+    let scratch = Scratch::with(&troubled);
+    let style = Style { formats: vec![Format::Png], size: "85mm".parse().ok(), ..Style::default() };
+    scratch.runs().plot(&["nps-compared".into()], &style, None, |_, _| ()).unwrap();
+    let file = std::fs::File::open(scratch.path("nps-compared.png")).unwrap();
+    let reader = png::Decoder::new(file).read_info().unwrap();
+    let (info, per_metre) = (reader.info(), reader.info().pixel_dims.unwrap().xppu);
+    assert_eq!((f64::from(per_metre) * 0.0254).round(), 300.0);
+    assert_eq!((1000.0 * f64::from(info.width) / f64::from(per_metre)).round(), 85.0);
+    assert!(1000 * info.height / per_metre < 160, "{} pixels tall", info.height);
 }

@@ -90,6 +90,15 @@ impl Svg {
         shapes.map(|node| (number(node, a), number(node, b))).collect()
     }
 
+    /// The corners of the first curve in `colour`.
+    pub fn line(&self, colour: &str) -> Vec<(f32, f32)> {
+        let document = Document::parse(&self.source).unwrap();
+        let mut lines = document.descendants().filter(|it| it.attribute("stroke") == Some(colour));
+        let corners = lines.find_map(|line| line.attribute("points")).unwrap_or_default();
+        let corners = corners.split_whitespace().map(|corner| corner.split_once(',').unwrap());
+        corners.map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).collect()
+    }
+
     /// The centres of the circles in `colour`, less the legend's.
     pub fn circles(&self, colour: &str) -> Vec<(f32, f32)> {
         self.shapes("circle", colour, ["cx", "cy"]).into_iter().skip(1).collect()

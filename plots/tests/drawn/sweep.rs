@@ -17,7 +17,7 @@ fn the_curve_marks_the_pick_the_peak_and_the_vetoes_where_the_axes_say() {
     let chart = nps_chart(sweep("Fish", &MISLEADING));
     assert_eq!(
         chart.title,
-        "Use 1 thread: 256 threads have 20.0% more nps than 1 thread, but are vetoed (shallower)"
+        "Use 1 thread: 256 threads have 20.0% more nps than 1 thread, but search 8.0 plies less deep"
     );
     assert!(chart.says("Pick: 1 thread, 1.00M") && chart.says("Peak: 256 threads, 1.20M"));
     assert!(chart.says(PROCESSOR) && chart.says("Vetoed (shallower): 16, 256."));
@@ -25,11 +25,74 @@ fn the_curve_marks_the_pick_the_peak_and_the_vetoes_where_the_axes_say() {
     let [x1, x4, x16, x256] = ["1", "4", "16", "256"].map(|tick| chart.place_of(tick).0);
     assert!((x256 - x16 - 2.0 * (x4 - x1)).abs() <= 2.0, "the axis is logarithmic");
     let height = |tick| chart.place_of(tick).1;
-    assert_eq!(chart.circles(GREEN), [(x1, height("1.0"))]);
-    assert_eq!(chart.circles(VERMILION), [(x16, height("0.8")), (x256, height("1.2"))]);
-    assert_eq!([height("800k"), height("1.20M")], [height("0.8"), height("1.2")]);
+    let nps = |millions: f32| height("0") + millions * (height("1.0M") - height("0"));
+    let is_at = |centres: Vec<(f32, f32)>, wanted: &[(f32, f32)]| {
+        let is_near = |(a, b): (&(f32, f32), &(f32, f32))| a.0 == b.0 && (a.1 - b.1).abs() <= 1.5;
+        assert!(
+            centres.len() == wanted.len() && centres.iter().zip(wanted).all(is_near),
+            "{centres:?} {wanted:?}"
+        );
+    };
+    let no_plies = chart.texts.iter().rfind(|text| text.words == "0").unwrap().at.1;
+    let plies = |lost: f32| no_plies + lost / 2.0 * (height("−2") - no_plies);
+    is_at(chart.circles(GREEN), &[(x1, nps(1.0)), (x1, plies(0.0))]);
+    is_at(
+        chart.circles(VERMILION),
+        &[(x16, nps(0.8)), (x256, nps(1.2)), (x16, plies(4.0)), (x256, plies(8.0))],
+    );
     assert!(chart.says("Above 32, threads take turns"));
-    assert_eq!(chart.circles(BLUE).len(), 2);
+}
+
+#[test]
+fn a_peak_that_may_be_luck_is_marked_only_if_it_was_picked() {
+    let mut summary = sweep("Fish", &[(1, 1e6, false), (4, 1.02e6, true), (32, 0.99e6, true)]);
+    let chart = nps_chart(summary.clone());
+    assert_eq!(
+        chart.title,
+        "Use 1 thread: more are not clearly faster, and search up to 5.0 plies less deep"
+    );
+    assert!(!chart.says("eak"));
+
+    let mut slower = summary.clone();
+    for point in 1..3 {
+        slower["points"][point]["speedup"] =
+            json!({"mean": 0.99, "interval": {"low": 0.97, "high": 1.01}});
+    }
+    assert!(nps_chart(slower).title.starts_with("Use 1 thread: more are no faster, and search"));
+
+    (summary["method"]["pick"], summary["recommended_threads"]) = (json!("nps"), json!(4));
+    let chart = nps_chart(summary);
+    assert!(chart.says("Pick and peak: 4 threads"));
+    assert!(
+        chart.title.ends_with("not clearly faster than 1 thread, and searches 2.0 plies less deep")
+    );
+}
+
+#[test]
+fn elo_stands_under_depth_where_games_were_played() {
+    let mut summary = sweep("Fish", &MISLEADING);
+    assert!(!nps_chart(summary.clone()).says("Elo"));
+    summary["duels"] = json!([{
+        "threads": 256, "against_threads": 1, "games": 200, "elo": -100.0,
+        "elo_interval": {"low": -140.0, "high": -60.0}, "rival_wins": false, "folder": "",
+    }]);
+    let chart = nps_chart(summary);
+    let top = |title: &str| chart.texts.iter().find(|it| it.words.starts_with(title)).unwrap().at.1;
+    assert!(["Nodes per second", "Depth gained", "Elo against 1 thread"].map(top).is_sorted());
+    assert!(chart.says("Elo: weaker") && chart.says("0.05 s a move"));
+}
+
+#[test]
+fn a_footer_holds_no_advice_and_a_long_one_is_cut_to_its_method() {
+    let mut summary = sweep("Fish", &MISLEADING);
+    summary["warnings"] = json!(["The hypervisor took 9% of the time. Raise --repeats."]);
+    let chart = nps_chart(summary.clone());
+    assert!(chart.says("Warning: The hypervisor took 9% of the time.") && !chart.says("--"));
+
+    summary["warnings"] =
+        (0..12).map(|number| format!("Mishap {number} befell the run.")).collect();
+    let chart = nps_chart(summary);
+    assert!(chart.says(PROCESSOR) && chart.says("With 12 warnings") && !chart.says("Mishap"));
 }
 
 #[test]
@@ -91,13 +154,13 @@ fn failed_and_skipped_counts_keep_their_place_and_break_the_line() {
     let curves = |chart: &Svg| {
         chart.source.matches(&format!("stroke=\"{BLUE}\" stroke-width=\"4\"")).count()
     };
-    assert_eq!(curves(&nps_chart(summary.clone())), 1);
+    assert_eq!(curves(&nps_chart(summary.clone())), 2, "nps and depth");
     summary["gaps"] = json!([
         {"threads": 8, "cause": "failed", "reason": "it crashed"},
         {"threads": 1024, "cause": "skipped", "reason": "it would not fit"},
     ]);
     let chart = nps_chart(summary);
-    assert_eq!(curves(&chart), 2);
+    assert_eq!(curves(&chart), 4);
     assert!(chart.says("Failed: 8. Skipped: 1024."));
     assert!(chart.place_of("1024").0 > chart.place_of("256").0);
 }
@@ -142,6 +205,10 @@ fn an_overlay_names_its_curves_by_what_sets_them_apart() {
     assert_eq!(
         title(&fast),
         format!("At their picks, Other had 3.00 times the nps of {PROCESSOR}")
+    );
+    assert!(
+        !Scratch::with(&[("old", slow), ("new", fast)]).charts()["nps-compared"]
+            .says("Other: Other")
     );
 }
 

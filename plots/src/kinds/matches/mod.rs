@@ -10,7 +10,7 @@ use stats::Finding;
 
 use super::by_threads::{self, Rival};
 use super::games::{self, Player, setting, time_control};
-use super::kind::{Chart, Games, Kind, Part, evenly};
+use super::kind::{Chart, Games, Kind, Part, evenly, numbers};
 use super::rating::Rating;
 use crate::draw::Figure;
 use crate::table::{Block, Cell, Link, Table};
@@ -31,13 +31,11 @@ impl Kind for MatchSummary {
     }
 
     fn together(matches: &[(&str, &Self)]) -> Option<Part> {
-        let games = Vec::from_iter(matches.iter().map(|&(_, game)| game));
-        let figures = evenly(matches, rows::MOST_MATCHES).map(|it| rows::figure(it, games.len()));
-        let mut charts = Vec::from_iter(figures.map(|figure| Chart::new("elo", figure)));
-        charts.extend(elo_by_threads(&games).map(|figure| Chart::new("elo-by-threads", figure)));
-        let table = results(&games);
-        let blocks = vec![Block::Table(table.clone()), Block::paragraph(METHOD)];
-        Some(Part { table, blocks, ..Part::comparing("Matches compared", matches, charts) })
+        Some(compared(matches, false))
+    }
+
+    fn together_by_name(matches: &[(&str, &Self)]) -> Option<Part> {
+        Some(compared(matches, true))
     }
 
     fn is_finished(&self) -> bool {
@@ -49,13 +47,23 @@ impl Kind for MatchSummary {
     }
 
     fn charts(&self) -> Vec<Chart> {
-        let mut charts = vec![Chart::new("elo", rows::figure(&[("", self)], 1))];
+        let mut charts = vec![Chart::new("elo", rows::figure(&[("", self)], 1, false))];
         charts.extend(sprt::figure(self).map(|figure| Chart::new("sprt", figure)));
         charts
     }
 
     fn table(&self) -> Table {
         results(&[self])
+    }
+
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        numbers([
+            ("Elo", Cell::Elo(self.elo)),
+            ("Games", self.games().into()),
+            ("Won", self.wins.into()),
+            ("Drawn", self.draws.into()),
+            ("Lost", self.losses.into()),
+        ])
     }
 
     fn results(&self) -> Vec<Block> {
@@ -92,6 +100,22 @@ impl Kind for MatchSummary {
     }
 }
 
+fn compared(matches: &[(&str, &MatchSummary)], are_named: bool) -> Part {
+    let games = Vec::from_iter(matches.iter().map(|&(_, game)| game));
+    let figures =
+        evenly(matches, rows::MOST_MATCHES).map(|it| rows::figure(it, games.len(), are_named));
+    let mut charts = Vec::from_iter(figures.map(|figure| Chart::new("elo", figure)));
+    charts.extend(elo_by_threads(&games).map(|figure| Chart::new("elo-by-threads", figure)));
+    let table = match are_named {
+        true => {
+            Table::stacked(&Vec::from_iter(matches.iter().map(|(name, it)| (*name, it.table()))))
+        }
+        false => results(&games),
+    };
+    let blocks = vec![Block::Table(table.clone()), Block::paragraph(METHOD)];
+    Part { table, blocks, ..Part::comparing("Matches compared", matches, charts) }
+}
+
 fn players(game: &MatchSummary) -> [Player<'_>; 2] {
     game.engines.each_ref().map(|EngineSummary { name, spec, usage, build, .. }| Player {
         name,
@@ -106,12 +130,19 @@ fn results(games: &[&MatchSummary]) -> Table {
     Table::of(games)
         .column("Engine", |game| game.engines[0].name.clone())
         .column("Opponent", |game| game.engines[1].name.clone())
+        .key()
         .column("Control", |game| time_control(game))
+        .minor()
         .column("Won", |game| game.wins)
+        .minor()
         .column("Drawn", |game| game.draws)
+        .minor()
         .column("Lost", |game| game.losses)
+        .minor()
         .column("Elo", |game| Cell::Elo(game.elo))
+        .key()
         .column("Forfeits", |game| game.incidents.len())
+        .minor()
         .done()
 }
 

@@ -13,8 +13,8 @@ const ARROWS: [Shape; 2] = [Shape::ArrowLeft, Shape::ArrowRight];
 pub const MOST_MATCHES: usize = 40;
 
 /// `matches` holds each run's name and summary, at least one, of so many `comparisons` in all.
-/// The strongest goes on top.
-pub fn figure(matches: &[(&str, &MatchSummary)], comparisons: usize) -> Figure {
+/// The strongest goes on top. Runs that `are_named` by the user go by those names.
+pub fn figure(matches: &[(&str, &MatchSummary)], comparisons: usize, are_named: bool) -> Figure {
     let mut matches = matches.to_vec();
     matches.sort_by(|a, b| Rating::of(b.1.elo).rank().total_cmp(&Rating::of(a.1.elo).rank()));
     let games = || matches.iter().map(|&(_, game)| game);
@@ -30,7 +30,7 @@ pub fn figure(matches: &[(&str, &MatchSummary)], comparisons: usize) -> Figure {
         [None, None] => "Elo of the first engine".to_owned(),
     };
     let x = elo_axis(&x_title, &ratings);
-    let y = Axis::rows("", labels(&matches, &shared));
+    let y = Axis::rows("", labels(&matches, &shared, are_named));
 
     let mut marks = vec![Mark::Dashed(vec![(0.0, y.at(0.0)), (0.0, y.at(1.0))], Colour::Muted)];
     let mut side_notes = Vec::new();
@@ -59,8 +59,15 @@ pub fn figure(matches: &[(&str, &MatchSummary)], comparisons: usize) -> Figure {
 }
 
 /// Says only what differs between the rows; failing that, names the folders.
-fn labels(matches: &[(&str, &MatchSummary)], shared: &[Option<String>; 2]) -> Vec<String> {
+fn labels(
+    matches: &[(&str, &MatchSummary)],
+    shared: &[Option<String>; 2],
+    are_named: bool,
+) -> Vec<String> {
     let controls = text::distinct(matches.iter().map(|(_, game)| time_control(game)));
+    let with_control = |label: String, game: &MatchSummary| {
+        if controls.len() > 1 { format!("{label}, {}", time_control(game)) } else { label }
+    };
     let label = |game: &MatchSummary| {
         let [first, second] = names(game);
         let engines = match shared {
@@ -68,13 +75,13 @@ fn labels(matches: &[(&str, &MatchSummary)], shared: &[Option<String>; 2]) -> Ve
             [Some(_), None] => format!("vs {second}"),
             [None, None] => format!("{first} vs {second}"),
         };
-        if controls.len() > 1 { format!("{engines}, {}", time_control(game)) } else { engines }
+        with_control(engines, game)
     };
     let labels: Vec<_> = matches.iter().map(|(_, game)| label(game)).collect();
-    if text::all_differ(&labels) {
+    if text::all_differ(&labels) && !are_named {
         labels
     } else {
-        matches.iter().map(|(run, _)| text::name(run)).collect()
+        matches.iter().map(|(run, game)| with_control(text::name(run), game)).collect()
     }
 }
 

@@ -4,6 +4,9 @@ use stats::{Estimate, Finding, text};
 use sweeps::{GapCause, Point, SweepSummary};
 
 use crate::draw::{Axis, Caption, Colour, Mark, Panel, Shape, Symbol};
+use crate::kinds::by_threads::Rival;
+use crate::kinds::games::in_words;
+use crate::kinds::rating::Rating;
 use crate::kinds::speed::{axis_of_threads, setting_parts};
 
 pub const ELIGIBLE: Symbol = Symbol(Shape::Dot, Colour::Blue);
@@ -139,6 +142,24 @@ pub fn searches(sweep: &SweepSummary) -> String {
     let more = if sweep.method.goal.is_some() { "at least " } else { "" };
     let repeats = text::count(sweep.method.repeats, "repeat");
     format!("{positions} × {more}{repeats} × {} ms", sweep.method.movetime_ms)
+}
+
+/// The count that the matches of `--confirm` were played against, and its rivals. A match with
+/// illegal moves says nothing about threads.
+pub fn rivals(sweep: &SweepSummary) -> Option<(u32, Vec<Rival>)> {
+    let fair = sweep.duels.iter().filter(|duel| duel.illegal_games == 0);
+    let reference = fair.clone().next()?.against_threads;
+    let duels = fair.filter(|duel| duel.against_threads == reference);
+    let rating = |duel| Rating::of_duel(duel, sweep.duels.len());
+    let rivals =
+        duels.map(|duel| Rival { threads: duel.threads, rating: rating(duel), games: duel.games });
+    Some((reference, rivals.collect()))
+}
+
+/// "matches at 5 s a game and 0.05 s a move".
+pub fn games(sweep: &SweepSummary) -> String {
+    let control = &sweep.method.confirm_tc;
+    format!("matches at {}", control.parse().map_or(control.clone(), in_words))
 }
 
 /// The machine, then `how` it was used, in one line.

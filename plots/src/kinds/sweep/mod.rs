@@ -12,11 +12,10 @@ use std::path::Path;
 use stats::Finding;
 use sweeps::SweepSummary;
 
-use super::by_threads::{self, Rival};
+use super::by_threads;
 use super::kind::{Chart, Kind, Part, evenly};
-use super::rating::Rating;
 use crate::draw::Figure;
-use crate::table::{Block, Table};
+use crate::table::{Block, Cell, Table};
 
 impl Kind for SweepSummary {
     fn is_begun_in(folder: &Path) -> bool {
@@ -28,9 +27,11 @@ impl Kind for SweepSummary {
     }
 
     fn together(sweeps: &[(&str, &Self)]) -> Option<Part> {
-        let figures = evenly(sweeps, overlay::MOST_SWEEPS).map(overlay::figure);
-        let charts = figures.map(|figure| Chart::new("nps-compared", figure));
-        Some(Part::comparing("Sweeps compared", sweeps, charts.collect()))
+        Some(compared(sweeps, false))
+    }
+
+    fn together_by_name(sweeps: &[(&str, &Self)]) -> Option<Part> {
+        Some(compared(sweeps, true))
     }
 
     fn is_finished(&self) -> bool {
@@ -55,6 +56,10 @@ impl Kind for SweepSummary {
         tables::counts(self)
     }
 
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        tables::numbers(self)
+    }
+
     fn results(&self) -> Vec<Block> {
         tables::results(self)
     }
@@ -64,14 +69,15 @@ impl Kind for SweepSummary {
     }
 }
 
-/// From the matches of `--confirm`. One with illegal moves says nothing about threads.
+fn compared(sweeps: &[(&str, &SweepSummary)], are_named: bool) -> Part {
+    let figures = evenly(sweeps, overlay::MOST_SWEEPS).map(|it| overlay::figure(it, are_named));
+    let charts = figures.map(|figure| Chart::new("nps-compared", figure));
+    let brief_table = Some(tables::picks(sweeps));
+    Part { brief_table, ..Part::comparing("Sweeps compared", sweeps, charts.collect()) }
+}
+
 fn elo_by_threads(sweep: &SweepSummary) -> Option<Figure> {
-    let fair = sweep.duels.iter().filter(|duel| duel.illegal_games == 0);
-    let reference = fair.clone().next()?.against_threads;
-    let duels = fair.filter(|duel| duel.against_threads == reference);
-    let rating = |duel| Rating::of_duel(duel, sweep.duels.len());
-    let rivals =
-        duels.map(|duel| Rival { threads: duel.threads, rating: rating(duel), games: duel.games });
-    let method = curve::method(sweep, format!("time control {}", sweep.method.confirm_tc));
-    Some(by_threads::figure(&curve::subject(sweep), reference, rivals.collect(), method))
+    let (reference, rivals) = curve::rivals(sweep)?;
+    let method = curve::method(sweep, curve::games(sweep));
+    Some(by_threads::figure(&curve::subject(sweep), reference, rivals, method))
 }

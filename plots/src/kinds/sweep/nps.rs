@@ -1,30 +1,65 @@
-//! The nps curve, as paired ratios, with the pick and the bare peak.
+//! The main chart: nps by thread count, over the depth and the Elo that say what it is worth.
 
-use stats::text;
-use sweeps::{GapCause, Point, SweepSummary, threads};
+use stats::{Estimate, Finding, Interval, text};
+use sweeps::{GapCause, PickRule, Point, SweepSummary, threads};
 
 use super::curve::{
-    ELIGIBLE, Metric, VETOED, caption, curve, legend, nps, shade_gaps, subtitle, sweep_panel,
-    thread_axis,
+    ELIGIBLE, VETOED, caption, curve, games, legend, nps, rivals, shade_gaps, subtitle,
+    sweep_panel, thread_axis,
 };
-use crate::draw::{Colour, Figure, Mark, Panel, Shape, Symbol};
-use crate::kinds::speed::ratio_axis;
+use crate::draw::{Axis, Colour, Figure, Mark, Panel, Shape, Symbol};
+use crate::kinds::by_threads;
 
-const HEIGHT: i32 = 620;
+const HEIGHT: i32 = 400;
+const LOWER_HEIGHT: i32 = 280;
 const PEAK: Symbol = Symbol(Shape::Frame, Colour::Ink);
 const SAFE_PICK: Symbol = Symbol(Shape::Ring, Colour::Purple);
 
 pub fn figure(sweep: &SweepSummary) -> Figure {
-    let is_compared = sweep.points.len() > 1 && sweep.points.iter().all(|it| it.speedup.is_some());
-    let (mut panel, metric): (_, Metric) = match sweep.baseline().filter(|_| is_compared) {
-        Some(baseline) => (ratio_panel(sweep, baseline), &|point| point.speedup),
-        None => (sweep_panel(sweep, &nps, "Nodes per second", HEIGHT, &[]), &nps),
+    let (finding, x) = (sweep.finding(), thread_axis(sweep));
+    let mut panels = vec![speed_panel(sweep, &finding), depth_panel(sweep)];
+    let mut legend = legend(&panels, &[(SAFE_PICK, "Safe pick"), (PEAK, "nps peak")]);
+    let mut caption = caption(sweep, &finding);
+    caption.notes.insert(0, exclusions(sweep));
+    if let Some((reference, rivals)) = rivals(sweep) {
+        let (panel, meanings) = by_threads::panel(&x, reference, &rivals, LOWER_HEIGHT);
+        panels.push(panel);
+        // The panel's title names the reference, and a colour may mean something else above.
+        let meanings = meanings.into_iter().skip(1);
+        legend.extend(
+            meanings.map(|(symbol, name)| (symbol, format!("Elo: {}", name.to_lowercase()))),
+        );
+        caption.method += &format!(" · {}", games(sweep));
+    }
+    Figure { caption, title: finding.headline, subtitle: subtitle(sweep), legend, x, panels }
+}
+
+/// From zero, so that noise looks as small as it is. Where it can, an interval is that of the
+/// paired ratio, which leaves out how positions differ.
+fn speed_panel(sweep: &SweepSummary, finding: &Finding) -> Panel {
+    let is_paired = sweep.points.len() > 1 && sweep.points.iter().all(|it| it.speedup.is_some());
+    let baseline = sweep.baseline().filter(|_| is_paired);
+    let paired = |point: &Point| {
+        let (ratio, scale) = (point.speedup?, baseline?.nps);
+        let interval =
+            ratio.interval.map(|to| Interval { low: to.low * scale, high: to.high * scale });
+        Some(Estimate { mean: ratio.mean * scale, interval })
     };
+    let metric = |point: &Point| paired(point).or(nps(point));
+    let level = Vec::from_iter(baseline.map(|it| level_line(sweep, it.nps)));
+    let mut panel = sweep_panel(sweep, &metric, "Nodes per second", HEIGHT, &level);
+
+    // Some count is always the fastest, if only by luck.
+    let is_real = |&peak: &u32| {
+        finding.differences.iter().any(|it| it.name == threads(peak) && it.estimate.mean > 1.0)
+    };
+    let peak =
+        sweep.peak_nps_threads.filter(|it| sweep.method.pick == PickRule::Nps || is_real(it));
     let safe = sweep.safe_threads.filter(|&safe| Some(safe) != sweep.recommended_threads);
     let roles = [
         (sweep.recommended_threads, "pick", None),
         (safe, "safe pick", Some(SAFE_PICK)),
-        (sweep.peak_nps_threads, "peak", Some(PEAK)),
+        (peak, "peak", Some(PEAK)),
     ];
     for point in &sweep.points {
         let held: Vec<_> = roles.iter().filter(|role| role.0 == Some(point.threads)).collect();
@@ -39,34 +74,37 @@ pub fn figure(sweep: &SweepSummary) -> Figure {
                 .push(Mark::Callout(at, format!("{}{rest}: {value}", initial.to_uppercase())));
         }
     }
-    let (panels, finding) = (vec![panel], sweep.finding());
-    let mut caption = caption(sweep, &finding);
-    caption.notes.insert(0, exclusions(sweep));
-    Figure {
-        caption,
-        title: finding.headline,
-        subtitle: subtitle(sweep),
-        legend: legend(&panels, &[(SAFE_PICK, "Safe pick"), (PEAK, "Bare nps peak")]),
-        x: thread_axis(sweep),
-        panels,
-    }
+    panel
 }
 
-/// Ratios on the left, and on the right the nps that each stands for.
-fn ratio_panel(sweep: &SweepSummary, baseline: &Point) -> Panel {
-    let x = thread_axis(sweep);
-    let mut marks = vec![Mark::Dashed(vec![(x.at(0.0), 1.0), (x.at(1.0), 1.0)], Colour::Muted)];
-    marks.extend(curve(sweep, &|point| point.speedup, ELIGIBLE, &[VETOED]));
-    let title = format!(
-        "nps over that of {}, paired (left), and nodes per second (right)",
-        threads(baseline.threads)
-    );
-    let y = ratio_axis(&title, marks.iter().flat_map(Mark::points).map(|(_, ratio)| ratio), 0.1);
-    let absolute = |(ratio, _): &(f64, String)| (*ratio, text::si(ratio * baseline.nps));
-    let side_notes = y.ticks.iter().rev().map(absolute).collect();
-    let mut panel = Panel { y, height: HEIGHT, marks, side_notes };
+/// Beside one thread's on the same positions, which is what a veto rests on.
+fn depth_panel(sweep: &SweepSummary) -> Panel {
+    let is_compared = sweep.points.iter().any(|it| it.threads > 1 && it.depth_gain.is_some());
+    let Some(own) = sweep.point(1).and_then(|one| one.depth).filter(|_| is_compared) else {
+        return sweep_panel(
+            sweep,
+            &|point| point.depth,
+            "Depth reached (plies)",
+            LOWER_HEIGHT,
+            &[],
+        );
+    };
+    let gain = |point: &Point| {
+        if point.threads == 1 { Some(Estimate::default()) } else { point.depth_gain }
+    };
+    let marks = [vec![level_line(sweep, 0.0)], curve(sweep, &gain, ELIGIBLE, &[VETOED])].concat();
+    let title =
+        format!("Depth gained over 1 thread, which reached {} (plies)", text::decimal(own.mean, 1));
+    let plies = marks.iter().flat_map(Mark::points).map(|(_, plies)| plies);
+    let y = Axis::linear(&title, plies.chain([-1.0, 1.0])).thinned_for(LOWER_HEIGHT);
+    let mut panel = Panel::new(y, LOWER_HEIGHT, marks);
     shade_gaps(sweep, &mut panel);
     panel
+}
+
+fn level_line(sweep: &SweepSummary, height: f64) -> Mark {
+    let x = thread_axis(sweep);
+    Mark::Dashed(vec![(x.at(0.0), height), (x.at(1.0), height)], Colour::Muted)
 }
 
 /// The counts that cannot be picked, grouped by cause.

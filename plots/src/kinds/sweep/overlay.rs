@@ -21,8 +21,8 @@ const SERIES: [Symbol; 6] = [
 pub const MOST_SWEEPS: usize = SERIES.len();
 
 /// `sweeps` holds each run's name and summary, at most [`MOST_SWEEPS`].
-pub fn figure(sweeps: &[(&str, &SweepSummary)]) -> Figure {
-    let names = names(sweeps);
+pub fn figure(sweeps: &[(&str, &SweepSummary)], are_named: bool) -> Figure {
+    let names = names(sweeps, are_named);
     let marks = |metric: Metric| {
         let series = sweeps.iter().zip(SERIES);
         series
@@ -67,22 +67,27 @@ pub fn figure(sweeps: &[(&str, &SweepSummary)]) -> Figure {
 
 /// What is particular to each sweep, then what they have in common.
 fn caption<'a>(names: &[String], sweeps: impl Iterator<Item = &'a SweepSummary>) -> Caption {
-    let each: Vec<_> = sweeps.map(|sweep| caption_parts(sweep, searches(sweep))).collect();
-    let joined = |parts: &[String], common: bool| {
+    let parts = |sweep: &SweepSummary| {
+        [vec![text::name(&sweep.engine.name)], caption_parts(sweep, searches(sweep))].concat()
+    };
+    let each = Vec::from_iter(sweeps.map(parts));
+    let joined = |parts: &[String], common: bool, name: &str| {
         let chosen =
             parts.iter().filter(|part| each.iter().all(|all| all.contains(part)) == common);
-        chosen.cloned().collect::<Vec<_>>().join(" · ")
+        // A sweep may be named after its engine or its processor.
+        Vec::from_iter(chosen.filter(|part| !name.contains(&text::name(part))).cloned()).join(" · ")
     };
-    let own = names.iter().zip(&each).map(|(name, parts)| (name, joined(parts, false)));
+    let own = names.iter().zip(&each).map(|(name, parts)| (name, joined(parts, false, name)));
     let own = own.filter(|(_, own)| !own.is_empty()).map(|(name, own)| format!("{name}: {own}"));
     let notes: Vec<_> = own.collect();
-    let common = each.first().map(|parts| joined(parts, true)).filter(|line| !line.is_empty());
+    let common = each.first().map(|parts| joined(parts, true, "")).filter(|line| !line.is_empty());
     let lead = if notes.is_empty() { "" } else { "All: " };
     Caption { notes, ..Caption::of(common.map(|line| format!("{lead}{line}")).unwrap_or_default()) }
 }
 
-/// The first of engine, processor, both, and folder that tells the sweeps apart.
-fn names(sweeps: &[(&str, &SweepSummary)]) -> Vec<String> {
+/// Unless they `are_named` by the user, the first of engine, processor, both, and folder that tells
+/// the sweeps apart.
+fn names(sweeps: &[(&str, &SweepSummary)], are_named: bool) -> Vec<String> {
     let ways: [fn(&SweepSummary) -> String; 4] = [
         |sweep| text::name(&sweep.engine.name),
         |sweep| text::name(&sweep.machine.processor),
@@ -90,6 +95,6 @@ fn names(sweeps: &[(&str, &SweepSummary)]) -> Vec<String> {
         |sweep| format!("{}, {}", subject(sweep), text::name(&sweep.machine.processor)),
     ];
     let mut choices = ways.iter().map(|way| sweeps.iter().map(|(_, sweep)| way(sweep)).collect());
-    let distinct = choices.find(|names: &Vec<String>| text::all_differ(names));
+    let distinct = choices.find(|names: &Vec<String>| !are_named && text::all_differ(names));
     distinct.unwrap_or_else(|| sweeps.iter().map(|(run, _)| text::name(run)).collect())
 }

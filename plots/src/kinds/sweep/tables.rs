@@ -4,7 +4,7 @@ use stats::{Estimate, text};
 use sweeps::{PickRule, Point, SweepSummary, Veto, VetoCause, threads};
 
 use super::curve::{nps, searches};
-use crate::kinds::speed;
+use crate::kinds::{kind, speed};
 use crate::table::{Block, Cell, Digits, Table};
 
 const PAIRED: &str = "Each search is divided by the smallest count’s search of the same position, a \
@@ -63,10 +63,41 @@ pub fn counts(sweep: &SweepSummary) -> Table {
             Cell::Number(row.1.map(|it| it.worst_overrun_ms), Digits::Fixed(1, " ms"))
         })
         .in_csv("Overrun (ms)")
+        .minor()
         .column("Memory", |row| Cell::Number(row.1.and_then(memory), Digits::Fixed(0, " MiB")))
         .in_csv("MiB")
+        .minor()
         .column("Status", |row| row.2.clone())
         .done()
+}
+
+fn pick(sweep: &SweepSummary) -> Option<&Point> {
+    sweep.point(sweep.recommended_threads?)
+}
+
+/// A row for each named sweep.
+pub fn picks(sweeps: &[(&str, &SweepSummary)]) -> Table {
+    Table::of(sweeps.iter().map(|(name, sweep)| (*name, pick(sweep))))
+        .column("Run", |row| row.0)
+        .column("Pick", |row| Cell::number(row.1.map(|it| f64::from(it.threads)), 0))
+        .column("nps", |row| Cell::Estimate(row.1.and_then(nps), Digits::Short))
+        .column("Depth", |row| Cell::Estimate(row.1.and_then(|it| it.depth), Digits::places(1)))
+        .done()
+}
+
+pub fn numbers(sweep: &SweepSummary) -> Vec<(String, Cell)> {
+    let (pick, peak) = (pick(sweep), sweep.peak_nps_threads.and_then(|it| sweep.point(it)));
+    let count = |point: Option<&Point>| Cell::number(point.map(|it| f64::from(it.threads)), 0);
+    let gains = sweep.depth_finding().differences.into_iter().map(|it| -it.estimate.mean);
+    kind::numbers([
+        ("Pick", count(pick)),
+        ("Nps", Cell::Estimate(pick.and_then(nps), Digits::Short)),
+        ("Speedup", Cell::Estimate(pick.and_then(|it| it.speedup), Digits::places(2))),
+        ("Depth", Cell::Estimate(pick.and_then(|it| it.depth), Digits::places(1))),
+        ("Peak", count(peak)),
+        ("PeakSpeedup", Cell::Estimate(peak.and_then(|it| it.speedup), Digits::places(2))),
+        ("PliesLost", Cell::number(gains.filter(|&lost| lost > 0.0).reduce(f64::max), 1)),
+    ])
 }
 
 /// Such as "nps peak, veto: shallower".

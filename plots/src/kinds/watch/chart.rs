@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use monitor::{Offence, Role, Target, WatchSummary};
 use stats::text::{self, duration, time_unit};
 
+use super::cpu;
 use super::facts::target;
 use super::timeline::{Column, Timeline};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
@@ -20,7 +21,11 @@ const ELSEWHERE: Symbol = Symbol(Shape::Square, Colour::Faint);
 pub fn figure(timeline: &Timeline) -> Figure {
     let watch = &timeline.summary;
     let (unit, unit_ms) = time_unit(watch.duration_ms);
-    let mut panels = vec![totals(timeline, unit_ms), last_cores(timeline, unit_ms)];
+    let mut panels = vec![timeline.cpu.panel(&watch.setup.cores, unit_ms)];
+    panels.extend(timeline.masks.panel(unit_ms, ROW_HEIGHT));
+    panels.push(totals(timeline, unit_ms));
+    let ran_outside = timeline.stretches(|column| column.ran_outside).iter().any(|it| it.1);
+    panels.extend(ran_outside.then(|| last_cores(timeline, unit_ms)));
     panels.extend((!watch.offences.is_empty()).then(|| offenders(watch, unit_ms)));
     let entries = [
         (PINNED, format!("Pinned to {}", watch.setup.cores.in_words())),
@@ -32,18 +37,26 @@ pub fn figure(timeline: &Timeline) -> Figure {
         let mut marks = panels.iter().flat_map(|panel| &panel.marks);
         marks.any(|mark| matches!(mark, Mark::Block(.., colour) if *colour == symbol.1))
     };
-    let legend = entries.into_iter().filter(|entry| is_used(entry.0)).collect();
+    let mut legend =
+        vec![(cpu::LIMIT, format!("Limit: {}", text::count(watch.setup.cores.len(), "core")))];
+    legend.extend(timeline.masks.legend());
+    legend.extend(entries.into_iter().filter(|entry| is_used(entry.0)));
+    let unlogged = watch
+        .setup
+        .evidence
+        .is_none()
+        .then(|| "This log has no record of changes of mask.".to_owned());
     let state = if watch.ending.is_some() { "" } else { " The watch is unfinished." };
     Figure {
         title: watch.finding().headline,
         subtitle: format!(
-            "Watching {}. Each column shows its worst sample; a blank means that no thread was seen.{state}",
+            "Watching {}. Threads are shown at their worst sample, and a blank means that none was seen.{state}",
             watched(watch)
         ),
         legend,
         x: Axis::spanning(&format!("Time ({unit})"), watch.duration_ms.max(1) as f64 / unit_ms),
         panels,
-        caption: Caption::of(caption(watch)),
+        caption: Caption { notes: Vec::from_iter(unlogged), ..Caption::of(caption(watch)) },
     }
 }
 
@@ -54,7 +67,8 @@ fn watched(watch: &WatchSummary) -> String {
     match names.len() {
         0 => match &watch.setup.target {
             Target::Name(name) => text::name(name),
-            _ => text::name(&target(watch)),
+            Target::Command(words) => text::name(words.first().map_or("", |program| program)),
+            Target::Pid(_) => target(watch),
         },
         1..=MOST_ROWS => names.join(", "),
         many => format!("{many} programs"),
@@ -89,12 +103,15 @@ fn totals(timeline: &Timeline, unit_ms: f64) -> Panel {
     let blocks = layers.into_iter().flat_map(|(Symbol(_, colour), height)| {
         let stretches = timeline.stretches(height).into_iter().filter(|stretch| stretch.1 > 0);
         stretches.map(move |([from, to], threads)| {
-            let visible = (threads as f64).max(most * 0.02);
+            let visible = (threads as f64).max(most * 0.08);
             Mark::Block((from / unit_ms, 0.0), (to / unit_ms, visible), colour)
         })
     });
-    let title = format!("Threads (at most {most} at once)");
-    Panel::new(Axis::counting(&title, most * 1.1), 360, blocks.collect())
+    let title = "Threads";
+    let mut y = Axis::counting(title, most);
+    y.ticks = vec![(0.0, "0".to_owned()), (most, most.to_string())];
+    y.ticks.dedup();
+    Panel::new(y, 110, blocks.collect())
 }
 
 fn bar(row: usize, [from, to]: [f64; 2], unit_ms: f64, Symbol(_, colour): Symbol) -> Mark {

@@ -1,7 +1,9 @@
 //! A watch of an engine's affinity.
 
 mod chart;
+mod cpu;
 pub mod facts;
+mod masks;
 mod timeline;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use monitor::{LOG_FILE, WatchSummary};
 use stats::{Finding, text};
 
 use self::timeline::Timeline;
-use super::kind::{Chart, Kind};
+use super::kind::{Chart, Kind, numbers};
 use crate::table::{Block, Cell, Table};
 
 const METHOD: &str = "Each sample reads, from /proc, every thread’s allowed mask and the CPU that \
@@ -67,6 +69,15 @@ impl Kind for Watch {
             .done()
     }
 
+    fn brief_table(&self) -> Option<Table> {
+        let rows = Table::of(totals(&self.timeline.summary));
+        Some(rows.column("Over the watch", |row| row.1).column("Value", |row| row.2.clone()).done())
+    }
+
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        numbers(totals(&self.timeline.summary).map(|(name, _, cell)| (name, cell)))
+    }
+
     fn results(&self) -> Vec<Block> {
         facts::evidence(&self.timeline.summary, self.log.as_deref())
     }
@@ -93,4 +104,18 @@ impl Kind for Watch {
             Block::paragraph(METHOD),
         ]
     }
+}
+
+/// Each with its macro's name, and its name in a table.
+fn totals(watch: &WatchSummary) -> [(&'static str, &'static str, Cell); 5] {
+    let usage = watch.usage.as_ref().filter(|usage| usage.peak_memory_kib.is_some());
+    let cores = usage.map(|usage| usage.cpu_ms as f64 / watch.duration_ms.max(1) as f64);
+    let mib = usage.and_then(|usage| usage.peak_memory_kib).map(|kib| kib as f64 / 1024.0);
+    [
+        ("Seconds", "Length (s)", Cell::number(watch.duration_ms as f64 / 1000.0, 1)),
+        ("Threads", "Most threads at once", watch.most_threads.into()),
+        ("Offenders", "Threads in violation", Cell::number(watch.offending_threads as f64, 0)),
+        ("Cores", "Mean CPU in use (cores)", Cell::number(cores, 2)),
+        ("Memory", "Peak memory (MiB)", Cell::number(mib, 1)),
+    ]
 }

@@ -4,6 +4,9 @@ use std::path::Path;
 
 use monitor::{Event, LogReader, Sample, WatchSummary};
 
+use super::cpu::CpuUse;
+use super::masks::Masks;
+
 const COLUMNS: usize = 400;
 /// A sample speaks for at most this many planned intervals; after that, the chart is blank.
 const INTERVALS_HELD: u64 = 3;
@@ -21,12 +24,15 @@ pub struct Column {
 
 pub struct Timeline {
     pub summary: WatchSummary,
+    pub cpu: CpuUse,
+    pub masks: Masks,
     columns: Vec<Column>,
 }
 
 impl Timeline {
     pub fn blank(summary: WatchSummary) -> Self {
-        Self { summary, columns: vec![Column::default(); COLUMNS] }
+        let (cpu, masks) = (CpuUse::over(&summary), Masks::over(summary.duration_ms, COLUMNS));
+        Self { summary, cpu, masks, columns: vec![Column::default(); COLUMNS] }
     }
 
     /// Streams the log twice: for its verdict and length, then for the columns.
@@ -40,6 +46,8 @@ impl Timeline {
             if record.at_ms > end_ms {
                 break;
             }
+            timeline.cpu.add(&record);
+            timeline.masks.add(&record, &timeline.summary.setup.cores);
             if let Event::Sample(sample) = record.event
                 && let Some((from_ms, earlier)) = latest.replace((record.at_ms, sample))
             {

@@ -6,12 +6,14 @@ use stats::{Contrasts, Estimate, Finding, Mean, UsualVariance, WarningKind, perc
 
 use super::speed::Speeds;
 use super::threads;
+use super::why::with_depth;
 use crate::{Point, SweepSummary, VetoCause};
 
 impl SweepSummary {
     /// What the sweep shows about nps, with its pick and its warnings.
     pub fn finding(&self) -> Finding {
-        self.finding.clone().unwrap_or_else(|| {
+        // An earlier release stored a headline that said nothing of depth.
+        self.finding.clone().map(|stored| with_depth(self, stored)).unwrap_or_else(|| {
             let ratio = |point: &Point| {
                 Some((point.threads, Mean::behind(point.speedup?, self.freedom(point), f64::ln)))
             };
@@ -93,7 +95,7 @@ pub(super) fn of_speed(sweep: &SweepSummary, speeds: &Speeds) -> Finding {
             ratios.finding(headline, |&count| threads(count), f64::exp)
         }
     };
-    Finding { warnings: sweep.warnings.clone(), ..finding }
+    with_depth(sweep, Finding { warnings: sweep.warnings.clone(), ..finding })
 }
 
 /// The pick's own gain, or else the greatest real difference, or else the bound on all of them.

@@ -10,6 +10,7 @@ mod speed;
 mod tests;
 mod veto;
 mod warnings;
+mod why;
 
 use std::collections::BTreeMap;
 
