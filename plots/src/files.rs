@@ -34,7 +34,7 @@ impl Runs {
         out: Option<&Path>,
         mut written: impl FnMut(&[PathBuf], &str),
     ) -> Result<(), Error> {
-        for section in self.outline_of(charts)? {
+        for section in self.outline_of(charts, false)? {
             let (part, run) = (&section.part, section.run);
             let own_folder = run.filter(|_| out.is_none()).map(|run| &*run.folder);
             let folder = own_folder.or(out).unwrap_or(&self.home);
@@ -46,8 +46,9 @@ impl Runs {
                     written(&files, &text::clean(&figure.title));
                 }
             }
-            if let Some(stem) = section.table_stem(stems) {
-                save_table(part, style, folder, &stem, &mut written)?;
+            if let Some([own, unique]) = &section.table_stems {
+                let stem = if own_folder.is_some() { own } else { unique };
+                save_table(part, style, folder, stem, &mut written)?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use stats::text;
 
 use crate::error::Error;
-use crate::kinds::{KINDS, Part};
+use crate::kinds::{Chart, Games, KINDS, Part, clocks};
 use crate::runs::{Run, Runs};
 
 const LONGEST_PREFIX: usize = 80;
@@ -16,11 +16,18 @@ pub struct Section<'a> {
     pub run: Option<&'a Run>,
     /// Each chart's file name in a folder that it shares with the charts of other runs.
     pub unique_stems: Vec<String>,
+    /// That of its one table, in its run's own folder and in a shared one.
+    pub table_stems: Option<[String; 2]>,
 }
 
 impl Runs {
     /// Comparisons first, then each run.
     pub(crate) fn outline(&self) -> Vec<Section<'_>> {
+        self.outline_with(|_, _| Vec::new())
+    }
+
+    /// `more` gives further charts of a run, beside those of its part.
+    fn outline_with(&self, more: impl Fn(&Run, &Part) -> Vec<Chart>) -> Vec<Section<'_>> {
         let (mut sections, mut namer) = (Vec::new(), Namer::default());
         // A chart of several runs stands for their own charts of the same name.
         let mut shared = BTreeSet::new();
@@ -49,15 +56,37 @@ impl Runs {
             let mut part = part_of(run);
             part.charts.retain(|chart| !shared.contains(&(&run.folder, Some(chart.stem.clone()))));
             let prefix = if self.runs.len() > 1 || run.is_named { run.name.as_str() } else { "" };
-            sections.push(namer.section(part, Some(run), prefix));
+            let more = more(run, &part);
+            let mut section = namer.section(part, Some(run), prefix);
+            section.unique_stems.extend(more.iter().map(|chart| namer.name(prefix, &chart.stem)));
+            section.part.charts.extend(more);
+            sections.push(section);
         }
         sections
     }
 
     /// The outline with only the `wanted` charts, or with all if none is named. A name also stands
-    /// for its numbered charts, as `game` does for `game-3`.
-    pub(crate) fn outline_of(&self, wanted: &[String]) -> Result<Vec<Section<'_>>, Error> {
-        let mut sections = self.outline();
+    /// for its numbered charts, as `game` does for `game-3`. Where space `is_dear`, no game's clocks
+    /// are drawn as a mere example.
+    pub(crate) fn outline_of(
+        &self,
+        wanted: &[String],
+        is_dear: bool,
+    ) -> Result<Vec<Section<'_>>, Error> {
+        let numbers = wanted
+            .iter()
+            .filter_map(|name| name.strip_prefix(clocks::STEM)?.strip_prefix('-')?.parse().ok());
+        let numbers = Vec::from_iter(numbers);
+        let mut sections = self.outline_with(|run, part| {
+            let is_due =
+                wanted.iter().any(|it| it == clocks::STEM) || !is_dear && !part.charts.is_empty();
+            let has_games = matches!(run.record.games(), Some(Games::Saved));
+            // A summary that was copied without its games still has its own charts.
+            has_games
+                .then(|| clocks::of_saved(&run.folder, &numbers, is_due).ok())
+                .flatten()
+                .unwrap_or_default()
+        });
         let charts = sections.iter().flat_map(|section| &section.part.charts);
         let stems = Vec::from_iter(charts.map(|chart| chart.stem.clone()));
         let names = |name: &String, stem: &str| name == stem || name == family(stem);
@@ -65,28 +94,22 @@ impl Runs {
             let offered = text::distinct(stems.iter().map(|stem| family(stem).to_owned()));
             return Err(Error::NoSuchChart { name: text::name(name), offered: offered.join(", ") });
         }
-        for Section { part, unique_stems, .. } in sections.iter_mut().filter(|_| !wanted.is_empty())
-        {
+        for section in sections.iter_mut().filter(|_| !wanted.is_empty()) {
+            let Section { part, unique_stems, table_stems, .. } = section;
             let charts = part.charts.drain(..).zip(unique_stems.drain(..));
             let kept = charts.filter(|(chart, _)| wanted.iter().any(|it| names(it, &chart.stem)));
             (part.charts, *unique_stems) = kept.unzip();
+            // No table holds the clocks.
+            table_stems.take_if(|_| part.charts.iter().all(|it| family(&it.stem) == clocks::STEM));
         }
         Ok(sections)
     }
 }
 
 fn family(stem: &str) -> &str {
-    let numbered = stem.rsplit_once('-').filter(|(_, end)| end.parse::<u32>().is_ok());
-    numbered.map_or(stem, |(family, _)| family)
-}
-
-impl Section<'_> {
-    /// The name of its table's file beside `stems`, those of its charts. One table serves them all.
-    pub fn table_stem(&self, stems: &[String]) -> Option<String> {
-        let first = self.part.charts.first().filter(|_| self.part.table.len() > 0)?;
-        let (start, end) = stems[0].rsplit_once(&first.stem)?;
-        Some(format!("{start}{}{end}", self.part.table_stem.unwrap_or(&first.stem)))
-    }
+    let is_number =
+        |(at, _): &(usize, &str)| stem[at + 1..].starts_with(|it: char| it.is_ascii_digit());
+    stem.match_indices('-').find(is_number).map_or(stem, |(at, _)| &stem[..at])
 }
 
 fn part_of(Run { name, entry, record, .. }: &Run) -> Part {
@@ -108,8 +131,16 @@ struct Namer(BTreeSet<String>);
 
 impl Namer {
     fn section<'a>(&mut self, part: Part, run: Option<&'a Run>, prefix: &str) -> Section<'a> {
-        let unique_stems = part.charts.iter().map(|chart| self.name(prefix, &chart.stem)).collect();
-        Section { part, run, unique_stems }
+        let unique_stems =
+            Vec::from_iter(part.charts.iter().map(|chart| self.name(prefix, &chart.stem)));
+        // One table serves all of a part's charts, and is named after the first.
+        let table_stems = part.charts.first().filter(|_| part.table.len() > 0).map(|first| {
+            let own = part.table_stem.unwrap_or(&first.stem);
+            let unique =
+                if own == first.stem { unique_stems[0].clone() } else { self.name(prefix, own) };
+            [own.to_owned(), unique]
+        });
+        Section { part, run, unique_stems, table_stems }
     }
 
     fn name(&mut self, prefix: &str, stem: &str) -> String {

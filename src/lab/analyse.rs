@@ -124,7 +124,7 @@ fn draw(analysis: &AnalysisSummary, out: &Path, interrupt: &AtomicBool) -> anyho
     let progress = Progress::new(charts.len() as u64, 0);
     for (drawn, chart) in (1..).zip(&charts).take_while(|_| !interrupt.load(Relaxed)) {
         chart.save(out)?;
-        progress.update(drawn, "charts, as game-N and board-N in SVG and PNG");
+        progress.update(drawn, "charts, as game-N, board-N and clocks-N");
     }
     Ok(())
 }

@@ -194,10 +194,10 @@ fn runs_are_named_and_charts_are_chosen() {
         0,
     );
     assert_eq!(files(&lab, "out", ".pdf"), ["nps-compared.pdf"]);
-    ["My laptop", "Node 7"]
-        .map(|name| assert_has(&lab.read("out/nps-compared.svg"), &format!("\n{name}\n")));
-    [r"\MyLaptopPick", r"\NodeSevenPick"]
-        .map(|name| assert_has(&lab.read("out/numbers.tex"), name));
+    for (name, pick) in [("My laptop", r"\MyLaptopPick"), ("Node 7", r"\NodeSevenPick")] {
+        assert_has(&lab.read("out/nps-compared.svg"), &format!("\n{name}\n"));
+        assert_has(&lab.read("out/numbers.tex"), pick);
+    }
 
     lab.run("plot Hash=16 --charts panels --out one", 0);
     assert_eq!(files(&lab, "one", ""), ["panels.png", "panels.svg"]);

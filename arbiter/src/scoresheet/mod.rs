@@ -69,6 +69,8 @@ pub struct Fault {
     pub words: String,
     /// Whether it ended the game, in the last position.
     pub is_forfeit: bool,
+    /// Whether its clock ran out.
+    pub is_on_time: bool,
     /// The squares of the move that was refused there.
     pub refused: Option<String>,
 }
@@ -173,7 +175,7 @@ fn faults(game: &Subject) -> Vec<Fault> {
         let words = format!("forfeited {how}{}", detail.unwrap_or_default());
         let refused =
             game.tag("FaultMove").and_then(|text| Some(Step::read(&position, text)?.squares));
-        faults.push(Fault { side, words, is_forfeit: true, refused });
+        faults.push(Fault { side, words, is_forfeit: true, is_on_time: how == "on time", refused });
         if game.result() == "*" {
             faults.push(Fault { side: 1 - side, ..faults[0].clone() });
         }
@@ -182,7 +184,13 @@ fn faults(game: &Subject) -> Vec<Fault> {
         let usage = GameUsage::from_tags(side, |name| game.tag(name)).flatten();
         faults.extend(usage.into_iter().flat_map(|it| it.violations).map(|(resource, seen)| {
             let words = format!("{}: {seen}", resource.offence());
-            Fault { side: index_of(side), words, is_forfeit: false, refused: None }
+            Fault {
+                side: index_of(side),
+                words,
+                is_forfeit: false,
+                is_on_time: false,
+                refused: None,
+            }
         }));
     }
     faults

@@ -8,7 +8,7 @@ use store::Error;
 use super::Scoresheet;
 use crate::driver::folder::GAMES_FILE;
 use crate::pgn::{GameRecord, RawGame, Reader};
-use crate::{Subject, open_text};
+use crate::{Ending, Subject, open_text};
 
 /// A run's `games.pgn`, or its `games.pgn.gz`.
 pub struct SavedGames(PathBuf);
@@ -20,6 +20,8 @@ pub struct Listing {
     pub number: usize,
     /// Whether it was forfeited, or a limit was broken in it.
     pub has_fault: bool,
+    /// Whether a clock ran out.
+    pub is_lost_on_time: bool,
 }
 
 impl SavedGames {
@@ -38,7 +40,11 @@ impl SavedGames {
                     |side| record.usage[side].as_ref().is_some_and(|it| !it.violations.is_empty());
                 let has_fault =
                     record.incident.is_some() || Color::ALL.into_iter().any(broke_limit);
-                Listing { number: record.number as usize, has_fault }
+                Listing {
+                    number: record.number as usize,
+                    has_fault,
+                    is_lost_on_time: record.ending == Ending::TimeLoss,
+                }
             }));
         })?;
         Ok(listings)

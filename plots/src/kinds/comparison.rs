@@ -5,7 +5,7 @@ use std::path::Path;
 use stats::{Finding, text};
 use sweeps::compare::{ComparisonSummary, Standing, Threshold};
 
-use super::kind::{Chart, Kind};
+use super::kind::{Chart, Kind, numbers};
 use super::speed::{self, ratio_axis, setting_parts};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
 use crate::table::{Block, Cell, Digits, Table};
@@ -44,12 +44,25 @@ impl Kind for ComparisonSummary {
         Table::of(&self.engines)
             .column("Engine", |it| it.contender.name.clone())
             .column("Ratio", |it| Cell::Estimate(it.ratio, Digits::places(3)))
+            .key()
             .column(level, |it| match it.search_ms {
                 Some(ms) => Cell::Number(Some(ms), Digits::places(1)),
                 None => Cell::Number(it.nps, Digits::Short),
             })
             .column("Searches", |it| it.searches)
+            .minor()
             .done()
+    }
+
+    /// The second engine's ratio is `Ratio`, and the third's `RatioThree`.
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        let ratio = |engine: &Standing| Cell::Estimate(engine.ratio, Digits::places(3));
+        let mut all = numbers([("Engines", self.engines.len().into())]);
+        all.extend((1..).zip(&self.engines).skip(1).map(|(number, engine)| match number {
+            2 => ("Ratio".to_owned(), ratio(engine)),
+            _ => (format!("Ratio {number}"), ratio(engine)),
+        }));
+        all
     }
 
     fn results(&self) -> Vec<Block> {

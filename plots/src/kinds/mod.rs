@@ -12,6 +12,7 @@ pub mod watch;
 
 // What several kinds share.
 mod by_threads;
+pub mod clocks;
 mod games;
 mod kind;
 mod rating;

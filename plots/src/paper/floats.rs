@@ -11,7 +11,7 @@ use crate::table::latex::{FIND_PICTURES, Fitted, POINTS_PER_MILLIMETRE, Pictures
 /// Of a caption's warnings together, and of its notes. More would crowd out the figure.
 const MOST_LETTERS: usize = 900;
 /// A table that needs more floats is cut short.
-const MOST_FLOATS: usize = 4;
+const MOST_FLOATS: usize = 6;
 /// In millimetres. A caption that leaves less runs across both columns.
 const LEAST_ROOM: f64 = 100.0;
 
@@ -71,13 +71,14 @@ impl Floats<'_> {
             let parts =
                 [Some(finding.clone()), fitted.constants(), method.clone(), Some(warnings.clone())];
             let caption = Vec::from_iter(parts.into_iter().flatten()).join(" ");
-            (slot.room_beside(&caption), slot, fitted, caption)
+            let room = slot.room_beside(&caption);
+            // The rules take a line, and the note on rows may take another.
+            let pages = fitted.pages(((room / LINE_HEIGHT) as usize).saturating_sub(2));
+            (room >= LEAST_ROOM && pages.len() <= 2, slot, fitted, caption, pages)
         };
-        let usual = Some(in_slot(self.sheet.usual)).filter(|it| it.0 >= LEAST_ROOM);
-        let (room, slot, fitted, caption) = usual.unwrap_or_else(|| in_slot(self.sheet.wide));
+        let usual = Some(in_slot(self.sheet.usual)).filter(|(is_roomy, ..)| *is_roomy);
+        let (_, slot, fitted, caption, pages) = usual.unwrap_or_else(|| in_slot(self.sheet.wide));
 
-        // The rules take a line, and the note on rows may take another.
-        let pages = fitted.pages(((room / LINE_HEIGHT) as usize).saturating_sub(2));
         let mut floats = String::from_iter(fitted.omission().map(|it| format!("% {it}\n")));
         for (index, rows) in pages.iter().take(MOST_FLOATS).enumerate() {
             let share = format!(" Rows {} to {} of {}.", rows.start + 1, rows.end, table.len());

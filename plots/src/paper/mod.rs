@@ -51,7 +51,7 @@ impl Runs {
         out: Option<&Path>,
         mut written: impl FnMut(&[PathBuf], &str),
     ) -> Result<(), Error> {
-        let (sheet, sections) = (Sheet::of(style.size)?, self.outline_of(charts)?);
+        let (sheet, sections) = (Sheet::of(style.size)?, self.outline_of(charts, true)?);
         let mut bare = Style { is_bare: true, ..style.clone() };
         bare.formats.retain(|format| ![Format::Pdf, Format::Latex].contains(format));
         bare.formats.insert(0, Format::Pdf);
@@ -73,8 +73,8 @@ impl Runs {
             written(&files, &text::clean(&figure.title));
         }
         for section in &sections {
-            if let Some(stem) = section.table_stem(&section.unique_stems) {
-                save_table(&section.part, &bare, &folder, &stem, &mut written)?;
+            if let Some([_, stem]) = &section.table_stems {
+                save_table(&section.part, &bare, &folder, stem, &mut written)?;
             }
         }
         save_pictures(&draft.pictures, &folder)?;
@@ -95,7 +95,7 @@ impl Runs {
 
 impl<'a> Draft<'a> {
     fn add(&mut self, section: &'a Section, is_alone: bool, sheet: &Sheet, style: &Style) {
-        let Section { part, run, unique_stems } = section;
+        let Section { part, run, unique_stems, table_stems } = section;
         // A lone run's macros keep their names when a new measurement has another folder.
         let name = match run {
             Some(run) if is_alone && !run.is_named => run.entry.title,
@@ -120,8 +120,9 @@ impl<'a> Draft<'a> {
             self.figures.push((&chart.figure, stem, style));
             inputs.push((format!("{stem}-figure.tex"), float, format!("Its float, fig:{stem}.")));
         }
-        if let Some(stem) = section.table_stem(unique_stems) {
-            let (float, omission) = floats.table(part, &stem);
+        let has_rows = part.brief_table.as_ref().is_none_or(|brief| brief.len() > 0);
+        if let Some([_, stem]) = table_stems.as_ref().filter(|_| has_rows) {
+            let (float, omission) = floats.table(part, stem);
             let description = format!("A table, tab:{stem}. {}", omission.unwrap_or_default());
             inputs.push((format!("{stem}-table.tex"), float, text::clean(&description)));
         }
@@ -130,8 +131,14 @@ impl<'a> Draft<'a> {
     }
 
     fn article(&self, sheet: &Sheet) -> String {
-        // LaTeX holds back only so many floats, and a table may be several.
-        let floats = (4 * self.inputs.len()).to_string();
+        // LaTeX holds back only so many floats.
+        let floats = self
+            .inputs
+            .iter()
+            .map(|input| input.1.matches("\\caption").count())
+            .sum::<usize>()
+            .max(1)
+            .to_string();
         let preamble = PREAMBLE.replace("GEOMETRY", &sheet.geometry()).replace("FLOATS", &floats);
         format!(
             "{preamble}\\begin{{document}}\n\\section*{{Results}}\n\\suppressfloats[t]\n{}\\end{{document}}\n",

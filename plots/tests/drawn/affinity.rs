@@ -160,7 +160,12 @@ fn each_change_of_mask_is_marked_at_its_time_in_the_row_of_that_mask() {
     let lines = [
         json!({"at_ms": 0, "event": "process", "pid": 1, "parent": 0, "name": "a", "role": "judged"}),
         json!({"at_ms": 0, "event": "threads", "pid": 1, "tids": [1], "allowed": "0"}),
+        json!({
+            "at_ms": 4000, "event": "stray", "pid": 1, "tid": 1, "name": "a", "since_ms": 4000,
+            "cause": "change", "allowed": "1", "last_cpu": 0, "again": false,
+        }),
         change(4000, "0", "1"),
+        json!({"at_ms": 4000, "event": "stray_ended", "tid": 1}),
         change(4000, "1", "0"),
         change(6000, "0", "0"),
         json!({"at_ms": 8000, "event": "threads", "pid": 1, "tids": [1], "allowed": "0-1"}),

@@ -121,7 +121,7 @@ fn a_sweeps_own_matches_show_which_way_a_bound_points() {
     let chart = &Scratch::with(&[("run", summary)]).charts()["elo-by-threads"];
     assert_eq!(chart.title, "Playing with 2 threads gains at least 183 Elo over 1 thread");
     assert!(
-        ["4 threads: at most −183", "8 threads: won all, too few", "lost all"]
+        ["4 threads: at most −183", "8 threads: ahead, too few", "behind"]
             .iter()
             .all(|bound| chart.says(bound))
     );

@@ -3,6 +3,7 @@
 
 mod affinity;
 mod captions;
+mod clocks;
 mod elo;
 mod folders;
 mod imports;

@@ -67,7 +67,7 @@ fn every_kind(count: usize) -> Scratch {
 
 #[test]
 fn no_label_is_cut_or_touches_another() {
-    for (count, charts) in [(1, 9), (12, 49)] {
+    for (count, charts) in [(1, 10), (12, 50)] {
         let scratch = every_kind(count);
         for size in ["85mm", "85x100mm", "1920x1080"] {
             let mut style = Style::default();

@@ -73,7 +73,7 @@ impl Svg {
     }
 
     pub fn says(&self, words: &str) -> bool {
-        self.texts.iter().any(|text| text.words.contains(words))
+        Vec::from_iter(self.texts.iter().map(|text| &*text.words)).join(" ").contains(words)
     }
 
     /// The anchor of the first text that is exactly `words`.

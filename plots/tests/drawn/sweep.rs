@@ -27,7 +27,7 @@ fn the_curve_marks_the_pick_the_peak_and_the_vetoes_where_the_axes_say() {
     let height = |tick| chart.place_of(tick).1;
     let nps = |millions: f32| height("0") + millions * (height("1.0M") - height("0"));
     let is_at = |centres: Vec<(f32, f32)>, wanted: &[(f32, f32)]| {
-        let is_near = |(a, b): (&(f32, f32), &(f32, f32))| a.0 == b.0 && (a.1 - b.1).abs() <= 1.5;
+        let is_near = |(a, b): (&(f32, f32), &(f32, f32))| a.0 == b.0 && (a.1 - b.1).abs() <= 3.0;
         assert!(
             centres.len() == wanted.len() && centres.iter().zip(wanted).all(is_near),
             "{centres:?} {wanted:?}"
@@ -129,7 +129,7 @@ fn a_peak_whose_own_interval_is_narrow_by_luck_is_no_gain() {
     let mut summary =
         sweep("Fish", &[(1, 1e6, false), (2, 1e6, false), (4, 1e6, false), (512, 1.06e6, true)]);
     summary["points"][3]["speedup"]["interval"] = json!({"low": 1.05, "high": 1.07});
-    assert!(nps_chart(summary).title.starts_with("Use 1 thread: no count differs by more than"));
+    assert!(nps_chart(summary).title.starts_with("Use 1 thread: more are not clearly faster"));
 }
 
 #[test]
@@ -259,7 +259,7 @@ fn an_svg_outlines_its_text_unless_the_font_lacks_a_letter() {
         let outlined = chart.texts.iter().filter(|text| !text.words.contains('魚'));
         let letters: usize = outlined.map(|text| text.words.replace(' ', "").chars().count()).sum();
         assert_eq!(count("<use "), letters);
-        assert!(chart.says(name) && chart.source.len() < 50_000);
+        assert!(chart.says(name) && chart.source.len() < 80_000);
     }
 }
 

@@ -5,10 +5,11 @@ mod diagram;
 
 use std::path::Path;
 
-use arbiter::{Advantage, AnalysisSummary, Diagram, Review};
+use arbiter::{Advantage, AnalysisSummary, Diagram, Review, Scoresheet};
 use stats::Finding;
 
-use super::kind::{Chart, Games, Kind};
+use super::clocks;
+use super::kind::{Chart, Games, Kind, numbers};
 use crate::table::{Block, Cell, Link, Table};
 
 /// A table shows this many plies of a line.
@@ -37,7 +38,11 @@ impl Kind for AnalysisSummary {
             let board = Diagram::of(review).map(|it| diagram::figure(self, review, &it));
             let named =
                 |stem, figure: Option<_>| Some(Chart::new(&format!("{stem}-{key}"), figure?));
-            [named("game", course::figure(self, review)), named("board", board)]
+            [
+                named("game", course::figure(self, review)),
+                named("board", board),
+                named(clocks::STEM, clocks::figure(&Scoresheet::reviewed(review))),
+            ]
         });
         charts.flatten().collect()
     }
@@ -59,6 +64,42 @@ impl Kind for AnalysisSummary {
             true => table.column("Source", |(review, _)| review.source.clone()).done(),
             false => table.done(),
         }
+    }
+
+    /// The marked moves.
+    fn brief_table(&self) -> Option<Table> {
+        if self.reviews.iter().any(|it| !it.lines.is_empty()) {
+            return None;
+        }
+        let marked = self.reviews.iter().flat_map(|review| {
+            review
+                .moves
+                .iter()
+                .filter(|played| played.is_notable())
+                .map(move |played| (review, played))
+        });
+        let table = Table::of(marked)
+            .column("Game", |(review, _)| review.number)
+            .column("Move", |(_, played)| played.to_string())
+            .key()
+            .column("After", |(_, played)| {
+                played.advantage.map(|it| it.to_string()).unwrap_or_default()
+            })
+            .set_right()
+            .column("Better", |(_, played)| start_of(&played.better, 1))
+            .column("Refutation", |(_, played)| start_of(&played.refutation, PLIES_SHOWN));
+        Some(table.done())
+    }
+
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        let marked = |mark: &str| {
+            self.reviews.iter().flat_map(|it| &it.moves).filter(|it| it.mark == mark).count()
+        };
+        numbers([
+            ("Games", self.reviews.len().into()),
+            ("Blunders", marked("??").into()),
+            ("Mistakes", marked("?").into()),
+        ])
     }
 
     fn table_stem(&self) -> Option<&'static str> {
@@ -95,10 +136,6 @@ fn describe(review: &Review, key: &str, names_source: bool) -> Vec<Block> {
     }
     let shown =
         |advantage: Option<Advantage>| advantage.map(|it| it.to_string()).unwrap_or_default();
-    let start = |line: &Option<String>, plies| {
-        let line = compact(line.as_deref().unwrap_or_default());
-        Vec::from_iter(line.split(' ').take(plies)).join(" ")
-    };
     let table =
         Table::of(review.moves.iter().enumerate().filter(|(_, played)| played.is_notable()))
             .column("Move", |(_, played)| played.to_string())
@@ -108,11 +145,16 @@ fn describe(review: &Review, key: &str, names_source: bool) -> Vec<Block> {
             .set_right()
             .column("After", |(_, played)| shown(played.advantage))
             .set_right()
-            .column("Better", |(_, played)| start(&played.better, 1))
-            .column("Refutation", |(_, played)| start(&played.refutation, PLIES_SHOWN));
+            .column("Better", |(_, played)| start_of(&played.better, 1))
+            .column("Refutation", |(_, played)| start_of(&played.refutation, PLIES_SHOWN));
     let place = if names_source { format!(" at {source}") } else { String::new() };
     let game = format!("game {number}{place}: {white} against {black}, {result}");
     vec![Block::Answer(format!("{} ({game}).", review.finding())), board, table.into()]
+}
+
+fn start_of(line: &Option<String>, plies: usize) -> String {
+    let line = compact(line.as_deref().unwrap_or_default());
+    Vec::from_iter(line.split(' ').take(plies)).join(" ")
 }
 
 fn ranking(position: &Review) -> Table {
