@@ -54,7 +54,7 @@ impl Page {
             let with = |heights: &[i32]| Self::with_panels(figure, style, width, heights);
             let wanted = shown.page_height(width);
             let room = match wanted {
-                Some(wanted) => usual_sum + wanted - with(&usual).height,
+                Some(wanted) => wanted - with(&usual).height_of_words(),
                 None => usual_sum * (USUAL_PAGE + width) / (2 * USUAL_PAGE),
             };
             let share =
@@ -101,6 +101,10 @@ impl Page {
             self.add_line(line, self.margin, Font::CAPTION, Colour::Muted);
         }
         self.height += MARGIN - 12;
+    }
+
+    fn height_of_words(&self) -> i32 {
+        self.height - self.panels.iter().map(|(_, frame)| frame.bottom - frame.top).sum::<i32>()
     }
 
     pub fn size(&self) -> (u32, u32) {

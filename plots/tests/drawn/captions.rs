@@ -34,7 +34,9 @@ fn openings_are_said_to_be_paired_only_where_they_were() {
 #[test]
 fn a_time_control_has_its_units_and_odds_say_whose_they_are() {
     let mut summary: Value = serde_json::from_str(TOURNAMENT).unwrap();
-    summary["settings"]["time_control"] = json!("60");
+    for standing in summary["standings"].as_array_mut().unwrap() {
+        standing["spec"]["time_control"] = json!("60");
+    }
     summary["standings"][0]["name"] = json!("Hasty");
     summary["standings"][0]["spec"]["time_control"] = json!("6");
     assert!(chart(summary, "ratings").says("60 s a game, but 6 s a game for Hasty"));

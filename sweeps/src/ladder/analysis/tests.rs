@@ -159,24 +159,28 @@ fn only_real_differences_are_worth_explaining() {
 
 #[test]
 fn the_headline_says_only_what_survives_the_number_of_counts() {
-    let headline = |gain: f64, loss: f64, noise: f64| {
+    let headline = |gain: f64, loss: f64, noise: f64, plies_lost: u32| {
         let mut random = fastrand::Rng::with_seed(9);
         let summary = summary(&FULL_LADDER, |sample| {
             let shift = [(512, gain), (1024, loss)].into_iter().find(|it| it.0 == sample.threads);
             speed_up(sample, shift.map_or(1.0, |it| it.1) * (noise * normal(&mut random)).exp());
-            sample.depth = Some(if sample.threads > 100 { 9 } else { 15 });
+            sample.depth = Some(if sample.threads > 100 { 15 - plies_lost } else { 15 });
         });
-        assert_eq!(summary.depth_finding().differences.len(), 4);
+        assert_eq!(summary.depth_finding().differences.len(), if plies_lost > 0 { 4 } else { 0 });
         summary.finding().headline
     };
-    let lucky = headline(1.09, 1.0, 0.15);
+    let lucky = headline(1.09, 1.0, 0.15, 0);
     assert!(lucky.starts_with("Use 1 thread: no count differs by more than"), "{lucky}");
     assert_eq!(
-        headline(1.09, 1.0, 0.0),
-        "Use 1 thread: 512 threads have 9.0% more nps than 1 thread, but are vetoed (shallower)"
+        headline(1.09, 1.0, 0.15, 6),
+        "Use 1 thread: more are not clearly faster, and search up to 6.0 plies less deep"
     );
     assert_eq!(
-        headline(1.0, 0.8, 0.0),
+        headline(1.09, 1.0, 0.0, 6),
+        "Use 1 thread: 512 threads have 9.0% more nps than 1 thread, but search 6.0 plies less deep"
+    );
+    assert_eq!(
+        headline(1.0, 0.8, 0.0, 0),
         "Use 1 thread: 1024 threads have 20.0% less nps than 1 thread, and no count gains over 0.1%"
     );
 }
