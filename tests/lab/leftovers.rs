@@ -31,7 +31,7 @@ fn no_command_leaves_anything_when_it_ends() {
     for command in [
         format!("match {engine} {FOOL} --games 2 --nodes 1 --openings book.epd --out out"),
         format!("compare {engine} {engine} --positions book.epd --max-time 1s --out out"),
-        format!("analyse --fen '{START}' {engine} --nodes 1"),
+        format!("analyse --fen '{START}' {engine} --nodes 1 --out out"),
         "latency --engine 'sh litter.sh e2e4' --threads 1".to_owned(),
         "monitor --duration 1s -- sh litter.sh".to_owned(),
     ] {
@@ -48,7 +48,7 @@ fn a_hung_engine_and_its_daemons_end_with_a_lab_that_is_interrupted_or_killed() 
         let Some(lab) = littered_lab() else { return };
         let arguments =
             format!("match --engine 'cmd=sh litter.sh hang' {FOOL} --openings book.epd");
-        let mut command = lab.command(&format!("{arguments} --nodes 1 --out out"));
+        let mut command = lab.command(&format!("{arguments} --games 2 --nodes 1 --out out"));
         let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         wait_until(|| lab.path("stalled").exists());
         signal(&run, number);

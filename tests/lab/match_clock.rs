@@ -59,7 +59,7 @@ fn time_that_other_programs_took_is_given_back_and_recorded() {
     assert!(refereeing["given_back_ms"].as_u64().unwrap() > 500, "{refereeing}");
     assert!(refereeing["others_ms"].as_u64().unwrap() > 500, "{refereeing}");
     assert_has(&lab.summary("out")["warnings"].to_string(), "Other programs");
-    assert_has(&ran.stdout, "given back");
+    assert_has(&ran.stdout, "Given back");
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn games_are_paired_scored_and_annotated() {
     assert_eq!(summary["engines"][1]["endings"], json!({"checkmate": 20}));
     assert_eq!(lab.tags("out", "White")[..3], ["winner", "fool", "winner"]);
     assert_has(&lab.read("out/games.pgn"), "1. e4 {+0.00/3 ");
-    assert_eq!(lab.read("pids").lines().count(), 2, "the processes are reused");
+    assert_eq!(lab.read("pids").lines().count(), 4, "each is rehearsed, and then reused");
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn each_control_reaches_the_engine() {
 fn the_root_filter_names_the_captures_and_nothing_else() {
     let lab = Lab::new();
     let engine = "--engine 'cmd=sh uci.sh e2e4 d7d5 e4d5 crash' root-filter=true";
-    lab.play(&format!("{engine} {engine} --games 1 --nodes 5"), 0);
+    lab.play(&format!("{engine} {engine} --games 1 --nodes 5"), 1);
     let heard = lab.read("heard");
     let searches: Vec<_> =
         heard.lines().filter_map(|line| line.strip_prefix("go nodes 5")).collect();

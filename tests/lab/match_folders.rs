@@ -23,7 +23,7 @@ fn the_same_command_resumes_after_an_interrupt_or_a_kill() {
         assert_has(&lab.run(&command, 2).stderr, "another run is writing");
         support::signal(&running, signal);
         assert_eq!(running.wait().unwrap().code(), code);
-        assert_eq!(lab.read("pids").lines().count(), 3, "two engines and a grandchild");
+        assert_eq!(lab.read("pids").lines().count(), 5, "two starts of each, and a grandchild");
         lab.await_end_of_every_engine();
 
         let before = lab.read("out/games.pgn");
@@ -108,7 +108,7 @@ fn shards_merge_into_the_match_that_one_run_plays() {
     assert!(!lab.path("x").exists());
     assert_has(&lab.run("match --merge a b --out whole", 2).stderr, "already holds");
     assert_has(&lab.run("match --merge a --out part", 1).stderr, "4 of 6 games");
-    lab.run(&format!("{command} --out part"), 0);
+    lab.run(&format!("{command} --out part"), 1);
 }
 
 #[test]
@@ -179,23 +179,24 @@ fn book_lines_that_break_the_rule_are_reported_and_dropped() {
 #[test]
 fn a_game_in_which_the_match_was_suspended_is_played_again() {
     let lab = Lab::new();
-    // Its first process answers only once it is told that its time is up.
+    // Until it is mended, it gives no first move.
     lab.write(
         "once.sh",
-        "[ -e heard ] || exec sh uci.sh late:e2e4; exec sh uci.sh e2e4 - b1c3 - d1h5",
+        "[ -e mended ] && first=e2e4; exec sh uci.sh ${first:-hang} - b1c3 - d1h5",
     );
     let command = format!(
         "match --engine 'cmd=sh once.sh' {FOOL} --games 1 --tc 600 --openings startpos --out out"
     );
     let mut running =
         lab.command(&command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    wait_until(|| fs::read_to_string(lab.path("heard")).is_ok_and(|it| it.contains("\ngo ")));
+    wait_until(|| lab.path("stalled").exists());
     support::signal(&running, libc::SIGSTOP);
     let threads = || fs::read_dir(format!("/proc/{}/task", running.id())).unwrap().flatten();
     let state = |thread: fs::DirEntry| fs::read_to_string(thread.path().join("stat")).unwrap();
     wait_until(|| threads().map(state).all(|stat| stat.contains(") T ")));
     // The game is lost while the referee stands still.
-    let first_engine = lab.read("pids").lines().next().unwrap().to_owned();
+    let first_engine = lab.read("stalled").trim().to_owned();
+    lab.write("mended", "");
     std::process::Command::new("sh").args(["-c", "kill $0", &first_engine]).status().unwrap();
     support::signal(&running, libc::SIGCONT);
     assert!(running.wait().unwrap().success());
@@ -236,7 +237,7 @@ fn the_log_keeps_each_games_lines_and_those_of_a_failed_start() {
     let lab = Lab::new();
     lab.play(
         &format!("{WINNER} --engine 'cmd=sh uci.sh crash crash' --games 2 --nodes 1 --log"),
-        0,
+        1,
     );
     let log = lab.read("out/logs/game-1.log");
     for part in ["Z white < uci\n", "Z white > bestmove e2e4", "Z black ! out of cheese\n"] {
@@ -261,7 +262,7 @@ fn a_match_that_the_first_release_began_resumes_with_its_book() {
     let engine = "--engine 'cmd=sh uci.sh crash'";
     let command = format!("match {engine} {engine} --games 4 --nodes 1 --out out");
     assert_has(&lab.run(&format!("{command} --openings startpos"), 2).stderr, "its openings");
-    assert_has(&lab.run(&command, 0).stderr, "Resuming after 2 games");
+    assert_has(&lab.run(&command, 1).stderr, "Resuming after 2 games");
     assert!(lab.read("out/games.pgn").starts_with(games));
     // That release played its second pair from here.
     assert_eq!(
@@ -279,9 +280,9 @@ fn a_match_resumes_with_the_positions_that_the_first_release_read_from_its_book(
     ] {
         let (lab, engine) = (Lab::new(), "--engine 'cmd=sh uci.sh crash'");
         lab.write("book.epd", kept);
-        lab.play(&format!("{engine} {engine} --games 2 --nodes 1"), 0);
+        lab.play(&format!("{engine} {engine} --games 2 --nodes 1"), 1);
         lab.write("book.epd", book);
-        lab.play(&format!("{engine} {engine} --games 4 --nodes 1"), 0);
+        lab.play(&format!("{engine} {engine} --games 4 --nodes 1"), 1);
         assert_eq!(lab.tags("out", "FEN"), [kept; 4]);
     }
 }

@@ -54,7 +54,7 @@ fn a_child_of_a_second_thread_that_widens_its_mask_is_named() {
     let Some((lab, ran)) = play(["honest", "roam"], 1) else { return };
     assert_eq!(broken(&lab), [vec![], vec!["cores"]]);
     assert_has(&ran.stdout, "VIOLATION roam left its cores in game 1");
-    assert_has(&ran.stdout, &format!("(pid {})", lab.read("pids").trim()));
+    assert_has(&ran.stdout, &format!("(pid {})", lab.read("pids").lines().last().unwrap()));
     let [honest, roamer] = usage(&lab, "out");
     assert_eq!(honest["cores"], allowed.iter().next().unwrap().to_string());
     assert_eq!(roamer["most_threads"], 3);
@@ -113,7 +113,7 @@ fn an_entrant_that_may_ponder_is_measured_and_not_named() {
 
 #[test]
 fn a_crasher_is_named_and_its_daemon_ends_with_it() {
-    let Some((lab, ran)) = play(["crash linger", "honest"], 0) else { return };
+    let Some((lab, ran)) = play(["crash linger", "honest"], 1) else { return };
     assert_has(&ran.stdout, "   1  crash         crash   the engine ended");
     assert_has(&ran.stdout, "out of cheese");
     assert_eq!(usage(&lab, "out")[0]["games"], 1);

@@ -40,7 +40,7 @@ fn pgn_extract_reads_every_game_without_complaint() {
     let lab = Lab::new();
     let engine = r#"--engine 'cmd=sh uci.sh garbage f7f6 - g7g5' 'name=a "b"] \ é'"#;
     lab.play(&format!("{WINNER} {engine} --games 2 --nodes 1"), 1);
-    lab.run(&format!("match {0} {0} --games 2 --out book", support::crasher()), 0);
+    lab.run(&format!("match {0} {0} --games 2 --out book", support::crasher()), 1);
     let files = ["out/games.pgn", "book/games.pgn"].map(|name| lab.path(name));
     let output = Command::new(pgn_extract).arg("-s").args(files).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
@@ -90,7 +90,7 @@ fn polyglot_counts_a_period_as_the_arbiter_does() {
         let periods = [adapter, direct].map(|engine| {
             let lab = Lab::new();
             lab.write("book.epd", opening);
-            lab.play(&format!("--engine {engine} --engine {engine} --games 1 --tc 3/600"), 0);
+            lab.play(&format!("--engine {engine} --engine {engine} --games 1 --tc 3/600"), 1);
             let heard = lab.read("heard");
             let counts = heard.split("movestogo ").skip(1);
             String::from_iter(counts.filter_map(|count| count.chars().next()))

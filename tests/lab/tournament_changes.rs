@@ -11,7 +11,7 @@ use crate::tournament::column;
 fn enter(lab: &Lab, name: &str, strength: usize) {
     let moves = ["a3", "a6", "b3", "b6", "c3", "c6"][..2 * strength].iter();
     let moves: String = moves.map(|it| format!("'move {it}' ")).collect();
-    let script = format!("set -- {moves}resign resign\n{}", lab.read("xboard.sh"));
+    let script = format!("set -- {moves}{}\n{}", "resign ".repeat(6), lab.read("xboard.sh"));
     lab.write(&format!("{name}.sh"), script);
 }
 

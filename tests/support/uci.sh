@@ -6,7 +6,7 @@ echo $$ >> pids
 stall() {
     sleep 600 &
     echo $! >> pids
-    : > stalled
+    echo $$ > stalled
     wait
 }
 

@@ -158,7 +158,7 @@ impl Referee<'_> {
             if let Some(answer) = self.wait(side, started + allowance)? {
                 return Ok(answer);
             }
-            self.seats[side].player().hurry()?;
+            self.seats[side].hurry()?;
         }
         let waited = allowance + self.seats[side].launch().patience;
         self.wait(side, started + waited)?.ok_or(EngineError::Hung { awaited: "move", waited })

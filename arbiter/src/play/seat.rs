@@ -93,6 +93,12 @@ impl Seat {
         started
     }
 
+    /// Its time is up, and it is told to move.
+    pub fn hurry(&mut self) -> Result<(), EngineError> {
+        self.account.iter_mut().for_each(Account::note_fallen_flag);
+        self.player().hurry()
+    }
+
     /// Call it as soon as its move is read, which was `at`. Returns the time that it is given back.
     pub fn end_turn(&mut self, at: Instant) -> Duration {
         self.account.as_mut().map(|account| account.end_turn(at)).unwrap_or_default()

@@ -121,6 +121,10 @@ impl Account {
         }
     }
 
+    pub fn note_fallen_flag(&mut self) {
+        self.stopwatch.has_flag_fallen = true;
+    }
+
     /// What it is given back of its turn up to this moment.
     pub fn given_back(&mut self) -> Duration {
         self.read_cpu();

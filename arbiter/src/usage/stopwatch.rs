@@ -22,6 +22,8 @@ pub struct Stopwatch {
     suspensions: Suspensions,
     /// [`referee_busy`] as the referee last turned away from the entrant's output.
     referee_mark: Duration,
+    /// Once set, the move was not there in time, so the referee's delays no longer excuse it.
+    pub has_flag_fallen: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +58,7 @@ impl Stopwatch {
             threads: Usage::default(),
             suspensions: Suspensions::so_far(),
             referee_mark: Duration::ZERO,
+            has_flag_fallen: false,
         }
     }
 
@@ -69,7 +72,7 @@ impl Stopwatch {
         self.note_referee();
         let core_times = CoreTimes::read(&self.cores);
         self.start = Mark { at: Instant::now(), cpu, core_times };
-        (self.lap, self.taken) = (self.start, Duration::ZERO);
+        (self.lap, self.taken, self.has_flag_fallen) = (self.start, Duration::ZERO, false);
     }
 
     /// What is given back of the turn up to the last lap. An entrant always pays for the processor
@@ -85,7 +88,8 @@ impl Stopwatch {
 
     /// How long an answer that has just been read may have lain in the pipe.
     pub fn referee_delay(&self) -> Duration {
-        referee_busy().saturating_sub(self.referee_mark)
+        let delay = referee_busy().saturating_sub(self.referee_mark);
+        if self.has_flag_fallen { Duration::ZERO } else { delay }
     }
 
     /// The entrant's threads, if the lap that ends `at` needs them.

@@ -93,7 +93,7 @@ pub fn offence_lines(summary: &WatchSummary) -> Vec<String> {
         };
         let evidence = match stray.cause {
             Cause::Mask => format!("allowed on {}", stray.allowed),
-            Cause::Change => format!("a call allowed it on {}", stray.allowed),
+            Cause::Change => format!("allowed on {} by a call", stray.allowed),
             Cause::RanOutside => format!("ran on core {} between samples", stray.last_cpu),
         };
         let since = seconds(stray.since_ms);
