@@ -97,8 +97,9 @@ impl Build {
         Ok(())
     }
 
-    pub(crate) fn forget(&mut self, is_unwanted: impl Fn(&str) -> bool) {
-        self.0.retain(|key, _| !is_unwanted(key.trim_end_matches('+')));
+    /// Returns whether it had any.
+    pub(crate) fn forget(&mut self, is_unwanted: impl Fn(&str) -> bool) -> bool {
+        self.0.extract_if(.., |key, _| is_unwanted(key.trim_end_matches('+'))).count() > 0
     }
 
     /// Reads the loaded files again, from `folder`, and fails with the path of one that differs.
@@ -138,7 +139,7 @@ impl Build {
     }
 }
 
-fn is_path(key: &str) -> bool {
+pub(crate) fn is_path(key: &str) -> bool {
     key.contains('/')
 }
 

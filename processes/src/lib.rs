@@ -27,7 +27,7 @@ mod tree;
 mod usage;
 
 pub use build::{Build, scripts_of};
-pub use calls::{Change, Changes, Evidence, Files, Outcome};
+pub use calls::{Change, Changes, Evidence, FileLog, Outcome};
 pub use census::{Census, Masked};
 pub use counters::{CounterReading, Counters, Counts, count_events};
 pub use cpu::CpuMeter;

@@ -5,8 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use crate::build::{file_name, running_files};
-use crate::{Build, Files, Identity};
+use crate::build::{file_name, is_path, running_files};
+use crate::{Build, FileLog, Identity};
 
 /// These belong to the machine, and differ between the nodes of a cluster.
 const SYSTEM_FOLDERS: &[&str] = &[
@@ -42,6 +42,8 @@ pub struct Provenance {
     known: Build,
     folder: PathBuf,
     survey: Option<Survey>,
+    /// One start cannot show all that a program writes, such as what it learns from a lost game.
+    later_writes: FileLog,
 }
 
 #[derive(Clone, Debug)]
@@ -54,12 +56,23 @@ struct Survey {
 impl Provenance {
     /// For a program that starts in `folder`. Nothing is known of it yet.
     pub fn new(folder: &Path) -> Self {
-        Self { known: Build::default(), folder: resolved(folder), survey: None }
+        Self {
+            known: Build::default(),
+            folder: resolved(folder),
+            survey: None,
+            later_writes: FileLog::default(),
+        }
     }
 
     /// What every start must agree with, to be saved with the run.
-    pub fn build(&self) -> &Build {
+    pub fn build(&mut self) -> &Build {
+        self.forget_later_writes();
         &self.known
+    }
+
+    /// Where every start after the survey must note its files.
+    pub fn log(&self) -> FileLog {
+        self.later_writes.clone()
     }
 
     /// Takes on the build of a saved run.
@@ -72,10 +85,10 @@ impl Provenance {
         self.survey.is_some()
     }
 
-    /// Learns from the `files` of a start that began at `began` and has ended. Any of `settings`
+    /// Learns from the `log` of a start that began at `began` and has ended. Any of `settings`
     /// that names a file counts as loaded.
-    pub fn survey(&mut self, files: Option<Files>, settings: &[&str], began: SystemTime) {
-        let (read, written) = files.map(|files| (files.read, files.written)).unzip();
+    pub fn survey(&mut self, log: &FileLog, settings: &[&str], began: SystemTime) {
+        let (read, written) = log.take().map(|files| (files.read, files.written)).unzip();
         let written = written.map(|paths| paths.iter().map(|path| resolved(path)).collect());
         let read = read.into_iter().flatten().filter(|path| !is_machines(&resolved(path)));
         let named = settings.iter().map(|setting| self.folder.join(setting));
@@ -104,7 +117,22 @@ impl Provenance {
         self.known.forget(|key| own_names.contains(key) || is_written(key));
         let loaded = self.survey.as_ref().map(|survey| survey.loaded.clone()).unwrap_or_default();
         self.known.merge(&Build::of(&running, &loaded))?;
-        self.known.confirm_loaded(&loaded, &self.folder)
+        // A write is noted before it is made, so the log is read after the files.
+        loop {
+            let confirmed = self.known.confirm_loaded(&loaded, &self.folder);
+            if confirmed.is_ok() || !self.forget_later_writes() {
+                return confirmed;
+            }
+        }
+    }
+
+    /// Returns whether any of them was a part of the build.
+    fn forget_later_writes(&mut self) -> bool {
+        let written = self.later_writes.take().unwrap_or_default().written;
+        let written = BTreeSet::from_iter(written.iter().map(|path| resolved(path)));
+        let is_written =
+            |key: &str| is_path(key) && written.contains(&resolved(&self.folder.join(key)));
+        !written.is_empty() && self.known.forget(is_written)
     }
 
     /// From the program's folder where it can be, so that a contest's folder may move.
@@ -150,12 +178,14 @@ mod tests {
         let mut command = Command::new("sh");
         command.arg("wrapper.sh").current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
         let began = SystemTime::now();
-        let mut tree = Tree::start_noting_files(&mut command, None).unwrap();
+        let log = FileLog::with_reading();
+        let noted = hears_calls.then(|| log.clone());
+        let mut tree = Tree::start_noting_files(&mut command, None, noted).unwrap();
         let (_input, output, _) = tree.take_pipes();
         output.unwrap().read_exact(&mut [0]).unwrap();
         let mut provenance = Provenance::new(folder);
         provenance.hold_to(known.clone());
-        provenance.survey(tree.files().filter(|_| hears_calls), &["net", "16"], began);
+        provenance.survey(&log, &["net", "16"], began);
         provenance.check(tree.pid(), &folder.join("wrapper.sh"))?;
         Ok(provenance.build().clone())
     }

@@ -9,7 +9,7 @@ use cores::CoreSet;
 use rustix::process::Signal;
 
 use crate::Lineage;
-use crate::calls::{self, Changes, Files, Listener};
+use crate::calls::{self, Changes, FileLog, Listener};
 use crate::keeper::{Group, KEEPER_NAME, Keeper};
 use crate::lineage::send;
 use crate::mask::copy_own_mask_to;
@@ -49,7 +49,7 @@ impl Tree {
     /// Starts `command` in a process group of its own. With `cores`, it has that mask from its
     /// first instruction, and otherwise the calling thread's.
     pub fn start(command: &mut Command, cores: Option<&CoreSet>) -> Result<Self, StartError> {
-        Self::spawn(command, cores, Group::Own, false)
+        Self::spawn(command, cores, Group::Own, None)
     }
 
     /// As [`Self::start`], for a command that keeps the lab's terminal.
@@ -57,25 +57,25 @@ impl Tree {
         command: &mut Command,
         cores: Option<&CoreSet>,
     ) -> Result<Self, StartError> {
-        Self::spawn(command, cores, Group::Labs, false)
+        Self::spawn(command, cores, Group::Labs, None)
     }
 
-    /// As [`Self::start`], and notes its [`Self::files`]. That slows every use of a file's name, so
-    /// such a program must not be timed.
+    /// As [`Self::start`], and notes in any `log` the files that it uses.
     pub fn start_noting_files(
         command: &mut Command,
         cores: Option<&CoreSet>,
+        log: Option<FileLog>,
     ) -> Result<Self, StartError> {
-        Self::spawn(command, cores, Group::Own, true)
+        Self::spawn(command, cores, Group::Own, log)
     }
 
     fn spawn(
         command: &mut Command,
         cores: Option<&CoreSet>,
         group: Group,
-        notes_files: bool,
+        files: Option<FileLog>,
     ) -> Result<Self, StartError> {
-        let (listener, filter) = calls::listen(notes_files)?;
+        let (listener, filter) = calls::listen(files)?;
         // A child inherits the mask and the filter of the thread that starts it, and a thread can
         // never shed a filter. So one is made for the purpose.
         let start = || -> Result<_, StartError> {
@@ -121,11 +121,6 @@ impl Tree {
     /// The calls by which its threads set a mask.
     pub fn changes(&self) -> Changes {
         self.listener.changes()
-    }
-
-    /// The files that it has used so far; `None` unless they are noted.
-    pub fn files(&self) -> Option<Files> {
-        self.listener.files()
     }
 
     /// See [`Lineage::pause`].

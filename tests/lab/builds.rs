@@ -114,3 +114,17 @@ fn an_entrant_that_compiles_itself_at_each_start_and_learns_is_its_sources() {
     lab.write("run.sh", format!("{compile}; cat learnt >&2; exec sh bot.sh e2e4"));
     assert_covers(&lab, "'cmd=sh run.sh'", "source.sh");
 }
+
+#[test]
+fn a_file_that_an_entrant_writes_only_in_a_real_game_is_no_part_of_it() {
+    let lab = Lab::new();
+    // It learns only at its first move of a game, which no rehearsal asks for.
+    let learn = "act() { [ $played = 0 ] && echo $$ >> learnt";
+    lab.write(
+        "own.sh",
+        "cat learnt >&2\n".to_owned() + &lab.read("uci.sh").replace("act() {", learn),
+    );
+    lab.write("learnt", "nothing\n");
+    assert_covers(&lab, "'cmd=sh own.sh e2e4'", "own.sh");
+    assert!(lab.read("learnt").lines().count() > 2);
+}

@@ -3,12 +3,11 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use cores::{CoreChoice, CoreSet};
-use processes::{Build, Files, Provenance};
+use processes::{Build, FileLog, Provenance};
 
 use super::{EngineError, Transcript, rehearsal};
 use crate::EngineSpec;
@@ -36,8 +35,8 @@ pub struct Launch {
     provenance: Option<Arc<Mutex<Provenance>>>,
     /// How it is rehearsed.
     spec: EngineSpec,
-    /// In a rehearsal, where the files that it used are sent once it has ended.
-    pub(super) used_files: Option<Sender<Files>>,
+    /// Set only in a rehearsal.
+    rehearsal_log: Option<FileLog>,
     /// The limit on its memory, for an engine that asks to be told.
     pub(crate) memory_limit_mib: Option<u64>,
     /// Where all that passes through its pipes is noted.
@@ -56,7 +55,7 @@ impl Launch {
             interrupt: Arc::default(),
             provenance: None,
             spec: spec.clone(),
-            used_files: None,
+            rehearsal_log: None,
             memory_limit_mib: None,
             transcript: None,
         }
@@ -78,7 +77,7 @@ impl Launch {
 
     /// What has been started since [`Self::hold_to_build`], to be saved with the run.
     pub fn build(&self) -> Build {
-        self.provenance().map(|it| it.build().clone()).unwrap_or_default()
+        self.provenance().map(|mut it| it.build().clone()).unwrap_or_default()
     }
 
     pub(super) fn check_build(&self, pid: u32) -> Result<(), EngineError> {
@@ -91,12 +90,17 @@ impl Launch {
         let Some(mut provenance) = self.provenance().filter(|it| !it.is_surveyed()) else {
             return Ok(());
         };
-        let ((sender, files), began) = (mpsc::channel(), SystemTime::now());
-        let launch = Self { provenance: None, used_files: Some(sender), ..self.clone() };
+        let (log, began) = (FileLog::with_reading(), SystemTime::now());
+        let launch = Self { provenance: None, rehearsal_log: Some(log.clone()), ..self.clone() };
         rehearsal::play(&self.spec, &launch)?;
         let values: Vec<&str> = self.spec.options.iter().map(|(_, value)| value.as_str()).collect();
-        provenance.survey(files.try_recv().ok(), &values, began);
+        provenance.survey(&log, &values, began);
         Ok(())
+    }
+
+    /// Where a start notes the files that it uses.
+    pub(super) fn file_log(&self) -> Option<FileLog> {
+        self.rehearsal_log.clone().or_else(|| Some(self.provenance()?.log()))
     }
 
     fn provenance(&self) -> Option<MutexGuard<'_, Provenance>> {

@@ -5,11 +5,10 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use processes::{Changes, Files, StartError, Tree};
+use processes::{Changes, StartError, Tree};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::transcript::Stream;
@@ -25,7 +24,6 @@ const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 pub struct Process {
     tree: Tree,
-    used_files: Option<Sender<Files>>,
     is_paused: bool,
     input: ChildStdin,
     output: ChildStdout,
@@ -52,9 +50,9 @@ impl Process {
         if let Some(folder) = &launch.folder {
             command.current_dir(folder);
         }
-        let start =
-            if launch.used_files.is_some() { Tree::start_noting_files } else { Tree::start };
-        let mut tree = start(&mut command, launch.cores.as_ref()).map_err(|error| match error {
+        let started =
+            Tree::start_noting_files(&mut command, launch.cores.as_ref(), launch.file_log());
+        let mut tree = started.map_err(|error| match error {
             StartError::Spawn(cause) => failed(cause),
             StartError::Pin(cause) => cause.into(),
         })?;
@@ -65,7 +63,6 @@ impl Process {
             input,
             output,
             errors,
-            used_files: launch.used_files.clone(),
             tree,
             is_paused: false,
             unread: Vec::new(),
@@ -246,9 +243,6 @@ impl Drop for Process {
         // Both protocols spell it so.
         if self.input.write(b"quit\n").is_ok() {
             self.await_exit();
-        }
-        if let Some(sender) = &self.used_files {
-            _ = self.tree.files().map(|files| sender.send(files));
         }
     }
 }

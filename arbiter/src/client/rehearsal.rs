@@ -1,6 +1,6 @@
 //! A short life of an engine that counts for nothing, and shows which files it loads and writes.
 //!
-//! Hearing of each file slows an engine, so no start that plays or is measured is followed so.
+//! Hearing of each file that it reads slows an engine, so a start that counts tells only its writes.
 
 use std::time::{Duration, Instant};
 

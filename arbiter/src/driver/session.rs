@@ -74,11 +74,16 @@ impl Session<'_> {
             let game = output.append(&finished.pgn(S::LAYOUT.kind, &self.setup))?;
             self.warn(finished.warnings(&self.setup));
             self.note(&game, &hall);
-            if output.is_summary_due() {
+            // After a kill, a file that an engine has written must not count as changed.
+            if self.note_builds(&hall, fixtures.pairing(game.number).players)
+                || output.is_summary_due()
+            {
                 self.save::<S>()?;
             }
             Ok(self.tally.is_finished())
         });
+        // An engine may have written one of its files as it ended.
+        self.note_builds(&hall, 0..hall.contestants.len());
         played.and(self.save::<S>()).and(hall.require_none_barred(&self.setup.roster))
     }
 
@@ -94,7 +99,6 @@ impl Session<'_> {
     fn note(&mut self, game: &GameRecord, hall: &Hall) {
         let pairing = self.fixtures.pairing(game.number).players;
         self.count(game);
-        self.note_builds(hall, pairing);
         let timed = hall.contestants.iter().zip(&self.tally.players);
         let timed = timed.filter(|(it, _)| !matches!(it.control, TimeControl::Nodes(_)));
         self.warn(Vec::from_iter(Refereeing::warning(
@@ -107,10 +111,16 @@ impl Session<'_> {
         (self.observe)(Event::Played(&self.tally));
     }
 
-    fn note_builds(&mut self, hall: &Hall, players: impl IntoIterator<Item = usize>) {
+    /// Returns whether anything new is known of them.
+    fn note_builds(&mut self, hall: &Hall, players: impl IntoIterator<Item = usize>) -> bool {
+        let mut is_news = false;
         for player in players {
-            self.setup.roster.players[player].build = hall.contestants[player].build();
+            let (known, build) =
+                (&mut self.setup.roster.players[player].build, hall.contestants[player].build());
+            is_news |= *known != build;
+            *known = build;
         }
+        is_news
     }
 
     fn warn(&mut self, warnings: Vec<Warning>) {

@@ -5,6 +5,7 @@ use std::ffi::{CStr, OsStr};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::caller::Caller;
 
@@ -27,21 +28,51 @@ pub enum Access {
     ByFlagsAt(usize),
 }
 
-/// The files that a tree has used, by their absolute paths.
+/// The flags of `open` that allow a change.
+pub const WRITING_FLAGS: i32 = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT;
+
+/// The files that trees have used, by their absolute paths.
 #[derive(Clone, Debug, Default)]
-pub struct Files {
-    pub(crate) read: BTreeSet<PathBuf>,
-    pub(crate) written: BTreeSet<PathBuf>,
+pub(crate) struct Files {
+    pub read: BTreeSet<PathBuf>,
+    pub written: BTreeSet<PathBuf>,
 }
 
-impl Files {
-    pub(super) fn note(&mut self, caller: &Caller, usage: FileUse) {
+/// Where trees note the files that they use. Clones share it, and outlast the trees.
+#[derive(Clone, Debug, Default)]
+pub struct FileLog {
+    /// `None` until the kernel has agreed to tell.
+    files: Arc<Mutex<Option<Files>>>,
+    pub(super) notes_reading: bool,
+}
+
+impl FileLog {
+    /// Notes what is read as well as what is written. That slows every use of a file's name, so
+    /// such a tree must not be timed.
+    pub fn with_reading() -> Self {
+        Self { notes_reading: true, ..Self::default() }
+    }
+
+    /// Those since the last taking.
+    pub(crate) fn take(&self) -> Option<Files> {
+        self.files().as_mut().map(std::mem::take)
+    }
+
+    pub(super) fn begin(&self) {
+        self.files().get_or_insert_default();
+    }
+
+    pub(super) fn note(&self, caller: &Caller, usage: FileUse) {
         let Some(path) = path_in(caller, usage) else { return };
         if writes(caller, usage.access) {
-            self.written.insert(path);
-        } else if path.is_file() {
-            self.read.insert(path);
+            self.files().get_or_insert_default().written.insert(path);
+        } else if self.notes_reading && path.is_file() {
+            self.files().get_or_insert_default().read.insert(path);
         }
+    }
+
+    fn files(&self) -> MutexGuard<'_, Option<Files>> {
+        self.files.lock().expect("no holder panics")
     }
 }
 
@@ -69,5 +100,5 @@ fn writes(caller: &Caller, access: Access) -> bool {
             u64::from_ne_bytes(bytes)
         }
     };
-    flags as i32 & (libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT) != 0
+    flags as i32 & WRITING_FLAGS != 0
 }

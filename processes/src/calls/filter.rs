@@ -4,10 +4,11 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use std::{fs, io, mem};
 
 use libc::{
-    BPF_ABS, BPF_JEQ, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, seccomp_data, sock_filter,
+    BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, seccomp_data,
+    sock_filter,
 };
 
-use super::files::{Access, FileUse};
+use super::files::{Access, FileLog, FileUse, WRITING_FLAGS};
 
 /// What a reported call does.
 #[derive(Clone, Copy)]
@@ -62,15 +63,15 @@ const OLDER_FILE_CALLS: &[(c_long, Call)] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_FILE_CALLS: &[(c_long, Call)] = &[];
 
-/// The convention, number and meaning of each call that is reported.
-fn reported(with_files: bool) -> Vec<(u32, c_long, Call)> {
+/// The convention, number and meaning of each call that can be reported.
+fn known_calls() -> Vec<(u32, c_long, Call)> {
     let Some((native, narrow, narrow_number)) = CONVENTIONS else { return Vec::new() };
     let mut calls = vec![
         (native, libc::SYS_sched_setaffinity, Call::SetAffinity),
         (native, libc::SYS_sched_setaffinity + X32, Call::SetAffinity),
         (narrow, narrow_number, Call::SetAffinity),
     ];
-    let files = FILE_CALLS.iter().chain(OLDER_FILE_CALLS).filter(|_| with_files);
+    let files = FILE_CALLS.iter().chain(OLDER_FILE_CALLS);
     calls.extend(files.map(|&(number, call)| (native, number, call)));
     calls
 }
@@ -80,24 +81,30 @@ pub fn decode(data: &seccomp_data) -> (Option<Call>, [u64; 6]) {
     let is_it = |it: &(u32, c_long, Call)| (it.0, it.1) == (data.arch, data.nr.into());
     let is_narrow = CONVENTIONS.is_some_and(|(_, narrow, _)| data.arch == narrow);
     let arguments = data.args.map(|value| if is_narrow { u64::from(value as u32) } else { value });
-    (reported(true).into_iter().find(is_it).map(|(.., call)| call), arguments)
+    (known_calls().into_iter().find(is_it).map(|(.., call)| call), arguments)
 }
 
 /// Filters the calling thread. Returns where its calls are reported, or why they cannot be.
-pub fn install(with_files: bool) -> Result<OwnedFd, String> {
+pub fn install(log: Option<&FileLog>) -> Result<OwnedFd, String> {
     let (native, narrow, _) = CONVENTIONS.ok_or("this kind of processor is not supported")?;
     if !may_read_children() {
         return Err("kernel.yama.ptrace_scope forbids reading what a call asks for".to_owned());
     }
     let mut program = Vec::new();
-    for (convention, number, _) in reported(with_files) {
-        program.extend(rule(convention, number, libc::SECCOMP_RET_USER_NOTIF));
+    for (convention, number, call) in known_calls() {
+        let writing_flags = match (call, log.map(|log| log.notes_reading)) {
+            (Call::SetAffinity, _) | (_, Some(true)) => None,
+            (_, None) | (Call::File(FileUse { access: Access::Read, .. }), _) => continue,
+            (Call::File(FileUse { access: Access::ByFlags(place), .. }), _) => Some(place),
+            (Call::File(_), _) => None,
+        };
+        program.extend(rule(convention, number, writing_flags, libc::SECCOMP_RET_USER_NOTIF));
     }
     // io_uring's threads get their masks with no call of their own. Programs do without it when it
     // seems absent, as they must in most containers.
     let absent = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
     for (convention, offset) in [(native, 0), (native, X32), (narrow, 0)] {
-        program.extend(rule(convention, IO_URING_SETUP + offset, absent));
+        program.extend(rule(convention, IO_URING_SETUP + offset, None, absent));
     }
     program.push(instruction(BPF_RET | BPF_K, libc::SECCOMP_RET_ALLOW, 0));
     load(&mut program).map_err(|cause| match cause.raw_os_error() {
@@ -116,17 +123,26 @@ fn may_read_children() -> bool {
     }
 }
 
-/// Takes `action` on one call, and otherwise goes on to the next rule.
-fn rule(convention: u32, number: c_long, action: u32) -> [sock_filter; 5] {
-    let read = |offset: usize| instruction(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0);
-    let skip_unless = |value, skipped| instruction(BPF_JMP | BPF_JEQ | BPF_K, value, skipped);
-    [
-        read(mem::offset_of!(seccomp_data, arch)),
-        skip_unless(convention, 3),
-        read(mem::offset_of!(seccomp_data, nr)),
-        skip_unless(number as u32, 1),
-        instruction(BPF_RET | BPF_K, action, 0),
-    ]
+/// Takes `action` on one call, and otherwise goes on to the next rule. With `writing_flags`, it does
+/// so only if the argument in that place asks to write.
+fn rule(
+    convention: u32,
+    number: c_long,
+    writing_flags: Option<usize>,
+    action: u32,
+) -> Vec<sock_filter> {
+    let mut conditions = vec![
+        (mem::offset_of!(seccomp_data, arch), BPF_JEQ, convention),
+        (mem::offset_of!(seccomp_data, nr), BPF_JEQ, number as u32),
+    ];
+    let argument = |place: usize| mem::offset_of!(seccomp_data, args) + place * size_of::<u64>();
+    conditions.extend(writing_flags.map(|place| (argument(place), BPF_JSET, WRITING_FLAGS as u32)));
+    let mut rule = vec![instruction(BPF_RET | BPF_K, action, 0)];
+    for (offset, test, value) in conditions.into_iter().rev() {
+        let read = instruction(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0);
+        rule.splice(..0, [read, instruction(BPF_JMP | test | BPF_K, value, rule.len() as u8)]);
+    }
+    rule
 }
 
 fn instruction(code: u32, value: u32, skipped_if_false: u8) -> sock_filter {

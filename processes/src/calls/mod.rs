@@ -11,14 +11,14 @@ mod filter;
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::OwnedFd;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
 pub use changes::{Change, Changes, Evidence, Outcome};
-pub use files::Files;
+pub use files::FileLog;
 
 use self::caller::{Answer, Caller};
 use self::filter::Call;
@@ -34,7 +34,7 @@ pub(crate) struct Listener {
 #[derive(Clone, Debug)]
 struct Heard {
     changes: Changes,
-    files: Option<Arc<Mutex<Files>>>,
+    files: Option<FileLog>,
 }
 
 /// The filter that reports to a [`Listener`].
@@ -44,8 +44,8 @@ pub(crate) struct Filter {
 }
 
 /// Starts a listener, on the calling thread's cores.
-pub(crate) fn listen(notes_files: bool) -> io::Result<(Listener, Filter)> {
-    let heard = Heard { changes: Changes::default(), files: notes_files.then(Arc::default) };
+pub(crate) fn listen(files: Option<FileLog>) -> io::Result<(Listener, Filter)> {
+    let heard = Heard { changes: Changes::default(), files };
     let ((stopped, stop), (to_listener, installed)) = (io::pipe()?, mpsc::channel());
     let own = heard.clone();
     let serve = move || installed.recv().iter().for_each(|calls| own.serve(calls, &stopped));
@@ -57,9 +57,10 @@ pub(crate) fn listen(notes_files: bool) -> io::Result<(Listener, Filter)> {
 impl Filter {
     /// Puts it on the calling thread for good. A refusal is no error: it shows in the [`Evidence`].
     pub fn install(self) {
-        self.heard.changes.rest_on(match filter::install(self.heard.files.is_some()) {
+        self.heard.changes.rest_on(match filter::install(self.heard.files.as_ref()) {
             Ok(calls) => {
                 _ = self.to_listener.send(calls);
+                self.heard.files.iter().for_each(FileLog::begin);
                 Evidence::Calls
             }
             Err(reason) => Evidence::Sampling { reason },
@@ -70,11 +71,6 @@ impl Filter {
 impl Listener {
     pub fn changes(&self) -> Changes {
         self.heard.changes.clone()
-    }
-
-    pub fn files(&self) -> Option<Files> {
-        let files = self.heard.files.as_ref()?.lock().ok()?;
-        (*self.heard.changes.evidence() == Evidence::Calls).then(|| files.clone())
     }
 }
 
@@ -114,7 +110,7 @@ impl Heard {
         match (caller.call, &self.files) {
             (Some(Call::SetAffinity), _) => affinity::make(caller, &self.changes),
             (Some(Call::File(usage)), Some(files)) => {
-                files.lock().expect("no holder panics").note(caller, usage);
+                files.note(caller, usage);
                 Answer::GoOn
             }
             _ => Answer::GoOn,
