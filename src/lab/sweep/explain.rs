@@ -76,5 +76,8 @@ mod tests {
              --movetime|{movetime_ms}|--core|{cores}|--positions|my list|--out|out/profile"
         );
         assert_eq!(words[1..].join("|"), expected);
+        let unpinned =
+            words.iter().map(|word| if *word == cores.to_string() { "none" } else { word });
+        assert!(<crate::Cli as clap::Parser>::try_parse_from(unpinned).is_ok());
     }
 }

@@ -14,7 +14,7 @@ use crate::rig::{FORMAT, Record, Timing, ended_early, log_ratios};
 /// A search is left out of the ratios if the core stood still for more than this share of it.
 const STANDSTILL_SHARE: f64 = 0.10;
 
-/// At the same work, a search that takes less of the usual time than this had no choice to make.
+/// Where an engine ends its searches itself, one that takes less of the usual time had no choice.
 const TRIVIAL_SHARE: f64 = 0.05;
 /// An engine that had less of its time than this mostly slept, whatever else ran.
 const LEAST_CONTESTED_SHARE: f64 = 0.15;
@@ -30,9 +30,9 @@ pub(super) struct Searches<'a> {
 impl<'a> Searches<'a> {
     fn of(all: Vec<&'a Sample>, engine: &Contender, method: &Method) -> Self {
         let usual_ms = median(all.iter().map(|sample| sample.elapsed_ms));
-        let is_early = |sample: &Sample| match method.movetime_ms.map(f64::from) {
-            Some(ms) => ended_early(sample.elapsed_ms, engine.pace_ms.unwrap_or(ms).min(ms)),
-            None => sample.elapsed_ms < TRIVIAL_SHARE * usual_ms,
+        let is_early = |sample: &Sample| match (method.movetime_ms, engine.pace_ms) {
+            (Some(ms), None) => ended_early(sample.elapsed_ms, ms),
+            (_, pace_ms) => sample.elapsed_ms < TRIVIAL_SHARE * pace_ms.unwrap_or(usual_ms),
         };
         let has_speed = |sample: &Sample| method.movetime_ms.is_none() || sample.nodes > Some(0);
         let usable: Vec<_> =

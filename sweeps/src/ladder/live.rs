@@ -123,6 +123,8 @@ impl LiveLadder {
         let rounded = |share: f64| (share * 1000.0).round() / 1000.0;
         // The helpers of a script that only sleeps share its little time evenly too.
         let is_telling = spent.was_busy_for(timed.report.elapsed);
+        // A thread that reads the input may do as much as one of a crowd.
+        let working = spent.working_threads(threads).map(|count| count.min(threads));
         Ok(Sample {
             nodes: timed.nodes()?,
             elapsed_ms: timed.elapsed_ms(),
@@ -145,7 +147,7 @@ impl LiveLadder {
             instructions: counts.instructions,
             cache_misses: counts.cache_misses,
             branch_misses: counts.branch_misses,
-            working_threads: spent.working_threads(threads).filter(|_| is_telling),
+            working_threads: working.filter(|_| is_telling),
             probe_rate: timed.probe_rate,
             ..Sample::default()
         })

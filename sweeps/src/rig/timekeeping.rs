@@ -38,8 +38,9 @@ impl Timekeeping {
         if unhurried.nodes.is_none_or(|nodes| nodes == 0) {
             return Ok(Self::Uncounted);
         }
-        // The second try shows that it survived the first.
-        let mut obeys = || search(MOMENT).is_ok_and(|it| it.elapsed < unhurried.elapsed / 2);
+        // A sooner answer was remembered. The second try shows that it survived the first.
+        let prompt = MOMENT..unhurried.elapsed / 2;
+        let mut obeys = || search(MOMENT).is_ok_and(|it| prompt.contains(&it.elapsed));
         let is_exact = !ended_early(unhurried.elapsed.as_secs_f64(), 1.0) && obeys() && obeys();
         Ok(if is_exact { Self::Exact } else { Self::WholeSeconds(unhurried.elapsed) })
     }
