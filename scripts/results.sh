@@ -78,5 +78,5 @@ done
 rm -rf results/report-charts
 find results \( -name '*.svg' -o -name '*.png' \) -delete
 slopfish plot results
-slopfish report results --title 'Slopfish on one core'
+slopfish report results --max-games 200 --title 'Slopfish on one core'
 rm -r "$stage"

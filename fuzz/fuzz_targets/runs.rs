@@ -19,6 +19,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let tables = Style { formats: vec![Format::Csv, Format::Latex], ..Style::default() };
         _ = runs.plot(&[], &tables, None, |_, _| ());
         _ = runs.write_paper(&[], &tables, None, |_, _| ());
-        _ = runs.write_report(None, "Report");
+        _ = runs.write_report(None, "Report", 100);
     }
 });

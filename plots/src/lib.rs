@@ -22,6 +22,7 @@ pub use draw::{Format, Size, Style, Theme};
 pub use error::Error;
 pub use kinds::watch::{Watch, facts as watch_facts};
 pub use kinds::{Chart, Games, Kind};
+pub use report::{MOST_GAMES, Report};
 pub use runs::Runs;
 pub use table::terminal::blocks as for_terminal;
 pub use table::{Block, Cell, Digits, Link, Table};

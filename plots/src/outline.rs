@@ -148,9 +148,13 @@ impl Namer {
         let prefix: String =
             words.filter(|word| !word.is_empty()).map(|word| format!("{word}-")).collect();
         let end = prefix[prefix.len().saturating_sub(LONGEST_PREFIX)..].trim_start_matches('-');
-        let plain = end.to_ascii_lowercase() + stem;
-        let mut names =
-            [plain.clone()].into_iter().chain((2..).map(|n: u32| format!("{plain}-{n}")));
-        names.find(|name| self.0.insert(name.clone())).expect("numbers do not run out")
+        unique(&(end.to_ascii_lowercase() + stem), &mut self.0)
     }
+}
+
+/// Takes `plain`, or else the first of `plain-2`, `plain-3` and so on that is not `taken`.
+pub fn unique(plain: &str, taken: &mut BTreeSet<String>) -> String {
+    let mut names =
+        [plain.to_owned()].into_iter().chain((2..).map(|n: u32| format!("{plain}-{n}")));
+    names.find(|name| taken.insert(name.clone())).expect("numbers do not run out")
 }

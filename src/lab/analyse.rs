@@ -119,7 +119,8 @@ fn draw(analysis: &AnalysisSummary, out: &Path, interrupt: &AtomicBool) -> anyho
         file.display(),
         analysis.method()
     )?;
-    writeln!(Stdout, "`slopfish report {}` replays them on a board.", out.display())?;
+    let folder = out.to_string_lossy();
+    writeln!(Stdout, "`slopfish report {}` replays them on a board.", shlex::try_quote(&folder)?)?;
     let charts = analysis.charts();
     let progress = Progress::new(charts.len() as u64, 0);
     for (drawn, chart) in (1..).zip(&charts).take_while(|_| !interrupt.load(Relaxed)) {

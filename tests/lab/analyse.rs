@@ -110,3 +110,41 @@ fn an_analysis_of_format_1_opens() {
     assert_has(&table, "The turning point is 3.a4?? by Ann, which allows a mate in 1");
     assert_has(&table, r"| 3...Qh4\# | n/a | Checkmate |");
 }
+
+#[test]
+fn a_mark_comes_with_its_refutation_on_a_board() {
+    let lab = Lab::new();
+    let ran = lab.run("analyse --fen 'startpos moves f2f3 e7e6 g2g4' --nodes 3000 --out mate", 0);
+    assert_has(&ran.stdout, "\n4  .  .  .  .  .  . [.] .    Refutation: 2...Qh4#\n");
+    let chart = lab.read("mate/board-1.svg");
+    assert_has(&chart, "Played: 2.g4??");
+    assert_eq!(chart.matches("<g stroke-width=\"3\"").count(), 32, "every man is drawn");
+
+    let ran =
+        lab.run("analyse --fen 'startpos moves b2b3 e7e6 g2g3 d8h4' --nodes 3000 --out gift", 0);
+    assert_has(&ran.stdout, "Refutation: 3.gxh4");
+    assert_has(&one_line(&lab.read("gift/games.pgn")), "This is answered by 3. gxh4");
+}
+
+#[test]
+fn a_positions_moves_are_ranked() {
+    let lab = Lab::new();
+    let command = "analyse --fen '7k/8/6K1/8/8/8/8/R7 w - - 0 9' --nodes 2000 --lines";
+    let ranks = |lines: &str| {
+        let said = lab.run(&format!("{command} {lines}"), 0).stdout;
+        let rows = said.lines().skip_while(|line| !line.starts_with("Rank")).skip(1);
+        Vec::from_iter(rows.take_while(|line| !line.is_empty()).map(one_line))
+    };
+    let best = ranks("3 --out out");
+    assert_eq!((best.len(), best[0].as_str()), (3, "1 n/a White in 1 9.Ra8#"));
+    assert!(best[1].starts_with("2 n/a White in 2 9."), "{best:?}");
+    assert_has(&lab.run("audit out/games.pgn", 0).stdout, "1 game(s)");
+    assert_has(&lab.run(&format!("{command} 4 --out out"), 2).stderr, "position or --lines");
+    let all = ranks("99");
+    assert_eq!(all.len(), 20);
+
+    let mated = lab.run("analyse --fen 'R6k/8/6K1/8/8/8/8/8 b - -' --lines 3", 0);
+    assert!(mated.stdout.starts_with("White has mated"));
+    let due = lab.run("analyse --fen 'startpos moves e2e4 d7d5' --nodes 100 --lines 3", 0).stdout;
+    assert!(due.contains("2.exd5 Qxd5") && !due.contains("\n   2 "), "{due}");
+}

@@ -5,6 +5,7 @@
 mod support;
 
 mod analyse;
+mod analyse_records;
 mod audit;
 mod builds;
 mod clients;
@@ -26,6 +27,7 @@ mod paper;
 mod plot;
 mod profile;
 mod profile_engines;
+mod report;
 mod slurm;
 mod spsa;
 mod sweep;

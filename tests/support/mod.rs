@@ -2,6 +2,8 @@
 #![allow(dead_code, unused_imports, reason = "each binary uses its own part")]
 
 #[cfg(all(feature = "lab", target_os = "linux"))]
+mod browser;
+#[cfg(all(feature = "lab", target_os = "linux"))]
 mod lab;
 mod session;
 
@@ -9,6 +11,8 @@ use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+#[cfg(all(feature = "lab", target_os = "linux"))]
+pub use browser::Browser;
 use cores::CoreSet;
 #[cfg(all(feature = "lab", target_os = "linux"))]
 pub use lab::*;

@@ -176,10 +176,9 @@ impl Review {
         let (name, end) = (loser.fold_wb(&self.white, &self.black), self.moves.len());
         let standing = |index| Some(self.advantage_before(index)?.standing_of(loser));
         if let Some(how) = self.forfeit() {
-            let pause = if how.starts_with("by") { "," } else { "" };
             let sequel = blame.map(|blame| format!(". {blame}"));
-            let sequel = sequel.or(standing(end).map(|standing| format!(", who {standing}")));
-            return format!("Lost {how}{pause} by {name}{}", sequel.unwrap_or_default());
+            let sequel = sequel.or(standing(end).map(|standing| format!(": {name} {standing}")));
+            return format!("Lost {how}{}", sequel.unwrap_or_default());
         }
         let book = self.moves.iter().take_while(|played| played.is_book()).count();
         let was_handed_a_loss = book > 0 && !(book..=end).any(|at| self.is_in_the_game(loser, at));

@@ -116,10 +116,13 @@ pub fn render(
 }
 
 pub fn tag_line(name: &str, value: &str) -> String {
-    // A bracket after a quote would look like the end of the tag to a lenient reader.
-    let value = value.replace('\\', "\\\\").replace('"', "\\\"");
-    let value = if value.contains('"') { value.replace(']', ")") } else { value };
+    let value = as_tag_value(value).replace('\\', "\\\\").replace('"', "\\\"");
     format!("[{name} \"{value}\"]\n")
+}
+
+/// A bracket after a quote would look like the end of the tag to a lenient reader.
+pub fn as_tag_value(text: &str) -> String {
+    if text.contains('"') { text.replace(']', ")") } else { text.to_owned() }
 }
 
 /// The nearest of the standard's values.

@@ -9,7 +9,7 @@ use std::time::Duration;
 pub use diagram::{Diagram, Purpose};
 pub use line::{Line, Ply, Step};
 pub use saved::{Listing, SavedGames};
-use shakmaty::{Color, Position};
+use shakmaty::{Chess, Color, Position};
 
 use crate::clock::Clock;
 use crate::pgn::Remarks;
@@ -29,6 +29,8 @@ pub struct Scoresheet {
     pub result: String,
     /// How it ended, such as "checkmate", if its record says.
     pub ending: Option<String>,
+    /// Where it begins, unless that is the usual start.
+    pub fen: Option<String>,
     /// Its moves.
     pub line: Line,
     /// One for each position, from the first. Each but the first is about the move that led there.
@@ -89,6 +91,7 @@ impl Scoresheet {
             players: game.players(),
             result: game.result(),
             ending: game.ending(),
+            fen: (*start != Chess::default()).then(|| crate::position::fen(start)),
             line: Line::play(start, moves),
             notes: (0..=moves.len()).map(note).collect(),
             first_clocks: [None; 2],
@@ -103,6 +106,11 @@ impl Scoresheet {
         }
         Color::ALL.into_iter().for_each(|side| sheet.wind_clock(game, side));
         sheet
+    }
+
+    /// What a scoresheet calls the engine that a summary calls `name`.
+    pub fn name(name: &str) -> String {
+        excerpt(&crate::pgn::as_tag_value(name))
     }
 
     /// An analysed game or position.

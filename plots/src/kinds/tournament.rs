@@ -17,6 +17,7 @@ const ARROWS: [Shape; 2] = [Shape::ArrowLeft, Shape::ArrowRight];
 const MOST_ENTRANTS: usize = 40;
 /// A wider crosstable would wrap on any terminal.
 const MOST_OPPONENTS_PRINTED: usize = 16;
+const ELSEWHERE: &str = "The crosstable is in standings.csv, and in the report.";
 const METHOD: &str = "An independent arbiter judges every move. The ratings are fitted to all games \
     together, and the average entrant has 0. Where one side won every game against another, the gap \
     between them has only a bound. Equal points in a round-robin are ranked by the tie-break, in \
@@ -101,7 +102,7 @@ impl Kind for TournamentSummary {
         let mut blocks = vec![Block::Table(self.table())];
         blocks.push(match all.len() {
             ..=MOST_OPPONENTS_PRINTED => crosstable(all),
-            _ => Block::paragraph("The crosstable is in standings.csv, and in the report."),
+            _ => Block::Sketch(vec![ELSEWHERE.to_owned()]),
         });
         let withdrawn = self.withdrawn.iter().map(|Withdrawn { participant, .. }| {
             let is_replaced = all.iter().any(|standing| standing.name == participant.name);

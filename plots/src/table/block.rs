@@ -25,7 +25,7 @@ pub enum Block {
     Warnings(Warnings),
     /// Each rule or limit that was broken: a name, and the rest of the sentence.
     Violations(Vec<(String, String)>),
-    /// A picture in letters, with its spaces kept. A document has a figure in its place.
+    /// Lines for a terminal alone, with their spaces kept, in place of what only a document can show.
     Sketch(Vec<String>),
 }
 

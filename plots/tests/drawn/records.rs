@@ -98,7 +98,7 @@ impl Scratch {
 
     /// Every chart by name, its layout checked. A report draws them without the cost of PNG.
     pub fn charts(&self) -> BTreeMap<String, Svg> {
-        self.runs().write_report(None, "Report").unwrap();
+        self.runs().write_report(None, "Report", 0).unwrap();
         let files =
             fs::read_dir(self.path("report-charts")).unwrap().map(|file| file.unwrap().path());
         files

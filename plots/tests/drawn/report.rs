@@ -13,7 +13,7 @@ fn hostile_report() -> Scratch {
     let played = game([HOSTILE, "Old"], [1, 2, 3, 4, 5]);
     let scratch =
         Scratch::with(&[("<b> (1)", curve), ("m/<b>", played.clone()), ("m/[b]", played)]);
-    scratch.runs().write_report(None, HOSTILE).unwrap();
+    scratch.runs().write_report(None, HOSTILE, 0).unwrap();
     scratch
 }
 
@@ -66,11 +66,11 @@ fn the_markdown_links_its_charts_and_keeps_text_as_text() {
 fn a_report_replaces_an_earlier_one_but_no_other_file() {
     let scratch = Scratch::with(&[("run", sweep("Fish", &[(1, 1e6, false)]))]);
     for title in ["First", "Second"] {
-        scratch.runs().write_report(None, title).unwrap();
+        scratch.runs().write_report(None, title, 0).unwrap();
         assert!(scratch.read("report.md").contains(&format!("\n# {title}\n")));
     }
     scratch.write("report.md", "My write-up");
-    let error = scratch.runs().write_report(None, "Third").unwrap_err().to_string();
+    let error = scratch.runs().write_report(None, "Third", 0).unwrap_err().to_string();
     assert!(error.contains("report.md was not written by this command"), "{error}");
     assert_eq!(scratch.read("report.md"), "My write-up");
 }

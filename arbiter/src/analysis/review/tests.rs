@@ -68,7 +68,7 @@ fn a_move_from_the_book_is_never_blamed() {
 
 #[test]
 fn a_game_that_was_not_lost_on_the_board_blames_no_move() {
-    let ahead = "Lost on time by White, who was 2.30 pawns ahead";
+    let ahead = "Lost on time: White was 2.30 pawns ahead";
     for record in [
         "[Ending \"time_loss\"] 1. h3 a6 2. g3",
         "[Termination \"Time forfeit\"] 1. h3 a6 2. g3",
@@ -79,7 +79,7 @@ fn a_game_that_was_not_lost_on_the_board_blames_no_move() {
         assert_eq!((review.finding().as_str(), review.turning_point()), (ahead, None));
     }
     let behind = early_slip("[Ending \"crash\"] 1. h3 a6 2. g3", "0-1", 500).finding();
-    assert!(behind.starts_with("Lost by a crash, by White. The turning point is 1.h3??"));
+    assert!(behind.starts_with("Lost by a crash. The turning point is 1.h3??"));
     let resigned = early_slip("1. h3 a6 2. g3", "0-1", 0).finding();
     assert_eq!(resigned, "No move lost it: White stood level at the end");
 }
