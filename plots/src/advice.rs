@@ -1,4 +1,4 @@
-//! Warnings for a reader of a figure, who ran no command and so has no use for advice.
+//! Findings and warnings for a reader of a figure, who ran no command and so has no use for advice.
 
 use stats::{Warning, WarningKind, Warnings};
 
@@ -25,6 +25,12 @@ const OPENINGS: [&str; 17] = [
 /// Where it names a flag among its facts.
 const FLAGS_IN_FACTS: [(&str, &str); 2] =
     [("--confirm did", "The confirming matches did"), ("games of --confirm", "confirming games")];
+
+/// A finding that concludes nothing may end in a clause on which flag would help.
+pub fn headline_without(headline: &str) -> &str {
+    let split = headline.rsplit_once("; ").filter(|(_, clause)| clause.contains(" --"));
+    split.map_or(headline, |(statement, _)| statement)
+}
 
 /// Each as "Warning: " and what happened.
 pub fn warnings_without(warnings: &Warnings) -> Vec<String> {
@@ -58,6 +64,10 @@ mod tests {
             "the interval is too narrow",
             "The confirming matches did not play 22",
         ];
+        assert_eq!(
+            ["Too few; raise --time", "a --b; c"].map(headline_without),
+            ["Too few", "a --b; c"]
+        );
         assert_eq!(warnings_without(&warnings), facts.map(|it| format!("Warning: {it}.")));
     }
 }

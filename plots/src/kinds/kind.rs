@@ -6,6 +6,7 @@ use std::path::Path;
 use arbiter::AnalysisSummary;
 use stats::Finding;
 
+use crate::advice;
 use crate::draw::Figure;
 use crate::table::{Block, Cell, Table};
 
@@ -104,7 +105,8 @@ pub struct Chart {
 
 impl Chart {
     pub(crate) fn new(stem: &str, figure: Figure) -> Self {
-        Self { stem: stem.to_owned(), figure }
+        let title = advice::headline_without(&figure.title).to_owned();
+        Self { stem: stem.to_owned(), figure: Figure { title, ..figure } }
     }
 }
 

@@ -64,8 +64,7 @@ impl Floats<'_> {
     pub fn table(&mut self, part: &Part, stem: &str) -> (String, Option<String>) {
         let table = part.brief_table.as_ref().unwrap_or(&part.table);
         let method = part.charts.first().map(|chart| sentence(&chart.figure.caption.method));
-        let (finding, warnings) =
-            (sentence(&part.finding.headline), warnings(&part.finding.warnings));
+        let (finding, warnings) = (finding(part), warnings(&part.finding.warnings));
         let in_slot = |slot: Slot| {
             let fitted = Fitted::new(table, slot.width * POINTS_PER_MILLIMETRE);
             let parts =
@@ -74,10 +73,11 @@ impl Floats<'_> {
             let room = slot.room_beside(&caption);
             // The rules take a line, and the note on rows may take another.
             let pages = fitted.pages(((room / LINE_HEIGHT) as usize).saturating_sub(2));
-            (room >= LEAST_ROOM && pages.len() <= 2, slot, fitted, caption, pages)
+            let cost = (room < LEAST_ROOM, pages.len());
+            (cost, slot, fitted, caption, pages)
         };
-        let usual = Some(in_slot(self.sheet.usual)).filter(|(is_roomy, ..)| *is_roomy);
-        let (_, slot, fitted, caption, pages) = usual.unwrap_or_else(|| in_slot(self.sheet.wide));
+        let both = [self.sheet.usual, self.sheet.wide].map(in_slot).into_iter();
+        let (_, slot, fitted, caption, pages) = both.min_by_key(|it| it.0).expect("there are two");
 
         let mut floats = String::from_iter(fitted.omission().map(|it| format!("% {it}\n")));
         for (index, rows) in pages.iter().take(MOST_FLOATS).enumerate() {
@@ -87,7 +87,7 @@ impl Floats<'_> {
                 0 => (format!("{caption}{share}"), stem.to_owned()),
                 _ => (format!("Continued.{share}"), format!("{stem}-part-{}", index + 1)),
             };
-            let caption = self.caption(&part.finding.headline, &caption);
+            let caption = self.caption(&finding, &caption);
             let tabular = fitted.tabular_of(rows.clone(), self.pictures);
             floats += &float(
                 "table",
@@ -114,6 +114,10 @@ fn float(kind: &str, Slot { star, .. }: Slot, body: &str) -> String {
     format!(
         "\\begin{{{kind}{star}}}[tbp]\n\\centering\n{FIND_PICTURES}\n{body}\\end{{{kind}{star}}}\n"
     )
+}
+
+pub fn finding(part: &Part) -> String {
+    sentence(advice::headline_without(&part.finding.headline))
 }
 
 /// With a full stop, and with the parts of a footer's line joined as prose.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use stats::text;
 
-use self::floats::{Floats, sentence};
+use self::floats::{Floats, finding, sentence};
 use self::macros::Macros;
 use self::sheet::Sheet;
 use crate::draw::{Figure, Format, Style};
@@ -102,8 +102,7 @@ impl<'a> Draft<'a> {
             Some(run) => &run.name,
             None => &part.heading,
         };
-        let mut numbers =
-            vec![("Finding".to_owned(), Cell::Text(sentence(&part.finding.headline)))];
+        let mut numbers = vec![("Finding".to_owned(), Cell::Text(finding(part)))];
         numbers.extend(run.iter().flat_map(|run| run.record.numbers()));
         let mut set = |words: &str| self.pictures.set(words, sheet.longest_word());
         let prefix = self.macros.define(name, &numbers, &mut set);

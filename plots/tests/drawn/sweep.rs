@@ -53,6 +53,13 @@ fn a_peak_that_may_be_luck_is_marked_only_if_it_was_picked() {
     );
     assert!(!chart.says("eak"));
 
+    let mut disturbed = summary.clone();
+    disturbed["warnings"] = json!(["Other programs took 83% of core 0."]);
+    assert_eq!(
+        nps_chart(disturbed).title,
+        "Use 1 thread: more search up to 5.0 plies less deep; other programs took too much to compare nps"
+    );
+
     let mut slower = summary.clone();
     for point in 1..3 {
         slower["points"][point]["speedup"] =

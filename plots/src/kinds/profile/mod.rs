@@ -13,7 +13,7 @@ use sweeps::profile::{Naming, ProfileSummary, SAMPLES_FILE, Sampling};
 use super::kind::{Chart, Kind, Part, evenly};
 use super::speed;
 use crate::draw::Caption;
-use crate::table::{Block, Table};
+use crate::table::{Block, Cell, Table};
 
 const STAGES: &str = "The program’s line tables tell which stage each sample was in. The mate \
     search’s share includes its own move generation and table. The intervals allow for the sampling \
@@ -66,6 +66,10 @@ impl Kind for ProfileSummary {
             [only] => tables::functions(self, only, self.detail),
             _ => tables::changes(self),
         }
+    }
+
+    fn numbers(&self) -> Vec<(String, Cell)> {
+        tables::numbers(self)
     }
 
     fn results(&self) -> Vec<Block> {

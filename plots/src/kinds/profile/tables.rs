@@ -4,6 +4,7 @@ use stats::text;
 use sweeps::profile::{Detail, EngineProfile, ProfileSummary, Unit, brief, is_inlined};
 
 use super::changes;
+use crate::kinds::kind;
 use crate::table::{Block, Cell, Digits, Table};
 
 const MOST_FUNCTIONS: usize = 20;
@@ -12,6 +13,24 @@ const MOST_INLINED: usize = 10;
 /// A function below this, with all that it calls, is left to the summary.
 const LEAST_PERCENT: f64 = 0.1;
 const PERCENT: Digits = Digits::Fixed(1, "%");
+
+/// Of the costliest function, of each stage, and of the largest clear change.
+pub fn numbers(profile: &ProfileSummary) -> Vec<(String, Cell)> {
+    let top = profile.engines.first().and_then(|engine| engine.listed(profile.detail).first());
+    let change = profile.changes.first();
+    let named = |name: Option<&String>| name.map_or("none".to_owned(), |name| brief(name)).into();
+    let mut all = kind::numbers([
+        ("Function", named(top.map(|it| &it.name))),
+        ("Share", Cell::Estimate(top.map(|it| it.share()), PERCENT)),
+        ("Changed", named(change.map(|it| &it.name))),
+        ("Change", Cell::Estimate(change.map(|it| it.percent_of_run), PERCENT)),
+    ]);
+    let stages = profile.stages.iter();
+    all.extend(
+        stages.map(|it| (format!("Stage {}", it.name), Cell::Estimate(Some(it.percent), PERCENT))),
+    );
+    all
+}
 
 pub fn stages(profile: &ProfileSummary) -> Table {
     Table::of(&profile.stages)
@@ -31,6 +50,7 @@ pub fn functions(profile: &ProfileSummary, engine: &EngineProfile, detail: Detai
         .in_csv("Own time (%)")
         .column("With its calls", |it| Cell::Number(it.total_percent, PERCENT))
         .in_csv("With its calls (%)")
+        .minor()
         .column(profile.unit.words(), |it| {
             Cell::number(whole.map(|whole| whole * it.self_percent / 100.0), decimals)
         })

@@ -6,7 +6,7 @@ use stats::{Contrasts, Estimate, Finding, Mean, UsualVariance, WarningKind, perc
 
 use super::speed::Speeds;
 use super::threads;
-use super::why::with_depth;
+use super::why::{depth_alone, with_depth};
 use crate::{Point, SweepSummary, VetoCause};
 
 impl SweepSummary {
@@ -83,13 +83,16 @@ pub(super) fn of_speed(sweep: &SweepSummary, speeds: &Speeds) -> Finding {
     let rivals = speeds.log_ratios.iter().filter(|it| *it.0 != speeds.baseline && ran(*it.0));
     let ratios = Contrasts::judge(rivals.map(|(&count, &ratio)| (count, ratio)))
         .filter(|it| !it.say_little());
+    let depth = depth_alone(sweep);
     let finding = match (&sweep.points[..], ratios) {
         ([], _) => Finding::inconclusive("No thread count was measured"),
         ([only], _) => Finding::inconclusive(format!("Only {} measured", threads(only.threads))),
-        _ if sweep.is_disturbed() => {
-            Finding::inconclusive(format!("{advice}: other programs took too much to compare nps"))
+        _ if sweep.is_disturbed() => Finding::inconclusive(format!(
+            "{advice}: {depth}other programs took too much to compare nps"
+        )),
+        (_, None) => {
+            Finding::inconclusive(format!("{advice}: {depth}too few searches to compare nps"))
         }
-        (_, None) => Finding::inconclusive(format!("{advice}: too few searches to compare nps")),
         (_, Some(ratios)) => {
             let headline = format!("{advice}: {}", evidence(sweep, &ratios, speeds.baseline));
             ratios.finding(headline, |&count| threads(count), f64::exp)

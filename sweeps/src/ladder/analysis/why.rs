@@ -18,18 +18,31 @@ pub(super) fn with_depth(sweep: &SweepSummary, finding: Finding) -> Finding {
     }
 }
 
+/// The start of a reason that goes on to say why nps could not be compared. It may be empty.
+pub(super) fn depth_alone(sweep: &SweepSummary) -> String {
+    let (depth, pick) = (sweep.depth_finding(), sweep.recommended_threads.unwrap_or(u32::MAX));
+    let more = sweep.points.iter().filter(|point| point.threads > pick);
+    let plies = more.filter_map(|point| plies_lost(&depth, point)).reduce(f64::max);
+    plies.map(|plies| format!("more search up to {plies:.1} plies less deep; ")).unwrap_or_default()
+}
+
+/// How `point` differs from the baseline, if it clearly does.
+fn real(finding: &Finding, point: &Point) -> Option<f64> {
+    let difference = finding.differences.iter().find(|it| it.name == threads(point.threads));
+    difference.map(|it| it.estimate.mean)
+}
+
+/// Only where that counts against it.
+fn plies_lost(depth: &Finding, point: &Point) -> Option<f64> {
+    let is_vetoed = point.vetoes.iter().any(|veto| veto.cause == VetoCause::Shallower);
+    real(depth, point).filter(|&plies| is_vetoed && plies < 0.0).map(|plies| -plies)
+}
+
 fn headline(sweep: &SweepSummary, speed: &Finding) -> Option<String> {
     let (pick, baseline) = (sweep.point(sweep.recommended_threads?)?, sweep.baseline()?);
-    let real = |finding: &Finding, point: &Point| {
-        let difference = finding.differences.iter().find(|it| it.name == threads(point.threads));
-        difference.map(|it| it.estimate.mean)
-    };
     let depth = sweep.depth_finding();
     let gain = |point: &Point| real(speed, point).filter(|&ratio| ratio > 1.0);
-    let plies_lost = |point: &Point| {
-        let is_vetoed = point.vetoes.iter().any(|veto| veto.cause == VetoCause::Shallower);
-        real(&depth, point).filter(|&plies| is_vetoed && plies < 0.0).map(|plies| -plies)
-    };
+    let plies_lost = |point: &Point| plies_lost(&depth, point);
     let faster = |ratio: f64| format!("{} {}", relative(ratio.ln()), threads(baseline.threads));
     let more = || sweep.points.iter().filter(|point| point.threads > pick.threads);
     let fastest = more().filter_map(|it| Some((it, gain(it)?))).max_by(|a, b| a.1.total_cmp(&b.1));
