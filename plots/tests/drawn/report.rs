@@ -32,9 +32,10 @@ fn the_page_holds_everything_loads_nothing_and_keeps_text_as_text() {
         assert!(page.contains(wanted), "{wanted}");
     }
     assert!(page.contains("<h1>&lt;b&gt;&amp;&quot;|*x*` Жар魚[a](b)</h1>"));
-    for unwanted in ["<b>", "\0", "\u{1b}", "\u{202e}", " src=", "<link", "<script"] {
+    for unwanted in ["<b>", "\0", "\u{1b}", "\u{202e}", " src=", "<script"] {
         assert!(!page.contains(unwanted), "{unwanted:?}");
     }
+    assert_eq!(page.matches("<link").count(), page.matches("href=\"data:,\">").count());
     assert_eq!(page.matches("url(").count(), page.matches("url(data:").count());
 }
 
@@ -57,6 +58,7 @@ fn the_markdown_links_its_charts_and_keeps_text_as_text() {
         }
     }
     assert_eq!(charts, 3);
+    assert!(markdown.contains("\n\n- **Matches compared: m:** "), "it opens with the findings");
     assert!(runs_of_text.contains(&format!("4 threads failed: {HOSTILE_AS_SHOWN}.")));
     assert!(runs_of_text.contains(&HOSTILE_AS_SHOWN.to_owned()), "a table cell is whole");
     assert!(runs_of_text.iter().any(|text| text == "1.00M (0.95M to 1.05M)"));

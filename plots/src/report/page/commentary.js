@@ -71,7 +71,7 @@ function lineText({ key }, played) {
 function commentary(view, shown) {
   const { album, game, positions, spot } = view;
   const note = game.notes[spot.plies];
-  const name = spot.plies === 0 ? "The start" : moveName(positions[spot.plies], true) + (note?.mark ?? "");
+  const name = spot.plies === 0 ? "The start." : moveName(positions[spot.plies], true) + (note?.mark ?? "");
   const words = spot.variation ? [lineText(spot.variation, name)] : moveFacts(view);
   const said = [element("p", {}, [element("b", {}, [spot.variation ? moveName(shown, true) : name]), ` ${words.join(" ")}`])];
 

@@ -81,8 +81,10 @@ const TARGETS = {
     if (spot.depth > 1) return { ...spot, depth: spot.depth - 1 };
     return spot.variation ? { plies: spot.plies, depth: 0 } : spot.plies > 0 && { plies: spot.plies - 1, depth: 0 };
   },
-  forward: ({ game, spot }) => {
+  forward: (view) => {
+    const { game, spot } = view;
     if (spot.variation) return spot.depth < spot.variation.line.moves.length && { ...spot, depth: spot.depth + 1 };
+    if (game.line.moves.length === 0) return TARGETS.enter(view);
     return spot.plies < game.line.moves.length && { plies: spot.plies + 1, depth: 0 };
   },
   last: ({ game, spot }) => {
@@ -142,8 +144,11 @@ byId("board").addEventListener("pointerup", ({ clientX, button }) => {
   const isForward = Math.abs(clientX - pressedAt) >= SWIPE ? clientX < pressedAt : clientX > left + width / 2;
   if (button === 0) operate(isForward ? "forward" : "back");
 });
-byId("share").addEventListener("click", () => {
+byId("share").addEventListener("click", (event) => {
   const link = /** @type {HTMLAnchorElement} */ (byId("share"));
+  // Following the link would scroll the answer out of view.
+  event.preventDefault();
+  history.replaceState(null, "", link.href);
   /** @param {string} words */
   const say = (words) => () => (link.textContent = words);
   // A page that is served without HTTPS has no clipboard.
