@@ -146,5 +146,6 @@ fn a_positions_moves_are_ranked() {
     let mated = lab.run("analyse --fen 'R6k/8/6K1/8/8/8/8/8 b - -' --lines 3", 0);
     assert!(mated.stdout.starts_with("White has mated"));
     let due = lab.run("analyse --fen 'startpos moves e2e4 d7d5' --nodes 100 --lines 3", 0).stdout;
+    assert!(due.starts_with("The best move is 2.exd5 ("), "{due}");
     assert!(due.contains("2.exd5 Qxd5") && !due.contains("\n   2 "), "{due}");
 }

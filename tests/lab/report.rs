@@ -72,7 +72,10 @@ fn follow_a_game_into_a_variation(browser: &mut Browser, width: u32) {
 fn a_reader_goes_from_the_crosstable_to_a_game_and_into_a_variation() {
     let Some(mut browser) = Browser::start() else { return };
     let lab = contest();
-    lab.run("analyse runs/contest/games.pgn --nodes 2000 --out runs/marks", 0);
+    let games = lab.read("runs/contest/games.pgn");
+    let second = games.split("[Event ").find(|game| game.contains("[Round \"2\"]")).unwrap();
+    lab.write("second.pgn", format!("[Event {second}"));
+    lab.run("analyse second.pgn --nodes 2000 --out runs/marks", 0);
     let rare = "4k3/P2p4/8/4P3/8/8/8/4K2R w K - 0 9 moves e1g1 d7d5 e5d6 e8d7 a7a8n";
     lab.run(&format!("analyse --fen '{rare}' --nodes 10 --out runs/rare"), 0);
     lab.run("report runs", 0);

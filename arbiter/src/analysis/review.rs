@@ -213,6 +213,10 @@ impl Review {
     fn without_loser(&self) -> String {
         match self.moves.is_empty() {
             true if self.first_line.is_empty() => shown(self.first_advantage),
+            true if !self.lines.is_empty() => {
+                let best: String = self.first_line.split(' ').take(2).collect();
+                format!("The best move is {best} ({})", shown(self.first_advantage))
+            }
             true => format!("{}: {}", shown(self.first_advantage), self.first_line),
             false if self.has_scores() => "No mistake was found".to_owned(),
             false => "The engine gave no scores".to_owned(),
