@@ -56,15 +56,16 @@ impl Font {
     }
 
     pub fn width(self, line: &str) -> i32 {
-        line.chars().map(|character| self.advance(character)).sum::<f32>().ceil() as i32
+        let own = line.chars().map(|character| self.advance(character)).sum::<f32>();
+        (own * widening(line)).ceil() as i32
     }
 
     /// The length in bytes of the longest start of `line` that fits `width`.
     fn fitting_bytes(self, line: &str, width: i32) -> usize {
-        let mut used = 0.0;
+        let (mut used, width) = (0.0, width as f32 / widening(line));
         let overflow = line.char_indices().find(|&(_, character)| {
             used += self.advance(character);
-            used > width as f32
+            used > width
         });
         overflow.map_or(line.len(), |(index, _)| index)
     }
@@ -75,7 +76,7 @@ impl Font {
         if self.width(&line) <= width {
             return line;
         }
-        format!("{}…", line[..self.fitting_bytes(&line, width - self.width("…"))].trim_end())
+        format!("{}…", line[..self.fitting_bytes(&line, width - 2 * self.width("…"))].trim_end())
     }
 
     /// `paragraph`, cleaned, and broken at spaces into at most `most_lines`.
@@ -92,6 +93,11 @@ impl Font {
         lines.extend((!rest.is_empty()).then(|| self.fit(rest, width)));
         lines
     }
+}
+
+/// The font that lends a letter may set the whole line, and DejaVu Sans is this much wider.
+fn widening(line: &str) -> f32 {
+    if covers(line) { 1.0 } else { 1.3 }
 }
 
 /// Whether the embedded font has every letter of `content`.
@@ -125,6 +131,14 @@ mod tests {
         let lines = Font::BODY.wrap(paragraph, 300, 9);
         assert_eq!(lines.join(" "), paragraph);
         assert!(lines.len() > 1 && lines.iter().all(|line| Font::BODY.width(line) <= 300));
+    }
+
+    #[test]
+    fn a_line_with_a_borrowed_letter_has_room_for_a_wider_font() {
+        let [own, borrowed] =
+            ["Müller", "Nguyễn"].map(|name| format!("The game was won by {name}"));
+        let width = Font::TITLE.width(&own) * 6 / 5;
+        assert_eq!([own, borrowed].map(|line| Font::TITLE.wrap(&line, width, 3).len()), [1, 2]);
     }
 
     #[test]

@@ -13,8 +13,8 @@ use super::theme::{Colour, Theme};
 use crate::error::Error;
 
 const MARGIN: i32 = 48;
-/// A paper sets its own space around a figure.
-const BARE_MARGIN: i32 = 4;
+/// A paper sets its own space around a figure. This leaves room for the legend's largest symbol.
+const BARE_MARGIN: i32 = 10;
 /// The last label of the horizontal axis is centred on the panel's edge, at worst.
 const LABEL_OVERHANG: i32 = 30;
 /// A longer footer gives way to a shorter form.

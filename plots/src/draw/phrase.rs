@@ -15,7 +15,7 @@ const SCALE: f64 = 100.0;
 /// Smaller than the em, as Roboto's letters are larger than those of a paper's type.
 const FONT: Font = Font { em: 88, is_bold: false };
 
-/// Exact, unless a letter is borrowed from another font.
+/// With room to spare, if a letter is borrowed from another font.
 pub fn width(words: &str) -> f64 {
     f64::from(FONT.width(words)) / SCALE
 }
