@@ -52,6 +52,7 @@ pub use limit::Limit;
 pub use opening::Opening;
 pub use pgn::Remarks;
 pub use position::{ParsePositionError, StartPosition};
+pub use processes::Build;
 pub use recipe::BookRecipe;
 pub use rules::{Game, legal_moves, read_uci_move};
 pub use scoresheet::{

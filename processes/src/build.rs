@@ -83,6 +83,11 @@ impl Build {
         running.map(|(name, checksum)| (name.as_str(), checksum.as_str()))
     }
 
+    /// How many files it loads besides.
+    pub fn loaded_count(&self) -> usize {
+        self.0.keys().filter(|key| is_path(key)).count()
+    }
+
     /// Takes in what only `other` runs, as helpers come and go. What is loaded stays as the first
     /// build had it, since a later start may load what an earlier one wrote.
     /// Fails with the name of a file that differs between the two.

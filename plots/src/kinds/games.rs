@@ -1,7 +1,7 @@
 //! What matches, tournaments and tuning runs share: their conditions, and their engines.
 
 use arbiter::{
-    Adjudication, Conditions, EngineSpec, MatchSummary, Protocol, TimeControl, UsageTotals,
+    Adjudication, Build, Conditions, EngineSpec, MatchSummary, Protocol, TimeControl, UsageTotals,
 };
 use stats::text;
 
@@ -118,20 +118,19 @@ pub struct Player<'a> {
     pub name: &'a str,
     pub spec: &'a EngineSpec,
     pub usage: &'a UsageTotals,
-    /// Each file that ran, with its SHA-256.
-    pub files: Vec<(&'a str, &'a str)>,
+    pub build: &'a Build,
 }
 
 impl Player<'_> {
     /// How it was run, with every checksum whole.
     pub fn describe(&self) -> String {
-        let Self { name, spec, files, .. } = self;
+        let Self { name, spec, build, .. } = self;
         let protocol = if spec.protocol == Protocol::Uci { "UCI" } else { "XBoard" };
         let filter = if spec.root_filter { ", root filter" } else { "" };
         let ponder = if spec.ponder { ", pondering" } else { "" };
         let (command, options) = (&spec.command, options(&spec.options));
         let files: String =
-            files.iter().map(|(file, sum)| format!("; {file} has SHA-256 {sum}")).collect();
+            build.files().map(|(file, sum)| format!("; {file} has SHA-256 {sum}")).collect();
         format!("{name} ({command}; {protocol}{filter}{ponder}; options: {options}){files}")
     }
 }
@@ -156,8 +155,10 @@ pub fn accounts(players: &[Player]) -> [Block; 3] {
         .column("Run as", |it| it.name)
         .column("Command", |it| it.spec.command.clone())
         .column("SHA-256 begins", |it| {
-            let files =
-                Vec::from_iter(it.files.iter().map(|(file, sum)| format!("{file} {sum:.12}")));
+            let mut files =
+                Vec::from_iter(it.build.files().map(|(file, sum)| format!("{file} {sum:.12}")));
+            let loaded = Some(it.build.loaded_count()).filter(|&count| count > 0);
+            files.extend(loaded.map(|count| format!("and {}", text::count(count, "loaded file"))));
             if files.is_empty() { UNAVAILABLE.to_owned() } else { files.join(", ") }
         });
     [used.into(), refereeing(players), builds.into()]

@@ -141,7 +141,7 @@ fn players(all: &[Standing]) -> Vec<Player<'_>> {
         name,
         spec,
         usage,
-        files: build.files().collect(),
+        build,
     });
     players.collect()
 }

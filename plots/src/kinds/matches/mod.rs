@@ -121,7 +121,7 @@ fn players(game: &MatchSummary) -> [Player<'_>; 2] {
         name,
         spec,
         usage,
-        files: build.files().collect(),
+        build,
     })
 }
 
