@@ -3,7 +3,7 @@
 use stats::text;
 use sweeps::profile::{Change, ProfileSummary, WHOLE_SEARCH, brief};
 
-use super::caption;
+use super::setting::caption;
 use crate::draw::{Axis, Colour, Figure, Mark, Panel, Shape, Symbol};
 
 const MOST_FUNCTIONS: usize = 12;

@@ -6,7 +6,7 @@ use stats::text;
 use sweeps::profile::{Detail, EngineProfile, ProfileSummary, brief, is_inlined};
 
 use super::changes::{self, CHEAPER, DEARER, UNCLEAR};
-use super::{caption, has_stages};
+use super::setting::{caption, has_stages};
 use crate::draw::{Axis, Colour, Figure, Mark, Panel, Shape, Symbol};
 use crate::kinds::kind::{Chart, evenly};
 

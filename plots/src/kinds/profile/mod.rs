@@ -2,17 +2,18 @@
 
 mod changes;
 mod flame;
+mod setting;
 mod shares;
 mod tables;
 
 use std::path::Path;
 
-use stats::{Finding, text};
-use sweeps::profile::{Naming, ProfileSummary, SAMPLES_FILE, Sampling};
+use stats::Finding;
+use sweeps::profile::{ProfileSummary, SAMPLES_FILE};
 
+use self::setting::{has_stages, sampling};
 use super::kind::{Chart, Kind, Part, evenly};
 use super::speed;
-use crate::draw::Caption;
 use crate::table::{Block, Cell, Table};
 
 const STAGES: &str = "The program’s line tables tell which stage each sample was in. The mate \
@@ -103,31 +104,4 @@ impl Kind for ProfileSummary {
         ]);
         blocks
     }
-}
-
-fn has_stages(profile: &ProfileSummary) -> bool {
-    profile.method.as_ref().is_none_or(|method| method.names == Naming::Stages)
-}
-
-/// "19000 samples by perf events".
-fn sampling(profile: &ProfileSummary) -> String {
-    let how = match profile.method.as_ref().map(|method| method.sampler) {
-        Some(Sampling::Perf) => " by perf events",
-        Some(Sampling::Trace) => " by tracing",
-        None => "",
-    };
-    text::count(profile.samples, "sample") + how
-}
-
-fn setting(profile: &ProfileSummary) -> String {
-    let machine = match &profile.method {
-        Some(method) => speed::setting_parts(&profile.machine, &method.cores, method.pinned),
-        None => vec![profile.machine.processor.clone()],
-    };
-    let day = text::day(&profile.started).to_owned();
-    [vec![profile.subject.clone(), sampling(profile)], machine, vec![day]].concat().join(" · ")
-}
-
-fn caption(profile: &ProfileSummary) -> Caption {
-    Caption { warnings: profile.finding().warnings, ..Caption::of(setting(profile)) }
 }

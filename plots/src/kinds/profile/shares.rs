@@ -3,7 +3,7 @@
 use stats::{Estimate, text};
 use sweeps::profile::{ProfileSummary, brief};
 
-use super::{caption, has_stages, setting};
+use super::setting::{caption, has_stages, setting};
 use crate::draw::{Axis, Caption, Colour, Figure, Mark, Panel, Shape, Symbol};
 
 const COLOURS: [Colour; 3] = [Colour::Blue, Colour::Orange, Colour::Faint];
