@@ -94,7 +94,9 @@ impl WatchSummary {
         let (setup, warn) = (&self.setup, |fact: &str| Warning::new(WarningKind::Settings, fact));
         if has_suspect_parent && !pinned.is_empty() && setup.only.is_empty() {
             let advice = "To judge an engine without its wrappers, pass --only NAME.";
-            Some(warn(&format!("{} stayed pinned.", pinned.join(", "))).advising(advice))
+            let fact =
+                format!("A wrapper was not pinned, but {} stayed pinned.", pinned.join(", "));
+            Some(warn(&fact).advising(advice))
         } else if self.most_threads > 0 {
             let is_launch = matches!(setup.target, Target::Command(_));
             (is_launch && self.confirmed_threads == 0 && setup.grace_ms > 0).then(|| {
