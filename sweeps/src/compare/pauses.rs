@@ -32,14 +32,20 @@ impl Pauses {
             alike.entry(if is_timed { 0 } else { sample.position }).or_default().push(sample);
         }
         let work = |it: &Sample| it.nodes.filter(|_| is_timed).map_or(1.0, |nodes| nodes as f64);
+        // A shared host can halve a core's speed for seconds, and so double the time for that work.
+        let usual_rate = median(samples.iter().filter_map(|it| it.probe_rate));
+        let slowness = |it: &Sample| {
+            it.probe_rate.filter(|_| !is_timed).map_or(1.0, |rate| (usual_rate / rate).max(1.0))
+        };
         let mut pauses =
             Self { total_ms: samples.iter().map(|it| own_ms(it)).sum(), ..Self::default() };
         for searches in alike.values() {
             let usual_ms = median(searches.iter().map(|it| own_ms(it)));
             let usual_work = median(searches.iter().map(|it| work(it)));
             for sample in searches {
-                let lost_ms = own_ms(sample) - usual_ms * (work(sample) / usual_work).max(1.0);
-                if lost_ms > usual_ms {
+                let due_ms = usual_ms * (work(sample) / usual_work).max(1.0) * slowness(sample);
+                let lost_ms = own_ms(sample) - due_ms;
+                if lost_ms > usual_ms * slowness(sample) {
                     pauses.searches.insert(key(sample));
                     pauses.lost_ms.push(lost_ms);
                 }

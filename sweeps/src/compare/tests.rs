@@ -216,6 +216,19 @@ fn a_bound_wider_than_a_factor_of_two_is_no_answer() {
 }
 
 #[test]
+fn a_slow_spell_of_the_host_is_no_pause_of_an_engine() {
+    let shape: fn(usize, &mut Sample) = |_, sample| {
+        if sample.probe_rate < Some(0.85) {
+            (sample.elapsed_ms, sample.cpu_ms) = (sample.elapsed_ms * 2.5, sample.cpu_ms * 2.5);
+            sample.probe_rate = sample.probe_rate.map(|rate| rate / 2.5);
+        }
+    };
+    let simulation = Simulation { shape, is_at_a_depth: true, ..Simulation::new(1, &[1.0, 0.95]) };
+    let summary = simulation.compare(0.02, None);
+    assert!(summary.margin() < Some(0.02) && summary.finding.warnings.is_empty(), "{summary:?}");
+}
+
+#[test]
 fn moves_are_stored_as_digits() {
     let digits = ["e2e4", "e7e8n", "0000", "e2", "resign", ""].map(in_digits);
     assert_eq!(digits, [Some(5254), Some(57584), None, None, None, None]);
