@@ -14,6 +14,8 @@ use super::response::{Bends, Change, PIECES, Response};
 
 /// The chance in each tail that the host's noise is taken for an engine's own effect on the probe.
 const OWN_EFFECT_TAIL: f64 = 0.005;
+/// An effect of twice what that chance allows is excused by a sixteenth.
+const FADING_POWER: i32 = 4;
 
 /// One search's speed.
 #[derive(Clone, Copy, Debug)]
@@ -55,9 +57,8 @@ pub(crate) fn log_ratios(baseline: &[Timing], rivals: &[Vec<Timing>]) -> Vec<Opt
     let response = Response::fit(&changes, rivals.iter().map(Blocks::freedom).sum());
     let tail = OWN_EFFECT_TAIL / rivals.len() as f64;
     for blocks in &mut rivals {
-        if !blocks.moves_the_probe(&response, tail) {
-            blocks.0.iter_mut().flatten().for_each(|pair| pair.speed -= response.to(&pair.probe));
-        }
+        let share = blocks.hosts_share(&response, tail);
+        blocks.0.iter_mut().flatten().for_each(|it| it.speed -= share * response.to(&it.probe));
     }
     let (inflation, sitting_freedom) = sitting_effect(&rivals);
     let usual = UsualVariance::of(rivals.iter().filter_map(Blocks::variance));
@@ -117,11 +118,15 @@ impl Blocks {
         self.0.iter().flatten()
     }
 
-    /// Whether the probe is steadily slower or faster beside one of the two. The host favours
-    /// neither, so that engine changes the core's speed itself, and must not be excused for it.
-    fn moves_the_probe(&self, response: &Response, tail: f64) -> bool {
+    /// How much of the probe's correction is due. The host favours neither engine, so one beside
+    /// which the probe is steadily slower changes the core's speed itself, and is not excused.
+    ///
+    /// The share fades, because a sharp limit would leave uncorrected just those runs in which the
+    /// host happened to be most unfair.
+    fn hosts_share(&self, response: &Response, tail: f64) -> f64 {
         let excused: Vec<f64> = self.pairs().map(|pair| response.to(&pair.probe)).collect();
-        Mean::of(&excused).is_some_and(|it| it.margin(tail).is_some_and(|by| it.value.abs() > by))
+        let by_chance = Mean::of(&excused).and_then(|it| Some(it.margin(tail)? / it.value));
+        by_chance.map_or(1.0, |share| share.powi(FADING_POWER).min(1.0))
     }
 
     /// Whether a position is missing from most of the sittings, as in a long list. A process's luck
