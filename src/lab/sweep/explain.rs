@@ -8,6 +8,9 @@ use sweeps::SweepSummary;
 
 use crate::output::Stdout;
 
+/// Many threads are slow to start, and a difference is judged over many starts.
+const TIME_TO_EXPLAIN: &str = "60s";
+
 /// Prints it if the sweep of `engine` in `folder` found a real difference.
 pub fn offer(sweep: &SweepSummary, engine: &EngineSpec, positions: Option<&Path>, folder: &Path) {
     let counts = sweep.counts_that_differ().filter(|_| sweep.finished);
@@ -38,6 +41,7 @@ fn command(
             Some(format!("{}={}", sweep.engine.count_option(), Vec::from_iter(counts).join(","))),
         ),
         ("--movetime", Some(method.movetime_ms.to_string())),
+        ("--max-time", Some(TIME_TO_EXPLAIN.to_owned())),
         ("--core", Some(if method.pinned { method.cores.to_string() } else { "none".to_owned() })),
         ("--positions", positions.map(text)),
         ("--out", Some(text(&folder.join("profile")))),
@@ -73,7 +77,7 @@ mod tests {
         let (movetime_ms, cores) = (sweep.method.movetime_ms, &sweep.method.cores);
         let expected = format!(
             "profile|--engine|cmd=./bot '$x'|proto=xboard|option.Hash=64|--vary|Threads=1,22|\
-             --movetime|{movetime_ms}|--core|{cores}|--positions|my list|--out|out/profile"
+             --movetime|{movetime_ms}|--max-time|60s|--core|{cores}|--positions|my list|--out|out/profile"
         );
         assert_eq!(words[1..].join("|"), expected);
         let unpinned =

@@ -87,7 +87,9 @@ pub(super) fn summarise(run: &Run, samples: &[Sample]) -> ComparisonSummary {
             None if is_unfair => {
                 Finding::inconclusive(format!("Other programs took too much to compare {quantity}"))
             }
-            None => Finding::inconclusive(format!("Too few usable searches to compare {quantity}")),
+            None => Finding::inconclusive(format!(
+                "The usable searches are too few or too uneven to compare {quantity}"
+            )),
         },
         threshold: method.fail_below.map(|least| threshold(contrasts.as_ref(), least)),
         same_tree: same_tree(run, samples),
