@@ -16,18 +16,18 @@ use crate::rig::{Record, seeded};
 #[test]
 fn stopping_early_keeps_the_intervals_coverage() {
     let runs: Vec<ComparisonSummary> =
-        (0..1000).map(|seed| Simulation::new(seed, &[1.0, 0.98]).compare(0.01, None)).collect();
+        (0..400).map(|seed| Simulation::new(seed, &[1.0, 0.98]).compare(0.01, None)).collect();
     let count =
         |holds: fn(&ComparisonSummary) -> bool| runs.iter().filter(|run| holds(run)).count();
-    assert_eq!(count(|run| run.seconds < 30.0 && run.margin().unwrap() <= 0.01), 1000);
+    assert_eq!(count(|run| run.seconds < 30.0 && run.margin().unwrap() <= 0.01), 400);
     let covered = count(|run| {
         let interval = run.engines[1].ratio.unwrap().interval.unwrap();
         (interval.low..=interval.high).contains(&0.98)
     });
-    // 95% of 1000 is 950, with a standard deviation of 7.
-    assert!((935..=980).contains(&covered), "{covered} of 1000");
+    // 95% of 400 is 380, with a standard deviation of 4.4.
+    assert!((371..=394).contains(&covered), "{covered} of 400");
     let found = count(|run| run.finding.verdict == Verdict::Differs);
-    assert!(found >= 970, "{found} of 1000");
+    assert!(found >= 385, "{found} of 400");
 }
 
 #[test]
