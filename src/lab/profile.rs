@@ -132,9 +132,12 @@ fn take(
     folder: Option<&mut ProfileFolder>,
 ) -> std::io::Result<Result<ProfileSummary, sweeps::Error>> {
     let most = plan.max_time.as_secs_f64().ceil() as u64;
-    let progress = Progress::new(most, 0);
+    let mut progress = None;
     let unit = if plan.names == Naming::Stages { "s at most" } else { "s" };
-    let show = |so_far: Duration| progress.update(so_far.as_secs().min(most - 1), unit);
+    let show = |so_far: Duration| {
+        let progress = progress.get_or_insert_with(|| Progress::new(most, 0));
+        progress.update(so_far.as_secs().min(most - 1), unit);
+    };
     Ok(sweeps::profile::take(plan, folder, &interrupt::flag()?, show))
 }
 

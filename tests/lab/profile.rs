@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sweeps::profile::ProfileSummary;
 
-use crate::support::slopfish;
+use crate::support::{Lab, assert_has, slopfish};
 
 fn output(arguments: &[&str]) -> String {
     let output = slopfish().args(arguments).output().unwrap();
@@ -58,6 +58,18 @@ fn every_stage_gets_time_and_saved_profiles_are_drawn_side_by_side() {
     output(&[&["report"], &both[..]].concat());
     let report = fs::read_to_string(path("drawn/report.md")).unwrap();
     assert_eq!(report.matches("| the mate search").count(), 2, "{report}");
+}
+
+#[test]
+fn a_profile_of_the_first_release_gets_a_flame_graph_and_is_not_overwritten() {
+    let lab = Lab::new();
+    fs::create_dir(lab.path("old")).unwrap();
+    lab.write("old/summary.json", include_str!("../fixtures/profile/summary.json"));
+    lab.write("old/stacks.txt", "evaluation;evaluate_with 30\nthe hash table;probe 10\n");
+    let drawn = lab.run("plot old --format svg", 0).stdout;
+    assert_has(&drawn, "time.svg: The search spends");
+    assert_has(&drawn, "flame.svg: The search spends");
+    assert_has(&lab.run("profile --out old", 2).stderr, "choose another --out");
 }
 
 #[test]

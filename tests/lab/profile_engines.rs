@@ -86,7 +86,9 @@ fn native_functions_and_their_callers_are_found_through_a_wrapper_with_perf_and_
         let stacks = lab.read(&format!("{folder}/stacks.txt"));
         let count = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
         assert_eq!(stacks.lines().map(count).sum::<u64>(), summary.samples);
-        assert_has(&stacks, ";think;search;evaluate ");
+        assert_has(&stacks, ";main;think;search;evaluate ");
+        let cut_short = summary.engines[0].function("[callers unknown]", Detail::Compiled);
+        assert!(cut_short.is_none_or(|it| it.total_percent < Some(10.0)), "{stacks}");
         let firefox: Value =
             serde_json::from_str(&lab.read(&format!("{folder}/firefox.json"))).unwrap();
         let weights = firefox["threads"][0]["samples"]["weight"].as_array().unwrap();

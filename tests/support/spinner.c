@@ -45,12 +45,15 @@ KEPT unsigned long search(int depth, unsigned long state) {
 }
 
 KEPT void *think(void *unused) {
-    do search(2, 1);
+    // For these two, GCC aligns the stack as it does in engines that use vectors.
+    _Alignas(64) volatile char aligned[1] = {1};
+    volatile char sized_late[options[THREADS]];
+    do sized_late[0] = search(2, aligned[0]);
     while (now_ms() < deadline_ms);
     return unused;
 }
 
-static void go(int movetime_ms) {
+static inline __attribute__((always_inline)) void go(int movetime_ms) {
     static int searches;
     static pthread_t threads[1024];
     nodes = 0, deadline_ms = now_ms() + movetime_ms;

@@ -19,8 +19,9 @@ pub(super) fn warnings(run: &Run, engines: &[EngineProfile], unit: Unit) -> Warn
         all.add(Warning::new(WarningKind::Unfinished, fact));
     }
     for engine in engines {
-        let own =
-            [unnamed(engine), unknown_callers(run, engine), unsampled(run, engine), queued(engine)];
+        // A comparison gives no total shares.
+        let callers = unknown_callers(run, engine).filter(|_| engines.len() == 1);
+        let own = [unnamed(engine), callers, unsampled(run, engine), queued(engine)];
         let named =
             |it: Warning| if engines.len() > 1 { it.about(&text::name(&engine.name)) } else { it };
         all.extend(own.into_iter().flatten().map(named));

@@ -126,7 +126,7 @@ impl Approach {
         images: &mut Images,
     ) -> io::Result<Box<dyn Sampler>> {
         Ok(match perf.filter(|_| self.sampling == Sampling::Perf) {
-            Some(perf) => Box::new(perf?.prepared_for(&processes_of(pid), images)),
+            Some(perf) => Box::new(perf?.prepared_for(processes_of(pid), images)),
             None => Box::new(Tracer::new(pid, self.settings, self.shares_core, images)),
         })
     }

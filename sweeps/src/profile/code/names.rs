@@ -35,13 +35,16 @@ impl Inlined {
 pub struct Namer {
     loaders: HashMap<usize, Option<Loader>>,
     perf_maps: HashMap<u32, PerfMap>,
+    /// By their symbols. A function is sampled at many addresses.
+    demangled: HashMap<String, String>,
     began: SystemTime,
 }
 
 impl Namer {
     /// For the processes that start from now on.
     pub fn new() -> Self {
-        Self { loaders: HashMap::new(), perf_maps: HashMap::new(), began: SystemTime::now() }
+        let (loaders, perf_maps, demangled) = Default::default();
+        Self { loaders, perf_maps, demangled, began: SystemTime::now() }
     }
 
     /// The function, or else what is known in its place, in square brackets.
@@ -55,7 +58,10 @@ impl Namer {
             }
             Frame::Native { image, address } => {
                 let symbol = self.loader(image, images).and_then(|it| it.find_symbol(address));
-                symbol.map_or_else(|| format!("[{}]", images.get(image).name), demangled)
+                let Some(symbol) = symbol.map(str::to_owned) else {
+                    return format!("[{}]", images.get(image).name);
+                };
+                self.demangled.entry(symbol).or_insert_with_key(|it| demangled(it)).clone()
             }
         }
     }

@@ -24,6 +24,29 @@ impl Registers {
     pub fn from_ptrace(all: &libc::user_regs_struct) -> Option<Self> {
         Self::from_perf(&[all.rbp, all.rsp, all.rip])
     }
+
+    /// Whether the `code` on both sides of the program counter shows a system call.
+    pub fn is_system_call(code: [u8; 8]) -> bool {
+        code[2..4] == [0x0f, 0x05]
+    }
+
+    /// Follows one step of unwinding, from `callee` to `caller`. GCC aligns a stack for vectors by
+    /// leaving a gap and copying the return address below it, which framehop cannot follow. The
+    /// caller's frame then begins after the original.
+    pub fn skip_alignment(
+        callee: UnwindRegsNative,
+        caller: &mut UnwindRegsNative,
+        mut word_at: impl FnMut(u64) -> Option<u64>,
+    ) {
+        const WIDEST_GAP: u64 = 64;
+        let start = caller.sp();
+        if start == callee.bp().wrapping_add(16) && start.is_multiple_of(32) {
+            let gap = (start..start.saturating_add(WIDEST_GAP)).step_by(8);
+            let mut gap = gap.take_while(|&address| address != caller.bp());
+            let original = gap.find(|&address| word_at(address) == Some(caller.ip()));
+            caller.set_sp(original.map_or(start, |address| address + 8));
+        }
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -43,5 +66,19 @@ impl Registers {
 
     pub fn from_ptrace(all: &libc::user_regs_struct) -> Option<Self> {
         Self::from_perf(&[all.regs[29], all.regs[30], all.sp, all.pc])
+    }
+
+    /// Whether the `code` on both sides of the program counter shows a system call. One that is
+    /// to be restarted lies ahead.
+    pub fn is_system_call(code: [u8; 8]) -> bool {
+        code.chunks(4).any(|instruction| instruction == 0xd400_0001_u32.to_le_bytes())
+    }
+
+    /// Here an aligned stack needs no help.
+    pub fn skip_alignment(
+        _: UnwindRegsNative,
+        _: &mut UnwindRegsNative,
+        _: impl FnMut(u64) -> Option<u64>,
+    ) {
     }
 }

@@ -7,7 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use framehop::{CacheNative, MayAllocateDuringUnwind, Module, Unwinder, UnwinderNative};
+use framehop::{
+    CacheNative, FrameAddress, MayAllocateDuringUnwind, Module, Unwinder, UnwinderNative,
+};
 use procfs::process::{MMPermissions, MMapPath, MemoryMaps};
 use procfs::{FromRead, ProcError};
 
@@ -68,21 +70,21 @@ impl Spaces {
         mut word_at: impl FnMut(u64) -> Option<u64>,
         images: &mut Images,
     ) -> Stack {
-        let Registers { program_counter, for_unwinding, .. } = registers;
+        let Registers { program_counter, for_unwinding: mut now, .. } = registers;
         let mut stack = vec![self.locate(pid, program_counter, images)];
-        let (space, mut read) = (&self.by_pid[&pid], |address| word_at(address).ok_or(()));
-        let mut calls =
-            space.unwinder.iter_frames(program_counter, for_unwinding, &mut self.cache, &mut read);
-        // The first is the program counter again.
-        _ = calls.next();
+        let space = &self.by_pid[&pid];
+        let mut at = FrameAddress::from_instruction_pointer(program_counter);
         while stack.len() < DEEPEST_STACK {
-            let caller = match calls.next() {
+            let (callee, mut read) = (now, |address| word_at(address).ok_or(()));
+            let call = match space.unwinder.unwind_frame(at, &mut now, &mut self.cache, &mut read) {
                 Ok(None) => return stack,
-                Ok(Some(call)) => space.frame_at(pid, call.address_for_lookup()),
-                Err(_) => None,
+                found => found.ok().flatten().and_then(FrameAddress::from_return_address),
             };
-            let Some(caller) = caller else { break };
+            let caller = call.and_then(|call| space.frame_at(pid, call.address_for_lookup()));
+            let Some((call, caller)) = call.zip(caller) else { break };
+            Registers::skip_alignment(callee, &mut now, &mut word_at);
             stack.push(caller);
+            at = call;
         }
         stack.push(Frame::named(UNKNOWN_CALLERS));
         stack

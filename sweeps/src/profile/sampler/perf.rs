@@ -9,6 +9,8 @@ use cores::CoreSet;
 use perf_sampling::data::{Record, Sample};
 use perf_sampling::events::Software;
 use perf_sampling::{Builder, SampleFlag};
+use procfs::FromRead;
+use procfs::process::Stat;
 
 use super::{Hits, Sampler, Settings};
 use crate::profile::code::{Frame, Images, KERNEL, Registers, Spaces, Stack};
@@ -27,6 +29,10 @@ pub struct Perf {
     spaces: Spaces,
     /// The samples that were taken, lost, or booked to the kernel since the events were opened.
     accounted: u64,
+    /// The processes that the engine had when it started.
+    pids: BTreeSet<u32>,
+    /// Their [`Self::kernel_time`] when the search began.
+    kernel_time_before: Duration,
 }
 
 impl Perf {
@@ -52,6 +58,8 @@ impl Perf {
                         pause,
                         spaces: Spaces::default(),
                         accounted: 0,
+                        pids: BTreeSet::new(),
+                        kernel_time_before: Duration::ZERO,
                     });
                 }
                 Err(cause) => refusal = cause,
@@ -61,14 +69,21 @@ impl Perf {
     }
 
     /// Reads the code of these processes now, while no buffer can overflow.
-    pub fn prepared_for(mut self, pids: &BTreeSet<u32>, images: &mut Images) -> Self {
+    pub fn prepared_for(mut self, pids: BTreeSet<u32>, images: &mut Images) -> Self {
         pids.iter().for_each(|&pid| self.spaces.prepare(pid, images));
-        self
+        Self { pids, ..self }
+    }
+
+    /// How long the kernel has worked for the engine, to the tick.
+    fn kernel_time(&self) -> Duration {
+        let stats = self.pids.iter().flat_map(|pid| Stat::from_file(format!("/proc/{pid}/stat")));
+        tick() * stats.map(|stat| stat.stime + stat.cstime as u64).sum::<u64>() as u32
     }
 }
 
 impl Sampler for Perf {
     fn begin(&mut self, _: &mut Images) -> io::Result<()> {
+        self.kernel_time_before = self.kernel_time();
         self.buffers.iter_mut().try_for_each(|buffer| buffer.enable())
     }
 
@@ -98,9 +113,16 @@ impl Sampler for Perf {
         let due = ran_ns / self.settings.period.as_nanos() as u64;
         let missing = due.saturating_sub(self.accounted);
         self.accounted += missing;
-        (0..missing).for_each(|_| hits.add(vec![Frame::named(KERNEL)], 1));
+        // Each thread is also part of the way to its next sample, which adds up in a thousand.
+        let most = self.kernel_time().saturating_sub(self.kernel_time_before) + tick();
+        let in_kernel = missing.min(most.div_duration_f64(self.settings.period) as u64);
+        (0..in_kernel).for_each(|_| hits.add(vec![Frame::named(KERNEL)], 1));
         Ok(())
     }
+}
+
+fn tick() -> Duration {
+    Duration::from_secs(1) / procfs::ticks_per_second() as u32
 }
 
 fn stack_of(sample: &Sample, spaces: &mut Spaces, images: &mut Images) -> Option<Stack> {

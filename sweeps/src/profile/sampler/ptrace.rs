@@ -69,6 +69,13 @@ impl Seized {
         (status == 0 && length == mem::size_of_val(&all)).then(|| Registers::from_ptrace(&all))?
     }
 
+    /// Of a stopped thread.
+    pub fn is_in_system_call(&self) -> bool {
+        let mut code = [0; 8];
+        self.registers().is_some_and(|it| self.read(it.program_counter.wrapping_sub(4), &mut code))
+            && Registers::is_system_call(code)
+    }
+
     /// A reader of words from its memory.
     pub fn memory(&self) -> impl FnMut(u64) -> Option<u64> {
         let (mut start, mut chunk) = (None, [0; CHUNK_BYTES]);

@@ -1,10 +1,10 @@
 //! Sampling without perf events: a parent may stop its child's thread, and look where it is.
 //!
 //! `/proc` does not say which of a thousand threads has the core. So each step stops those that
-//! have run since the last and can still run, and a stop counts for the processor time that its
-//! thread has used since its previous one.
+//! have run since the last and can still run, until it meets one that is on a core. A stop counts
+//! for the processor time that its thread has used since its previous one.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 use std::{hint, io, mem, thread};
 
@@ -28,7 +28,9 @@ pub struct Tracer {
     settings: Settings,
     /// Whether its own work takes the engine's core.
     shares_core: bool,
-    threads: HashMap<u32, Thread>,
+    threads: BTreeMap<u32, Thread>,
+    /// Threads tend to take turns in the order of their ids, so a scan begins with this one.
+    next_tid: u32,
     next_listing: Instant,
     next_scan: Instant,
     /// Those that have been asked to stop, and when they were last seen not to have.
@@ -52,7 +54,8 @@ impl Tracer {
             root,
             settings,
             shares_core,
-            threads: HashMap::new(),
+            threads: BTreeMap::new(),
+            next_tid: 0,
             next_listing: Instant::now(),
             next_scan: Instant::now(),
             awaited: Vec::new(),
@@ -70,22 +73,30 @@ impl Tracer {
         for (pid, tid) in listed {
             self.spaces.prepare(pid, images);
             self.interpreters.prepare(pid);
-            let new = Thread { pid, seen: (0, 0), unsampled_ns: 0 };
+            // Spread over a period, so that a thread that runs for less has its fair chance.
+            let unsampled_ns = fastrand::u64(..self.settings.period.as_nanos() as u64);
+            let new = Thread { pid, seen: (0, 0), unsampled_ns };
             self.threads.insert(tid, known.remove(&tid).unwrap_or(new));
         }
     }
 
-    /// Asks each thread that is at work to stop, and samples those that do so at once.
+    /// Asks the threads that are at work to stop, until one does so at once and is sampled.
     fn scan(&mut self, images: &mut Images, hits: &mut Hits) {
-        let tids: Vec<u32> = self.threads.keys().copied().collect();
-        for tid in tids {
+        let in_turn =
+            self.threads.range(self.next_tid..).chain(self.threads.range(..self.next_tid));
+        for tid in Vec::from_iter(in_turn.map(|(&tid, _)| tid)) {
             let is_awaited = self.awaited.iter().any(|(seized, _)| seized.tid == tid);
             let Some(thread) = self.threads.get_mut(&tid).filter(|_| !is_awaited) else { continue };
             if !(thread.catch_up(tid, self.settings.period) && thread.can_run(tid)) {
                 continue;
             }
             match Seized::new(thread.pid, tid) {
-                Ok(seized) => self.await_briefly(seized, images, hits),
+                Ok(seized) => {
+                    if self.await_briefly(seized, images, hits) {
+                        self.next_tid = tid + 1;
+                        return;
+                    }
+                }
                 Err(cause) if cause.raw_os_error() == Some(libc::ESRCH) => {}
                 // A thread that is ending is refused too.
                 Err(_) if !thread.can_run(tid) => {}
@@ -97,16 +108,24 @@ impl Tracer {
         }
     }
 
-    fn await_briefly(&mut self, seized: Seized, images: &mut Images, hits: &mut Hits) {
-        let asked = Instant::now();
+    /// Says whether the thread stopped at once.
+    fn await_briefly(&mut self, seized: Seized, images: &mut Images, hits: &mut Hits) -> bool {
+        let (asked, others) = (Instant::now(), self.awaited.len());
         while matches!(seized.progress(), Progress::NotYet) && asked.elapsed() < PROMPT_STOP {
             if self.shares_core { thread::yield_now() } else { hint::spin_loop() }
         }
-        self.attend(seized, asked, images, hits);
+        self.attend(seized, Some(asked), images, hits);
+        self.awaited.len() == others
     }
 
-    /// Samples and releases a thread that has stopped, which it did no sooner than `since`.
-    fn attend(&mut self, seized: Seized, since: Instant, images: &mut Images, hits: &mut Hits) {
+    /// Samples and releases a thread that has stopped. The engine stood still `since` then, if at all.
+    fn attend(
+        &mut self,
+        seized: Seized,
+        since: Option<Instant>,
+        images: &mut Images,
+        hits: &mut Hits,
+    ) {
         let signal = match seized.progress() {
             Progress::Stopped { signal } => signal,
             Progress::NotYet => return self.awaited.push((seized, Instant::now())),
@@ -115,12 +134,15 @@ impl Tracer {
         let (tid, period) = (seized.tid, self.settings.period);
         // The kernel's account of a thread is exact only while it is off its core.
         let samples = self.threads.get_mut(&tid).map_or(0, |thread| {
+            let (_, turns) = thread.seen;
             thread.catch_up(tid, Duration::ZERO);
-            thread.take_samples(period)
+            // One that has only just woken did not earn its time there, and keeps it for later.
+            let has_woken = thread.seen.1 != turns && seized.is_in_system_call();
+            if has_woken { 0 } else { thread.take_samples(period) }
         });
         let stack = (samples > 0).then(|| self.stack_of(&seized, images));
         seized.release(signal);
-        hits.held += since.elapsed();
+        hits.held += since.map(|since| since.elapsed()).unwrap_or_default();
         stack.into_iter().for_each(|stack| hits.add(stack, samples));
     }
 
@@ -136,8 +158,10 @@ impl Tracer {
     }
 
     fn attend_to_awaited(&mut self, images: &mut Images, hits: &mut Hits) {
+        // Of several, the others use the core meanwhile.
+        let is_alone = self.awaited.len() == 1;
         for (seized, since) in mem::take(&mut self.awaited) {
-            self.attend(seized, since, images, hits);
+            self.attend(seized, is_alone.then_some(since), images, hits);
         }
     }
 }
