@@ -21,7 +21,7 @@ pub(super) fn warnings(run: &Run, engines: &[EngineProfile], unit: Unit) -> Warn
     for engine in engines {
         // A comparison gives no total shares.
         let callers = unknown_callers(run, engine).filter(|_| engines.len() == 1);
-        let own = [unnamed(engine), callers, unsampled(run, engine), queued(engine)];
+        let own = [unnamed(engine), callers, unsampled(run, engine), queued(run, engine)];
         let named =
             |it: Warning| if engines.len() > 1 { it.about(&text::name(&engine.name)) } else { it };
         all.extend(own.into_iter().flatten().map(named));
@@ -100,14 +100,19 @@ fn unsampled(run: &Run, engine: &EngineProfile) -> Option<Warning> {
         .then(|| Warning::new(WarningKind::Settings, fact).advising(advice))
 }
 
-fn queued(engine: &EngineProfile) -> Option<Warning> {
+fn queued(run: &Run, engine: &EngineProfile) -> Option<Warning> {
     let percent = engine.queued_percent.filter(|&percent| percent >= NOTABLE_PERCENT)?;
-    let fact = format!(
-        "Other programs had the core for {percent:.0}% of the searches, which no cost includes."
-    );
-    Some(
-        Warning::new(WarningKind::BusyCores, fact).advising("A quieter --core gives more samples."),
-    )
+    let extent = format!("for {percent:.0}% of the searches, which no cost includes.");
+    Some(match run.machine.cpu_quota_cores {
+        Some(_) => Warning::new(
+            WarningKind::Machine,
+            format!("The CPU quota or other programs kept the engine off its core {extent}"),
+        ),
+        None => {
+            Warning::new(WarningKind::BusyCores, format!("Other programs had the core {extent}"))
+                .advising("A quieter --core gives more samples.")
+        }
+    })
 }
 
 fn total_percent(engine: &EngineProfile, name: &str) -> f64 {

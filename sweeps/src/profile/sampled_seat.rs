@@ -13,7 +13,10 @@ use super::record::{Sampling, Times};
 use super::sampler::{self, Hits, Perf, Sampler, Settings, Tracer};
 use crate::rig::{Seat, Timed, milliseconds};
 
-const WARM_UP: Limit = Limit::MoveTime(Duration::from_millis(10));
+const WARM_UP: Duration = Duration::from_millis(10);
+/// Each thread faults its own tables in at its first turn.
+const WARM_UP_PER_THREAD: Duration = Duration::from_millis(3);
+const LONGEST_WARM_UP: Duration = Duration::from_millis(1500);
 
 /// An engine that has started, and may be sampled either way.
 pub(super) struct Started {
@@ -80,12 +83,17 @@ impl Started {
     ) -> Result<Self, EngineError> {
         let cores = launch.cores.clone().unwrap_or_default();
         let (events, mut seat) = Events::of(&cores, perf, || match spec.protocol {
-            Protocol::Uci => Seat::start(spec, launch, position, WARM_UP),
+            Protocol::Uci => Seat::start(spec, launch, position, Limit::MoveTime(WARM_UP)),
             // Its shortest search may take as long as one that is sampled.
             Protocol::Xboard => Ok(Seat::of(Searcher::start(spec, launch)?, launch)),
         })?;
         seat.finds_new_processes = true;
-        Ok(Self { seat, events, cores })
+        let mut started = Self { seat, events, cores };
+        let warm_up = (WARM_UP_PER_THREAD * started.thread_count() as u32).min(LONGEST_WARM_UP);
+        if spec.protocol == Protocol::Uci && warm_up > 2 * WARM_UP {
+            started.seat.search(position, Limit::MoveTime(warm_up), None, drop)?;
+        }
+        Ok(started)
     }
 
     pub fn thread_count(&self) -> usize {

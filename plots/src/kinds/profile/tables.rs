@@ -108,7 +108,7 @@ pub fn costs(profile: &ProfileSummary) -> Vec<Block> {
     let mut rows = vec![
         row(format!("Processor time, {}", profile.unit.words()), &|it| figure(profile.cost_of(it))),
         row("Waiting: asleep or blocked".into(), &|it| Cell::Number(it.waiting_percent, PERCENT)),
-        row("Waiting: others had the core".into(), &|it| Cell::Number(it.queued_percent, PERCENT)),
+        row("Waiting: ready, for a core".into(), &|it| Cell::Number(it.queued_percent, PERCENT)),
     ];
     for name in text::distinct(engines.iter().flat_map(|it| it.counters.keys().cloned())) {
         let heading = format!("Count of {} {each}", name.replace('_', " "));
