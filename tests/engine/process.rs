@@ -143,9 +143,22 @@ mod linux {
         assert!(added <= 48, "{added} MiB on top of {at_rest}");
     }
 
+    /// The address space of the program's own file, which an unoptimised lab doubles.
+    fn program_kibibytes() -> u64 {
+        let mut engine = Session::start("");
+        engine.ask("uci", "uciok");
+        let maps = std::fs::read_to_string(format!("/proc/{}/maps", engine.child.id())).unwrap();
+        let size = |line: &str| {
+            let (start, end) = line.split_once(' ').unwrap().0.split_once('-').unwrap();
+            u64::from_str_radix(end, 16).unwrap() - u64::from_str_radix(start, 16).unwrap()
+        };
+        maps.lines().filter(|line| line.ends_with("/slopfish")).map(size).sum::<u64>() / 1024
+    }
+
     #[test]
     fn it_plays_in_less_address_space_than_its_default_table() {
-        for kibibytes in [60_000, 80_000] {
+        let program = program_kibibytes();
+        for kibibytes in [program + 28_000, program + 48_000] {
             let start = |commands| {
                 let script = format!("ulimit -v {kibibytes}; exec \"$0\" --threads 1");
                 let program = env!("CARGO_BIN_EXE_slopfish");
