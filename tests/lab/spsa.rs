@@ -45,13 +45,17 @@ fn a_killed_run_resumes_to_the_same_values_and_only_with_the_same_plan() {
     let (lab, command) = (lab(), format!("{SPSA} --tune Aim Loose --games 20 --confirm 0"));
     assert_has(&lab.run(&format!("{command} --out whole"), 0).stdout, "No match has shown");
 
-    lab.write("hook", "grep -qs 'Round \"7\"' out/games/games.pgn && touch held && sleep 600");
+    lab.write("gate", "");
+    lab.write(
+        "hook",
+        "[ -e gate ] && grep -qs 'Round \"7\"' out/games/games.pgn && touch held && sleep 600",
+    );
     let command = format!("{command} --out out");
     let mut run = lab.command(&command).stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| lab.path("held").exists());
     run.kill().unwrap();
     run.wait().unwrap();
-    fs::remove_file(lab.path("hook")).unwrap();
+    fs::remove_file(lab.path("gate")).unwrap();
     assert_has(&lab.run("plot out", 0).stdout, "Tuning stands at");
 
     for (from, to, difference) in [
