@@ -10,9 +10,11 @@ mod tests;
 
 use std::f64::consts::LN_10;
 
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
 use self::fit::{Matrix, Tether, dot, log_likelihood, maximise};
 use crate::Elo;
-use crate::likelihood::critical_chi_squared;
+use crate::likelihood::{ERROR_RATE, critical_chi_squared};
 
 const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 const BOUND_PRECISION_LOGITS: f64 = 1e-3;
@@ -108,6 +110,15 @@ impl<'a> Ratings<'a> {
                 > critical_chi_squared(comparisons)
     }
 
+    /// One fewer than the groups that lie an unlimited distance apart.
+    fn endless_gaps(&self) -> usize {
+        let is_first_of_group = |&player: &usize| {
+            self.has_played(player)
+                && (0..player).all(|it| !(self.reaches[player][it] && self.reaches[it][player]))
+        };
+        (0..self.strengths.len()).filter(is_first_of_group).count().saturating_sub(1)
+    }
+
     fn has_played(&self, player: usize) -> bool {
         self.encounters.iter().any(|encounter| encounter.players.contains(&player))
     }
@@ -115,11 +126,14 @@ impl<'a> Ratings<'a> {
     /// The farthest value of a weighted sum, down or up as `way` is −1 or 1, that a
     /// likelihood-ratio test does not reject.
     fn bound(&self, weights: &[f64], way: f64) -> f64 {
+        // Every endless gap explains its games perfectly, so each takes a degree of freedom.
+        let gaps = ChiSquared::new(self.endless_gaps().max(1) as f64).expect("above zero");
+        let critical = gaps.inverse_cdf(1.0 - ERROR_RATE);
         let (mut value, mut step) = (dot(&self.strengths, weights), 1.0);
         let (mut strengths, mut has_overshot) = (self.strengths.clone(), false);
         while step > BOUND_PRECISION_LOGITS {
             let tether = Tether { weights, value: value + way * step };
-            if self.deviance(tether, &mut strengths) < critical_chi_squared(1) {
+            if self.deviance(tether, &mut strengths) < critical {
                 value = tether.value;
             } else {
                 has_overshot = true;
