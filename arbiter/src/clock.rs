@@ -87,6 +87,11 @@ impl Clock {
             self.moves_made += 1;
         }
     }
+
+    /// Takes off time that was used after a move, and so can lose no game at once.
+    pub fn deduct(&mut self, overtime: Duration) {
+        self.left = self.left.saturating_sub(overtime);
+    }
 }
 
 #[cfg(test)]

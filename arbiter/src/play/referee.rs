@@ -112,7 +112,8 @@ impl Referee<'_> {
             }
         };
 
-        let given_back = self.seats[side].end_turn(started + report.elapsed).min(report.elapsed);
+        let timed = self.seats[side].end_turn(started + report.elapsed);
+        let given_back = timed.given_back.min(report.elapsed);
 
         // Legality comes before the clock, so that lateness never hides a broken rule.
         let position = &self.game.position;
@@ -126,7 +127,7 @@ impl Referee<'_> {
                 format!("played {}{san} when a capture was due", rules::move_number(position));
             let record = self.forfeit(Ending::DeclinedCapture, Some(san), &detail);
             // The move stays in the PGN, where an audit finds it too.
-            self.play(played, report, given_back);
+            self.play(played, report, given_back, timed.overtime);
             return Ok(Some(record));
         }
         if clock.is_timed() && report.elapsed - given_back > allowance {
@@ -135,7 +136,7 @@ impl Referee<'_> {
             return Ok(Some(self.forfeit(Ending::TimeLoss, Some(san), &detail)));
         }
 
-        self.play(played, report, given_back);
+        self.play(played, report, given_back, timed.overtime);
         let on_the_board = self.game.ending();
         let end =
             on_the_board.map(|ending| (ending, (ending == Ending::Checkmate).then_some(side)));
@@ -186,9 +187,16 @@ impl Referee<'_> {
         }
     }
 
-    fn play(&mut self, played: Move, report: SearchReport, given_back: Duration) {
+    fn play(
+        &mut self,
+        played: Move,
+        report: SearchReport,
+        given_back: Duration,
+        overtime: Duration,
+    ) {
         let clock = &mut self.clocks[self.game.position.turn()];
         clock.charge(report.elapsed - given_back);
+        clock.deduct(overtime);
         self.timings.push(clock.timing(given_back));
         self.game.play(played);
         self.reports.push(report);

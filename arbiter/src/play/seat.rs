@@ -7,7 +7,7 @@ use shakmaty::{ByColor, KnownOutcome};
 use crate::client::{self, Player};
 use crate::clock::Clock;
 use crate::rules::Game;
-use crate::usage::{Account, GameUsage};
+use crate::usage::{Account, GameUsage, Timed};
 use crate::{EngineError, EngineSpec, Launch, TimeControl};
 
 pub struct Seat {
@@ -99,8 +99,8 @@ impl Seat {
         self.player().hurry()
     }
 
-    /// Call it as soon as its move is read, which was `at`. Returns the time that it is given back.
-    pub fn end_turn(&mut self, at: Instant) -> Duration {
+    /// Call it as soon as its move is read, which was `at`.
+    pub fn end_turn(&mut self, at: Instant) -> Timed {
         self.account.as_mut().map(|account| account.end_turn(at)).unwrap_or_default()
     }
 

@@ -12,10 +12,15 @@ use processes::{Census, Changes, Evidence, Identity, Lineage, MemoryMeter, Pace}
 use super::GameUsage;
 use super::ledger::{Ledger, Turn};
 use super::pause::Pause;
-use super::stopwatch::Stopwatch;
+use super::stopwatch::{Stopwatch, Timed};
 
 /// An engine that never reaps its orphans is restarted before they use up the machine's process ids.
 const UNREAPED_LIMIT: usize = 100;
+
+/// Each thread needs the core to go back to sleep after a move, which with more takes milliseconds.
+const FEW_THREADS: usize = 32;
+const LONGEST_WINDING_DOWN: Duration = Duration::from_millis(10);
+const WINDING_DOWN_STEP: Duration = Duration::from_micros(200);
 
 pub struct Account {
     lineage: Lineage,
@@ -87,19 +92,24 @@ impl Account {
         self.pause.release(&mut self.lineage);
     }
 
-    /// Call it as soon as its move is read, which was `at`. Returns the time that it is given back.
-    pub fn end_turn(&mut self, at: Instant) -> Duration {
+    /// Call it as soon as its move is read, which was `at`.
+    pub fn end_turn(&mut self, at: Instant) -> Timed {
         let referee_delay = self.stopwatch.referee_delay();
         let is_paused = self.enforce_pause();
         self.look_at_newcomers();
         self.read_cpu();
+        if !is_paused && !self.may_ponder && self.game.threads > FEW_THREADS {
+            self.await_winding_down();
+        }
         let threads = self.stopwatch.read_threads(at, self.cpu, self.lineage.members_quickly());
         if let Some(threads) = threads.as_ref().filter(|_| !is_paused && !self.may_ponder) {
             self.stopwatch.await_rest(threads);
             self.read_cpu();
         }
         self.stopwatch.lap(at, self.cpu, threads);
-        self.game.end_own_turn(self.stopwatch.stop(referee_delay))
+        let timed = self.stopwatch.stop(referee_delay);
+        self.game.end_own_turn(timed);
+        if self.may_ponder { Timed { overtime: Duration::ZERO, ..timed } } else { timed }
     }
 
     /// Call it now and then in every turn.
@@ -157,6 +167,19 @@ impl Account {
 
     pub fn is_littered(&self) -> bool {
         self.lineage.unreaped() >= UNREAPED_LIMIT
+    }
+
+    /// It pays for this time itself, so it needs no pause, which would cost it far more.
+    fn await_winding_down(&mut self) {
+        let deadline = Instant::now() + LONGEST_WINDING_DOWN;
+        while Instant::now() < deadline {
+            let before = self.cpu;
+            std::thread::sleep(WINDING_DOWN_STEP);
+            self.read_cpu();
+            if self.cpu == before {
+                return;
+            }
+        }
     }
 
     fn observe_waiting(&mut self) {

@@ -29,13 +29,12 @@ pub struct Ledger {
     /// Whether it could set a mask without the lab learning which.
     pub has_unseen_calls: bool,
     cores: CoreSet,
-    threads: usize,
+    pub threads: usize,
     /// With how it was seen.
     stray: Option<(Masked, &'static str)>,
     own_turn_cpu: Duration,
     opponent_turn_cpu: Duration,
     this_turn_cpu: Duration,
-    cpu_after_moves: Duration,
     own_time: Duration,
     opponent_time: Duration,
     opponent_turns: u32,
@@ -59,14 +58,11 @@ impl Ledger {
         self.turn = Some((turn, Instant::now()));
     }
 
-    /// Returns the time that is given back.
-    pub fn end_own_turn(&mut self, timed: Timed) -> Duration {
+    pub fn end_own_turn(&mut self, timed: Timed) {
         self.begin(Turn::Opponents);
         self.timed += timed.wall;
         self.given_back += timed.given_back;
         self.others_seconds += timed.others_seconds;
-        self.cpu_after_moves += timed.cpu_after_move;
-        timed.given_back
     }
 
     pub fn close_turn(&mut self) {
@@ -89,7 +85,7 @@ impl Ledger {
     /// length.
     pub fn waiting(&self) -> (Duration, u32, Duration) {
         let so_far = self.turn.map(|(_, began)| began.elapsed()).unwrap_or_default();
-        let used = self.opponent_turn_cpu + self.cpu_after_moves + self.this_turn_cpu;
+        let used = self.opponent_turn_cpu + self.this_turn_cpu;
         (used, self.opponent_turns + 1, self.opponent_time + so_far)
     }
 

@@ -10,4 +10,5 @@ mod totals;
 
 pub use account::Account;
 pub use game::GameUsage;
+pub use stopwatch::Timed;
 pub use totals::{Refereeing, Resource, UsageTotals, Violation};

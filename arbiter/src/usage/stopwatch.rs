@@ -43,8 +43,8 @@ pub struct Timed {
     /// The time that a core had neither idle nor for the entrant, in seconds. The kernel counts idle
     /// time in ticks, so this can be negative, and means something only as a sum over many turns.
     pub others_seconds: f64,
-    /// Processor time that cannot have fallen before the move.
-    pub cpu_after_move: Duration,
+    /// The time that it worked after its move, before its opponent's clock started.
+    pub overtime: Duration,
 }
 
 impl Stopwatch {
@@ -135,7 +135,7 @@ impl Stopwatch {
             wall,
             given_back: self.given_back(),
             others_seconds: wall.as_secs_f64() * (1.0 - not_others),
-            cpu_after_move: cpu.saturating_sub(wall * cores),
+            overtime: (cpu / cores).saturating_sub(wall),
         }
     }
 
@@ -153,4 +153,20 @@ impl Stopwatch {
 /// How long the calling thread has worked, or waited for a core.
 fn referee_busy() -> Duration {
     own_thread_cpu_time() + own_thread_wait().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_beyond_the_length_of_a_turn_is_overtime() {
+        for (cpu_ms, overtime_ms) in [(7, 0), (14, 4)] {
+            let mut stopwatch = Stopwatch::new(CoreSet::single(0));
+            stopwatch.start(Duration::ZERO);
+            let moved = stopwatch.start.at + Duration::from_millis(10);
+            stopwatch.lap(moved, Duration::from_millis(cpu_ms), None);
+            assert_eq!(stopwatch.stop(Duration::ZERO).overtime.as_millis(), overtime_ms);
+        }
+    }
 }
