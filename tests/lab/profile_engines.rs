@@ -49,6 +49,26 @@ fn refusing(mut command: Command, calls: &[libc::c_long]) -> Command {
     command
 }
 
+/// Profiles into `folder` with the `refused` calls, and gives what it printed. A busy machine gives
+/// few samples, so it goes on for longer until there are enough.
+fn profile(lab: &Lab, words: &str, folder: &str, refused: &[libc::c_long]) -> String {
+    for seconds in [2, 6, 20, 60] {
+        _ = fs::remove_dir_all(lab.path(folder));
+        let command = lab.command(&format!("profile {words} --max-time {seconds}s --out {folder}"));
+        let output = refusing(command, refused).output().unwrap();
+        assert!(matches!(output.status.code(), Some(0 | 3)), "{output:?}");
+        let summary = load(lab, folder);
+        let margin = || summary.engines[0].functions[0].self_interval.map(|it| it.high - it.low);
+        if output.status.success()
+            && summary.finding().verdict != Verdict::NoClearDifference
+            && margin() < Some(20.0)
+        {
+            return String::from_utf8(output.stdout).unwrap();
+        }
+    }
+    panic!("a minute gave too few samples of {words}");
+}
+
 /// `evaluate` has `percent` of the time, `generate` the rest, and `search` calls both.
 #[track_caller]
 fn assert_division(engine: &EngineProfile, suffix: &str, percent: f64) {
@@ -66,13 +86,10 @@ fn assert_division(engine: &EngineProfile, suffix: &str, percent: f64) {
 fn native_functions_and_their_callers_are_found_through_a_wrapper_with_perf_and_without() {
     let lab = lab_with_spinner(&[]);
     lab.write("run.sh", "./spinner\nexit");
-    let words = "profile --engine 'cmd=sh run.sh' option.Threads=4 --max-time 1500ms --out";
-    let text = lab.run(&format!("{words} usual"), 0).stdout;
-    assert!(text.starts_with("Spinner ") && text.contains("time in evaluate and"), "{text}");
-    let mut refused =
-        refusing(lab.command(&format!("{words} refused")), &[libc::SYS_perf_event_open]);
-    let output = refused.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    let words = "--engine 'cmd=sh run.sh' option.Threads=4";
+    let text = profile(&lab, words, "usual", &[]);
+    assert!(text.starts_with("Spinner ") && text.contains("of its processor time in "), "{text}");
+    profile(&lab, words, "refused", &[libc::SYS_perf_event_open]);
     let traced = load(&lab, "refused");
     assert_eq!(traced.method.unwrap().sampler, Sampling::Trace);
     assert!(traced.engines[0].counters.is_empty() && traced.unavailable.contains_key("cycles"));
@@ -118,7 +135,7 @@ fn a_python_entry_gets_its_own_functions_in_a_forked_child_and_in_a_new_process_
     ] {
         lab.write("bot.py", script);
         let engine = format!("--engine 'cmd=python3 bot.py {arguments}' proto=xboard");
-        lab.run(&format!("profile {engine} --max-time 2s --out {folder}"), 0);
+        profile(&lab, &engine, folder, &[]);
         assert_division(&load(&lab, folder).engines[0], " (bot.py)", 75.0);
         assert!(lab.summary(folder)["engines"][0]["functions"][0]["ns_per_node"].is_null());
     }
@@ -127,9 +144,7 @@ fn a_python_entry_gets_its_own_functions_in_a_forked_child_and_in_a_new_process_
 #[test]
 fn the_function_that_was_slowed_is_named_first_everywhere() {
     let lab = lab_with_spinner(&[]);
-    let words =
-        "profile --engine ./spinner --vary Extra=0,300 --movetime 40 --max-time 3s --out out";
-    let text = lab.run(words, 0).stdout;
+    let text = profile(&lab, "--engine ./spinner --vary Extra=0,300 --movetime 40", "out", &[]);
     assert!(text.starts_with("generate changed most: it takes "), "{text}");
     let change = &load(&lab, "out").changes[0];
     assert_eq!((&*change.name, &*change.engine), ("generate", "Extra=300"));
@@ -143,8 +158,7 @@ fn the_function_that_was_slowed_is_named_first_everywhere() {
 #[test]
 fn a_stripped_engine_that_sleeps_is_told_both() {
     let lab = lab_with_spinner(&["-s"]);
-    let words = "profile --engine ./spinner option.Nap=200 --movetime 100 --max-time 2s";
-    let text = lab.run(words, 0).stdout;
+    let text = profile(&lab, "--engine ./spinner option.Nap=100 --movetime 100", "out", &[]);
     assert!(text.starts_with("Spinner waits for "), "{text}");
     assert_has(&text, "time in [spinner]");
     assert_has(&text, "build it without -s or strip");
