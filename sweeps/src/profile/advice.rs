@@ -90,6 +90,7 @@ fn unsampled(run: &Run, engine: &EngineProfile) -> Option<Warning> {
     let missed = 100.0 * (1.0 - sampled_ms / (engine.ms_per_search? * engine.searches as f64));
     let fact = format!("No sample stands for {missed:.0}% of the processor time.");
     let advice = match run.method.sampler {
+        _ if run.machine.lab_shares_cores => "The lab keeps up better on a core of its own.",
         Sampling::Perf => "If the engine leaves its cores, pass --core none.",
         Sampling::Trace => {
             "Its threads are too many or too brief to trace them all; a longer --movetime helps."

@@ -16,7 +16,9 @@ use crate::rig::{self, FORMAT, Place, blame};
 use crate::{EngineInfo, Error, Machine};
 
 /// Not a round number, which an engine's own timer could keep step with.
-const PERIOD: Duration = Duration::from_micros(997);
+const PERIOD: Duration = Duration::from_micros(1499);
+/// A difference needs more samples, and their cost falls on all the engines alike.
+const COMPARING_PERIOD: Duration = Duration::from_micros(997);
 /// A stage needs no callers, which makes a sample cheap.
 const STAGES_PERIOD: Duration = Duration::from_micros(199);
 const HASH_MIB: i64 = 16;
@@ -46,7 +48,11 @@ pub(super) fn try_out(
     interrupt: &Arc<AtomicBool>,
 ) -> Result<(Setup, Vec<Started>), Error> {
     let with_callers = plan.names != Naming::Stages;
-    let period = if with_callers { PERIOD } else { STAGES_PERIOD };
+    let period = match plan.engines.len() {
+        _ if !with_callers => STAGES_PERIOD,
+        1 => PERIOD,
+        _ => COMPARING_PERIOD,
+    };
     let (settings, started) = (Settings { period, with_callers }, rig::now());
     let (mut starts, mut infos, mut all_take_fens) = (Vec::new(), Vec::new(), true);
     for spec in &plan.engines {

@@ -2,8 +2,8 @@
 //! the thread runs on.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::time::Duration;
+use std::{io, mem};
 
 use cores::CoreSet;
 use perf_sampling::data::{Record, Sample};
@@ -29,6 +29,8 @@ pub struct Perf {
     spaces: Spaces,
     /// The samples that were taken, lost, or booked to the kernel since the events were opened.
     accounted: u64,
+    /// The samples that the clock had earned when the search began.
+    due_before: u64,
     /// The processes that the engine had when it started.
     pids: BTreeSet<u32>,
     /// Their [`Self::kernel_time`] when the search began.
@@ -58,6 +60,7 @@ impl Perf {
                         pause,
                         spaces: Spaces::default(),
                         accounted: 0,
+                        due_before: 0,
                         pids: BTreeSet::new(),
                         kernel_time_before: Duration::ZERO,
                     });
@@ -116,6 +119,11 @@ impl Sampler for Perf {
         // Each thread is also part of the way to its next sample, which adds up in a thousand.
         let most = self.kernel_time().saturating_sub(self.kernel_time_before) + tick();
         let in_kernel = missing.min(most.div_duration_f64(self.settings.period) as u64);
+        // If samples of the engine were lost, the kernel must lose as large a part of its own.
+        let earned = due.saturating_sub(mem::replace(&mut self.due_before, due));
+        let kept =
+            hits.stacks.values().sum::<u64>() as f64 / earned.saturating_sub(in_kernel) as f64;
+        let in_kernel = (in_kernel as f64 * kept.min(1.0)).round() as u64;
         (0..in_kernel).for_each(|_| hits.add(vec![Frame::named(KERNEL)], 1));
         Ok(())
     }
