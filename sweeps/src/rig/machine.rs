@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cores::CoreSet;
-use procfs::process::Process;
 use procfs::{CpuInfo, Current};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -110,19 +109,12 @@ fn hypervisor() -> Option<String> {
 
 /// The tightest CPU limit on this process's control group or a group above it.
 fn cpu_quota() -> Option<f64> {
-    let groups = Process::myself().ok()?.cgroups().ok()?.0;
-    let limit = |group: &Path| {
-        let (unified, legacy) = (Path::new("/sys/fs/cgroup"), Path::new("/sys/fs/cgroup/cpu"));
-        let legacy = |file| line(legacy.join(group).join(file));
-        let legacy = || Some(legacy("cpu.cfs_quota_us")? + " " + &legacy("cpu.cfs_period_us")?);
-        quota_cores(&line(unified.join(group).join("cpu.max")).or_else(legacy)?)
+    let limit = |group: PathBuf| {
+        let read = |file| line(group.join(file));
+        let legacy = || Some(read("cpu.cfs_quota_us")? + " " + &read("cpu.cfs_period_us")?);
+        quota_cores(&read("cpu.max").or_else(legacy)?)
     };
-    groups
-        .iter()
-        .filter(|group| group.hierarchy == 0 || group.controllers.iter().any(|name| name == "cpu"))
-        .flat_map(|group| Path::new(group.pathname.trim_start_matches('/')).ancestors())
-        .filter_map(limit)
-        .reduce(f64::min)
+    cores::control_groups("cpu").into_iter().filter_map(limit).reduce(f64::min)
 }
 
 /// "QUOTA PERIOD", where "max" or -1 is no limit.
