@@ -52,6 +52,7 @@ emulated:
 # Test NEON under emulation, and compile for ARM Linux, macOS and Windows
 cross:
     scripts/cross.sh
+    cargo clippy --workspace --target aarch64-unknown-linux-gnu -- -D warnings
 
 # Train the embedded network again from its recipe
 network folder="runs/network":

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests the NEON code under emulation, and compiles for ARM Linux, macOS and Windows.
+# Tests the NEON code under emulation, and compiles the engine for macOS and Windows.
 # It needs Debian's qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -10,8 +10,5 @@ CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
     RUSTFLAGS="--cfg emulated" cargo test --locked --config profile.dev.package.slopfish-engine.debug=false \
     -p slopfish-engine --test internals --target "$arm"
-# The charts and the commands have half of the dependencies, and no code that depends on the processor.
-cargo clippy --locked --workspace --exclude slopfish --exclude slopfish-plots --exclude slopfish-fuzz \
-    --target "$arm" -- -D warnings
-cargo clippy --locked --workspace --target "$mac" -- -D warnings
+cargo clippy --locked --target "$mac" -- -D warnings
 cargo clippy --locked --target "$windows" -- -D warnings

@@ -138,6 +138,8 @@ impl Browser {
     #[track_caller]
     pub fn text(&mut self, selector: &str) -> String {
         let found = self.await_visible(selector);
+        // A row of a long list has no text until a frame has laid it out.
+        self.await_true(&format!("{found}.innerText != '' || {found}.textContent.trim() == ''"));
         self.evaluate(&format!("{found}.innerText")).as_str().unwrap().to_owned()
     }
 
