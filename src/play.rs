@@ -43,6 +43,9 @@ pub struct Args {
     /// The default for the Threads option, in place of the count that `tune` saved
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<ThreadCount>,
+    /// Offer no Threads option, so that no GUI or adapter changes the count
+    #[arg(long)]
+    fixed_threads: bool,
     /// The default for the Hash option, in MiB [default: 64]
     #[arg(long, value_name = "MIB", value_parser = hash_sizes())]
     hash: Option<usize>,
@@ -58,7 +61,8 @@ fn parse_threads(text: &str) -> Result<ThreadCount, String> {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let notice = args.pinning.apply()?;
-    let startup = Startup { notice, threads: args.threads, hash_mebibytes: args.hash };
+    let Args { threads, fixed_threads, hash: hash_mebibytes, .. } = args;
+    let startup = Startup { notice, threads, fixed_threads, hash_mebibytes };
     engine::serve(BufReader::new(io::stdin()), io::stdout(), startup)?;
     Ok(Outcome::Done)
 }

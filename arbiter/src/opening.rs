@@ -26,18 +26,29 @@ impl Opening {
 
     /// As a PGN game with no result. From the start position, that is one line.
     pub fn to_pgn(&self) -> String {
-        let mut position = self.start.clone();
-        let mut text = match position == Chess::default() {
+        let tag = match self.start == Chess::default() {
             true => String::new(),
-            false => format!("[FEN \"{}\"]\n", fen(&position)),
+            false => format!("[FEN \"{}\"]\n", fen(&self.start)),
         };
+        tag + (self.movetext() + " *").trim_start()
+    }
+
+    /// Its moves in SAN, with their numbers.
+    pub fn movetext(&self) -> String {
+        let (mut position, mut words) = (self.start.clone(), Vec::new());
         for (ply, &played) in self.moves.iter().enumerate() {
             if ply == 0 || position.turn().is_white() {
-                text += &(rules::move_number(&position) + " ");
+                words.push(rules::move_number(&position));
             }
-            text += &format!("{} ", SanPlus::from_move_and_play_unchecked(&mut position, played));
+            words.push(SanPlus::from_move_and_play_unchecked(&mut position, played).to_string());
         }
-        text + "*"
+        words.join(" ")
+    }
+
+    /// Its moves in coordinates, if they begin at the start position.
+    pub fn moves_from_the_start(&self) -> Option<Vec<String>> {
+        let moves = self.moves.iter().map(|&played| UciMove::from_standard(played).to_string());
+        (self.start == Chess::default()).then(|| moves.collect())
     }
 
     pub(crate) fn game(&self) -> Game {

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use crate::board::{Game, Position};
+use crate::book::{Book, BookError};
 use crate::nnue::{Accumulators, Network, NetworkError};
 use crate::score::Score;
 use crate::search::{
@@ -20,7 +21,7 @@ const DEFAULT_HASH_MEBIBYTES: usize = if cfg!(fuzzing) { 1 } else { 64 };
 const DEFAULT_MOVE_OVERHEAD: Duration = Duration::from_millis(10);
 /// The largest `Hash`.
 pub const MAX_HASH_MEBIBYTES: usize = 65_536;
-/// The value of `EvalFile` that means the embedded network.
+/// The value of `EvalFile` or `BookFile` that means the embedded one.
 const EMBEDDED: &str = "<embedded>";
 
 /// Why a setting was not applied. The one before it stays.
@@ -39,6 +40,8 @@ pub enum SettingError {
     Threads { count: ThreadCount, cause: std::io::Error },
     #[error("cannot use {path} as EvalFile, so the current network stays: {cause}")]
     Network { path: String, cause: NetworkError },
+    #[error("cannot use {path} as BookFile, so the current book stays: {cause}")]
+    Book { path: String, cause: BookError },
 }
 
 type Applied = Result<(), SettingError>;
@@ -49,6 +52,10 @@ pub enum OptionKind {
         current: i64,
         range: RangeInclusive<i64>,
         apply: Apply<i64>,
+    },
+    Check {
+        current: bool,
+        apply: fn(&mut Engine, bool),
     },
     /// Off by default. It only tells the GUI what the engine can do.
     Capability,
@@ -73,9 +80,13 @@ fn spin(
 }
 
 pub struct Engine {
+    /// Whether `Threads` is among the options.
+    pub offers_threads: bool,
     /// `None` until it is needed, since a GUI often asks for another size first.
     memory: Option<Arc<Memory>>,
     network: Arc<Network>,
+    book: Book,
+    uses_book: bool,
     lines_wanted: usize,
     move_overhead: Duration,
     hash_mebibytes: usize,
@@ -87,9 +98,12 @@ impl Engine {
     pub fn new(hash_mebibytes: Option<usize>) -> Result<Self, SettingError> {
         let network = Network::embedded();
         Ok(Self {
+            offers_threads: true,
             memory: None,
             pool: start_pool(ThreadCount::ONE, &network)?,
             network,
+            book: Book::embedded(),
+            uses_book: true,
             lines_wanted: 1,
             move_overhead: DEFAULT_MOVE_OVERHEAD,
             hash_mebibytes: hash_mebibytes.unwrap_or(DEFAULT_HASH_MEBIBYTES),
@@ -128,6 +142,17 @@ impl Engine {
                 name: "EvalFile",
                 kind: OptionKind::File { default: EMBEDDED, apply: Self::set_network },
             },
+            EngineOption {
+                name: "OwnBook",
+                kind: OptionKind::Check {
+                    current: self.uses_book,
+                    apply: |engine, on| engine.uses_book = on,
+                },
+            },
+            EngineOption {
+                name: "BookFile",
+                kind: OptionKind::File { default: EMBEDDED, apply: Self::set_book },
+            },
         ];
         options.extend(tunables::ALL.iter().map(|tunable| {
             let range = i64::from(*tunable.range.start())..=i64::from(*tunable.range.end());
@@ -136,6 +161,7 @@ impl Engine {
                 Ok(())
             })
         }));
+        options.retain(|option| self.offers_threads || option.name != "Threads");
         options
     }
 
@@ -150,10 +176,8 @@ impl Engine {
                 Ok(number) if range.contains(&number) => apply(self, number),
                 _ => Err(SettingError::OutOfRange { name, range, value: value.to_owned() }),
             },
-            OptionKind::Capability => match value.to_ascii_lowercase().parse::<bool>() {
-                Ok(_) => Ok(()),
-                Err(_) => Err(SettingError::NotBoolean { name, value: value.to_owned() }),
-            },
+            OptionKind::Check { apply, .. } => boolean(name, value).map(|on| apply(self, on)),
+            OptionKind::Capability => boolean(name, value).map(drop),
             OptionKind::File { apply, .. } => apply(self, value),
         }
     }
@@ -215,13 +239,12 @@ impl Engine {
     }
 
     fn set_network(&mut self, path: &str) -> Applied {
-        // Windows copies paths with quotes around them.
-        let path = path.trim_matches('"');
-        let network = if ["", "<empty>", EMBEDDED].contains(&path) {
-            Network::embedded()
-        } else {
-            let refused = |cause| SettingError::Network { path: path.to_owned(), cause };
-            Arc::new(Network::load(Path::new(path)).map_err(refused)?)
+        let network = match named_file(path) {
+            None => Network::embedded(),
+            Some(path) => {
+                let refused = |cause| SettingError::Network { path: path.to_owned(), cause };
+                Arc::new(Network::load(Path::new(path)).map_err(refused)?)
+            }
         };
         if network != self.network {
             self.restart_threads(self.threads(), network)?;
@@ -230,23 +253,58 @@ impl Engine {
         Ok(())
     }
 
+    fn set_book(&mut self, path: &str) -> Applied {
+        self.book = match named_file(path) {
+            None => Book::embedded(),
+            Some(path) => Book::load(Path::new(path))
+                .map_err(|cause| SettingError::Book { path: path.to_owned(), cause })?,
+        };
+        Ok(())
+    }
+
+    /// Holds `limits` to a move from the book, if one is wanted and there is one. As a lone move it
+    /// gets a short search, for its score and a reply to ponder on. Returns what to tell the user.
+    fn consult_book(&self, game: &Game, limits: &mut Limits) -> Vec<String> {
+        // The book does not know the game's past, so it could walk into a draw by repetition.
+        if !self.uses_book
+            || self.lines_wanted > 1
+            || !limits.are_clock_alone()
+            || game.is_repeating()
+        {
+            return Vec::new();
+        }
+        let advice = self.book.advice(game);
+        let chosen = advice.choose(&mut fastrand::Rng::new());
+        limits.root_moves.extend(chosen);
+        advice
+            .faults
+            .into_iter()
+            .chain(chosen.map(|chosen| format!("book move {chosen}")))
+            .collect()
+    }
+
     /// Stops any search, and forgets all earlier ones.
     pub fn new_game(&mut self) {
         self.pool.settle();
         self.memory.iter().for_each(|memory| memory.clear());
     }
 
-    /// Starts a search and returns, with any notice from [`Engine::allocate`]. A search that is
+    /// Starts a search and returns, after it has passed any notices to `tell`. A search that is
     /// still running gives its answer first. Without any table, it answers at once.
-    pub fn go(&mut self, game: &Game, limits: Limits, mut listener: Listener) -> Option<String> {
-        let limits = Limits { asked_at: Some(Instant::now()), ..limits };
+    pub fn go(
+        &mut self,
+        game: &Game,
+        limits: Limits,
+        mut listener: Listener,
+        tell: impl Fn(String),
+    ) {
+        let mut limits = Limits { asked_at: Some(Instant::now()), ..limits };
         self.stop();
-        let notice = self.allocate();
+        self.allocate().into_iter().chain(self.consult_book(game, &mut limits)).for_each(tell);
         let Some(memory) = self.memory.clone() else {
             let first = limits.moves_to_search(game.position()).first().copied();
             let lines = vec![Line::unsearched(game.position(), first, &self.network)];
-            listener(Event::Answer(Report { lines, ..Report::default() }));
-            return notice;
+            return listener(Event::Answer(Report { lines, ..Report::default() }));
         };
         let resources = Resources {
             memory,
@@ -255,7 +313,6 @@ impl Engine {
             move_overhead: self.move_overhead,
         };
         self.pool.start(Job::new(game, limits, resources, self.threads().get(), listener));
-        notice
     }
 
     /// Makes the search answer now, if it has not.
@@ -272,6 +329,21 @@ impl Engine {
         let network = &self.network;
         Some(Accumulators::new(network)?.evaluate(InstructionSet::fastest(), network, position))
     }
+}
+
+/// UCI writes `true` and `false`, and XBoard 1 and 0.
+fn boolean(name: &'static str, value: &str) -> Result<bool, SettingError> {
+    match value.to_ascii_lowercase().as_str() {
+        "true" | "1" => Ok(true),
+        "false" | "0" => Ok(false),
+        _ => Err(SettingError::NotBoolean { name, value: value.to_owned() }),
+    }
+}
+
+/// The path in an option's value, or `None` if that asks for the embedded file.
+fn named_file(value: &str) -> Option<&str> {
+    // Windows copies paths with quotes around them.
+    Some(value.trim_matches('"')).filter(|path| !["", "<empty>", EMBEDDED].contains(path))
 }
 
 fn start_pool(count: ThreadCount, network: &Network) -> Result<Pool, SettingError> {

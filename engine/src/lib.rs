@@ -4,6 +4,7 @@
 
 pub mod bench;
 mod board;
+pub mod book;
 mod engine;
 pub mod nnue;
 mod pages;

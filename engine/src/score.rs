@@ -27,6 +27,11 @@ impl Score {
         Self(ply as i32 - Self::MATE)
     }
 
+    /// The score that [`Score::centipawns`] gave this number for.
+    pub fn from_centipawns(centipawns: i32) -> Self {
+        Self(centipawns.clamp(-Self::MATE, Self::MATE))
+    }
+
     /// The score in centipawns. A mate is beyond ±30,000.
     #[inline(always)]
     pub fn centipawns(self) -> i32 {
@@ -56,13 +61,13 @@ impl Score {
     }
 
     /// Moves until mate; negative or zero if the side to move is the one mated.
-    pub(crate) fn mate_in_moves(self) -> Option<i32> {
+    pub fn mate_in_moves(self) -> Option<i32> {
         self.is_mate().then(|| (Self::MATE - self.0.abs() + 1) / 2 * self.0.signum())
     }
 
     /// The same score seen from `plies` closer to the mate. The table counts from the node.
     #[inline(always)]
-    pub(crate) fn closer_to_mate(self, plies: i32) -> Self {
+    pub fn closer_to_mate(self, plies: i32) -> Self {
         if self.is_mate() { Self(self.0 + plies * self.0.signum()) } else { self }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use arbiter::{AnalysisStep, AnalysisSummary, Opening, Subject, TimeControl};
 use clap::value_parser;
 use plots::Kind;
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let lines = args.lines.map(usize::from);
     let mut subjects = Vec::from_iter(args.fen.map(|fen| Subject::from_opening(fen, lines)));
     for path in &args.files {
-        subjects.extend(read(path).with_context(|| format!("cannot read {}", path.display()))?);
+        subjects.extend(input::read_games(path)?);
     }
     let mut is_whole = true;
     for subject in &subjects {
@@ -128,15 +128,4 @@ fn draw(analysis: &AnalysisSummary, out: &Path, interrupt: &AtomicBool) -> anyho
         progress.update(drawn, "charts, as game-N, board-N and clocks-N");
     }
     Ok(())
-}
-
-fn read(path: &Path) -> anyhow::Result<Vec<Subject>> {
-    let name = path.display().to_string();
-    let subjects: Vec<_> =
-        Subject::read(input::open_pgn(path)?, &name).collect::<Result<_, _>>()?;
-    ensure!(!subjects.is_empty(), "it holds no PGN game");
-    if let Some(subject) = subjects.iter().find(|subject| subject.has_foreign_bytes()) {
-        input::warn_of_foreign_bytes(subject.source(), "a tag or a comment");
-    }
-    Ok(subjects)
 }

@@ -4,13 +4,11 @@ use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context;
 use clap::value_parser;
-use engine::nnue::Network;
 use trainer::{Datagen, Shard};
 
-use super::interrupt;
 use super::progress::Progress;
+use super::{input, interrupt};
 use crate::Outcome;
 
 /// Make training positions by self-play
@@ -46,11 +44,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let network = match args.network {
-        None => Network::embedded(),
         Some(name) if name.as_os_str() == "material" => Arc::new(trainer::material_network()),
-        Some(path) => Arc::new(
-            Network::load(&path).with_context(|| format!("cannot use {}", path.display()))?,
-        ),
+        path => input::network(path.as_deref())?,
     };
     let mut datagen = Datagen::open(&args.out, network, args.seed, args.nodes, args.shard)?;
     let progress = Progress::new(args.positions, datagen.positions());

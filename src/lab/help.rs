@@ -9,7 +9,7 @@ const JOBS: [(&str, &[&str]); 6] = [
     ("Tune", &["tune", "sweep", "compare", "latency", "spsa", "profile"]),
     ("Verify", &["monitor", "audit", "bench"]),
     ("Play", &["match", "tournament", "analyse", "openings"]),
-    ("Train", &["datagen", "train"]),
+    ("Train", &["datagen", "train", "book"]),
     ("Draw", &["plot", "report"]),
     ("Set up", &["completions", "man"]),
 ];

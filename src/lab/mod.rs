@@ -2,6 +2,7 @@
 
 mod analyse;
 mod audit;
+mod book;
 mod compare;
 mod completions;
 mod datagen;
@@ -47,6 +48,7 @@ pub enum Command {
     Report(report::Args),
     Datagen(datagen::Args),
     Train(train::Args),
+    Book(book::Args),
     Profile(profile::Args),
     Completions(completions::Args),
     Man(manual::Args),
@@ -71,6 +73,7 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Datagen(args) => datagen::run(args),
             Self::Train(args) => train::run(args),
+            Self::Book(args) => book::run(args),
             Self::Profile(args) => profile::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => manual::run(args),

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod book;
 // The arbiter judges its claims.
 #[cfg(all(feature = "lab", target_os = "linux"))]
 mod mates;

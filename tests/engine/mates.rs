@@ -230,3 +230,26 @@ fn a_side_far_behind_gives_away_its_moves_and_is_stalemated() {
         assert!(replay_escape(&mut Session::start(""), &game(fen, "")) > 0, "{fen}");
     }
 }
+
+#[test]
+fn bishop_and_knight_mate_within_the_fifty_moves() {
+    let mut engine = Session::start("uci");
+    for fen in ["8/6k1/8/8/8/4K3/8/2N4B w - -", "8/8/3K4/8/8/6n1/5b2/4k3 b - -"] {
+        let mut game = game(fen, "");
+        while game.ending().is_none() {
+            let info = search(&mut engine, &game, "nodes 50000");
+            game.play(read_uci_move(&game.position, word_after(&info, "pv")).unwrap());
+        }
+        assert_eq!(game.ending(), Some(Ending::Checkmate), "{fen}");
+    }
+}
+
+#[test]
+fn a_board_full_of_queens_does_not_swamp_the_first_iteration() {
+    let mut engine = Session::start("uci");
+    let fen = "k3B2q/5n2/KBbNq3/QrQQQq1N/2n2R1Q/1q1qQ1q1/1bq1Qrq1/1RqQQ3 w - -";
+    let answer = engine.ask(&format!("position fen {fen}\ngo depth 1 nodes 1000000"), "bestmove");
+    let info = &answer[answer.len() - 2];
+    assert_eq!(word_after(info, "depth"), "1");
+    assert!(word_after(info, "nodes").parse::<u64>().unwrap() < 100_000, "{info}");
+}

@@ -22,7 +22,7 @@ fn it_declares_its_features() {
 fn it_moves_under_each_kind_of_clock_and_answers_ping_afterwards() {
     for clock in ["level 0 4:57 3.0\ntime 20\notim 20", "level 40 1 0\ntime -5", "st 0.05", "sd 3"]
     {
-        let heard = xboard(clock).ask("usermove h2h3\nping 7", "pong 7");
+        let heard = xboard(clock).ask("option OwnBook=0\nusermove h2h3\nping 7", "pong 7");
         assert!(heard.len() == 2 && heard[0].starts_with("move "), "{clock}: {heard:?}");
     }
 }

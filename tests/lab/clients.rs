@@ -1,10 +1,29 @@
 //! Whole games under the contest's real clients, from Debian.
 
 use std::env;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::support::{Lab, assert_has, debian};
+use crate::support::{Lab, Session, assert_has, debian};
+
+#[test]
+fn polyglot_leaves_the_tuned_thread_count_under_xboards_defaults() {
+    let Some(polyglot) = debian("polyglot") else { return };
+    let (lab, engine) = (Lab::new(), env!("CARGO_BIN_EXE_slopfish"));
+    lab.write("polyglot.ini", include_str!("../../polyglot.ini"));
+    lab.write("run.sh", format!("#!/bin/sh\necho $$ >pid\nexec '{engine}' --threads 3 \"$@\"\n"));
+    fs::set_permissions(lab.path("run.sh"), Permissions::from_mode(0o755)).unwrap();
+    let mut adapter = Command::new(polyglot);
+    let mut adapter =
+        Session::spawn(adapter.current_dir(lab.path(".")).env("HOME", lab.path(".")), "xboard");
+    adapter.ask("protover 2", "feature done=1");
+    adapter.ask("memory 68\ncores 1\nnew\nsd 2\ngo", "move");
+    let tasks = fs::read_dir(format!("/proc/{}/task", lab.read("pid").trim())).unwrap();
+    let names = tasks.map(|task| fs::read_to_string(task.unwrap().path().join("comm")).unwrap());
+    assert_eq!(names.filter(|name| name.starts_with("search")).count(), 3);
+}
 
 #[test]
 fn xboard_plays_clean_games_natively_and_through_polyglot() {

@@ -7,6 +7,7 @@ mod support;
 mod analyse;
 mod analyse_records;
 mod audit;
+mod book;
 mod builds;
 mod clients;
 mod compare;

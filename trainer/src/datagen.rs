@@ -3,16 +3,15 @@
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use engine::nnue::Network;
-use engine::{InstructionSet, Searcher};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use store::{AppendLog, Layout, RunFolder};
 
 use crate::record::{self, RECORD_BYTES};
+use crate::searchers::Searchers;
 use crate::{Error, self_play};
 
 pub const POSITIONS_FILE: &str = "positions.bin";
@@ -187,23 +186,13 @@ impl Datagen {
         interrupted: &AtomicBool,
         mut saved: impl FnMut(&Self),
     ) -> Result<(), Error> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let searcher = |_| {
-            Searcher::new(InstructionSet::fastest(), Arc::clone(&self.network), HASH_MEBIBYTES)
-                .map(Mutex::new)
-        };
-        let searchers =
-            (0..pool.current_num_threads()).map(searcher).collect::<Result<Vec<_>, _>>()?;
+        let searchers = Searchers::new(threads, &self.network, HASH_MEBIBYTES)?;
         let Recipe { seed, nodes, shard, .. } = self.manifest.recipe;
         while self.positions() < target && !interrupted.load(Relaxed) {
-            let step = self.games()..self.games() + GAMES_PER_STEP * searchers.len() as u64;
-            let play = |nth| {
-                let own = &searchers[rayon::current_thread_index().unwrap_or(0)];
-                let mut searcher = own.lock().expect("no game panics");
-                (!interrupted.load(Relaxed))
-                    .then(|| self_play::play(&mut searcher, nodes, seed, shard.game(nth)))
-            };
-            let games: Vec<_> = pool.install(|| step.into_par_iter().map(play).collect());
+            let step = self.games()..self.games() + GAMES_PER_STEP * searchers.count() as u64;
+            let play =
+                |searcher: &mut _, nth| self_play::play(searcher, nodes, seed, shard.game(nth));
+            let games = searchers.map(step.collect(), interrupted, play);
             for game in games.into_iter().map_while(|game| game) {
                 if self.positions() < target {
                     self.log.append(record::to_bytes(&game))?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-/// Why data could not be made or a network trained.
+/// Why data, a network or a book could not be made.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {

@@ -1,6 +1,7 @@
-//! Self-play data, NNUE training and quantisation.
+//! Self-play data, NNUE training and the opening book.
 
 mod adjudicator;
+pub mod book;
 mod checkpoint;
 mod datagen;
 mod dataset;
@@ -12,6 +13,7 @@ mod model;
 mod optimiser;
 mod passes;
 mod record;
+mod searchers;
 mod self_play;
 mod training;
 mod weights;

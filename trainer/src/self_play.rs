@@ -1,7 +1,7 @@
 //! One self-play game, which depends only on the network, the node limit, the seed and its number.
 
 use bulletformat::ChessBoard;
-use engine::{Color, Ending, Game, Position, Searcher};
+use engine::{Color, Ending, Game, Move, Position, Searcher};
 use fastrand::Rng;
 
 use crate::adjudicator::Adjudicator;
@@ -11,6 +11,12 @@ use crate::{hindsight, record};
 const RANDOM_QUIET_MOVES: std::ops::RangeInclusive<u32> = 3..=10;
 /// An opening that scores beyond this is already decided, and is drawn again.
 const MAX_OPENING_SCORE: i32 = 350;
+/// One game in this many has a sound opening, like those of a contest.
+const SOUND_OPENING_ONE_IN: u32 = 3;
+/// A random move is sound if it leaves its player at most this many centipawns behind.
+const SOUND_DEFICIT: i32 = 80;
+/// So many random moves are tried for a sound one. After that, the search chooses.
+const SOUND_TRIES: usize = 4;
 /// Played out, games give more positions with 8 men or fewer than all others together.
 /// So only one game in this many is, and the rest end once the ending is settled.
 const FULL_GAME_ONE_IN: u32 = 10;
@@ -60,11 +66,15 @@ fn for_white(position: &Position, score: i32) -> i32 {
 }
 
 fn opening(searcher: &mut Searcher, nodes: u64, random: &mut Rng) -> Game {
+    let is_sound = random.u32(..SOUND_OPENING_ONE_IN) == 0;
     // A network that calls every opening decided must not stall the run.
     for attempt in 0.. {
         let (mut game, mut quiet_moves) = (Game::default(), random.u32(RANDOM_QUIET_MOVES));
         while quiet_moves > 0
-            && let Some(played) = random.choice(game.position().legal_moves())
+            && let Some(played) = match is_sound {
+                true => sound_move(searcher, nodes / 4, &game, random),
+                false => random.choice(game.position().legal_moves()),
+            }
         {
             quiet_moves -= u32::from(!played.is_capture());
             game.play(played);
@@ -76,4 +86,23 @@ fn opening(searcher: &mut Searcher, nodes: u64, random: &mut Rng) -> Game {
         }
     }
     unreachable!("the bound grows past every score")
+}
+
+fn sound_move(searcher: &mut Searcher, nodes: u64, game: &Game, random: &mut Rng) -> Option<Move> {
+    let mut legal = game.position().legal_moves();
+    if legal.len() <= 1 {
+        return legal.first().copied();
+    }
+    random.shuffle(&mut legal);
+    let is_sound = |&played: &Move| {
+        let mut game = game.clone();
+        game.play(played);
+        game.ending().is_none()
+            && searcher.search_nodes(&game, nodes).score.centipawns() <= SOUND_DEFICIT
+    };
+    legal
+        .into_iter()
+        .take(SOUND_TRIES)
+        .find(is_sound)
+        .or_else(|| searcher.search_nodes(game, nodes).best)
 }

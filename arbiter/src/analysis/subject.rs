@@ -122,7 +122,13 @@ impl Subject {
         self.comments.get(plies).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn players(&self) -> [String; 2] {
+    /// Its moves, as far as they obey the rule.
+    pub fn played(&self) -> &Opening {
+        &self.played
+    }
+
+    /// White's name, and Black's.
+    pub fn players(&self) -> [String; 2] {
         ["White", "Black"].map(|side| excerpt(self.tag(side).unwrap_or(side)))
     }
 

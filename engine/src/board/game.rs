@@ -83,6 +83,16 @@ impl Game {
         }
     }
 
+    /// The position before the last move.
+    pub(crate) fn previous(&self) -> Option<&Position> {
+        self.earlier.last()
+    }
+
+    /// Whether the position on the board has stood there before.
+    pub(crate) fn is_repeating(&self) -> bool {
+        self.repeatable_keys().any(|key| key == self.current.key())
+    }
+
     pub(crate) fn plies(&self) -> usize {
         self.earlier.len()
     }

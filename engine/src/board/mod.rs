@@ -16,6 +16,7 @@ mod square;
 mod zobrist;
 
 pub use bitboard::Bitboard;
+pub(crate) use castling::Castle;
 pub use fen::FenError;
 pub use game::{Ending, Game, MoveError};
 pub(crate) use movegen::CheckSquares;

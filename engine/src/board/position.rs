@@ -135,6 +135,14 @@ impl Position {
         usize::from(self.halfmove_clock)
     }
 
+    pub(crate) fn may_castle(&self, castle: Castle) -> bool {
+        self.castling_rights & castle.right != 0
+    }
+
+    pub(crate) fn en_passant(&self) -> Option<Square> {
+        self.en_passant
+    }
+
     #[inline(always)]
     pub(crate) fn occupied(&self) -> Bitboard {
         self.by_color[0] | self.by_color[1]

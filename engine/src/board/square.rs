@@ -35,6 +35,12 @@ impl Square {
         self.index() / 8
     }
 
+    /// In king's moves.
+    #[inline(always)]
+    pub(crate) fn distance(self, other: Self) -> i32 {
+        self.file().abs_diff(other.file()).max(self.rank().abs_diff(other.rank())) as i32
+    }
+
     #[inline(always)]
     pub(crate) const fn offset(self, steps: isize) -> Self {
         Self::new(self.index().wrapping_add_signed(steps))

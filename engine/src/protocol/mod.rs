@@ -18,6 +18,8 @@ const NAME: &str = concat!("Slopfish ", env!("CARGO_PKG_VERSION"));
 pub struct Startup {
     /// Without it, the count that `tune` saved applies.
     pub threads: Option<ThreadCount>,
+    /// Whether to leave out the `Threads` option.
+    pub fixed_threads: bool,
     /// The default for `Hash`. It is held to that option's range.
     pub hash_mebibytes: Option<usize>,
     /// Passed on to the GUI.
@@ -35,10 +37,11 @@ pub fn serve(
     output: impl Write + Send + 'static,
     startup: Startup,
 ) -> Result<(), SettingError> {
-    let Startup { threads, hash_mebibytes, notice } = startup;
+    let Startup { threads, fixed_threads, hash_mebibytes, notice } = startup;
     let (threads, tuning_notice) =
         threads.map_or_else(tuning::default_threads, |count| (count, None));
     let mut engine = Engine::new(hash_mebibytes.map(|size| size.clamp(1, MAX_HASH_MEBIBYTES)))?;
+    engine.offers_threads = !fixed_threads;
     let spawn_notice = engine.set_threads(threads).err().map(|cause| format!("{cause}; using 1"));
     let notices = [notice, tuning_notice, spawn_notice].into_iter().flatten();
 

@@ -84,6 +84,9 @@ impl Uci {
                         "option name {name} type spin default {current} min {min} max {max}"
                     )
                 }
+                OptionKind::Check { current, .. } => {
+                    writeln!(text, "option name {name} type check default {current}")
+                }
                 OptionKind::Capability => {
                     writeln!(text, "option name {name} type check default false")
                 }
@@ -140,7 +143,8 @@ impl Uci {
                 output.line(format_args!("{}\n{}", info(&report), best_move(&report)))
             }
         };
-        self.engine.go(game, go.limits, Box::new(listener)).inspect(|notice| self.tell(notice));
+        let tell = |notice| self.output.line(format_args!("info string {notice}"));
+        self.engine.go(game, go.limits, Box::new(listener), tell);
     }
 
     fn perft(&self, position: &Position, depth: i64) {

@@ -35,6 +35,16 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// Whether they ask for a move in a game, with no limit but its clock.
+    pub fn are_clock_alone(&self) -> bool {
+        self.clock.is_some()
+            && !self.infinite
+            && self.root_moves.is_empty()
+            && self.nodes.is_none()
+            && self.move_time.is_none()
+            && self.depth.or(self.mate_in_moves).is_none()
+    }
+
     /// The legal moves of `root` that the search may choose.
     pub fn moves_to_search(&self, root: &Position) -> Vec<Move> {
         let is_allowed =

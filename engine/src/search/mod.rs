@@ -2,6 +2,7 @@
 
 mod clock;
 mod deepening;
+mod endings;
 mod evaluations;
 mod glance;
 mod history;

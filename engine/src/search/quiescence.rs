@@ -8,6 +8,9 @@ use crate::board::{Bitboard, Move, Position, Role};
 use crate::score::Score;
 use crate::simd::Isa;
 
+/// What a side scores when each move that there was time to try is mated, and others are left.
+const NEARLY_MATED: Score = Score(-3000);
+
 struct QuiescentNode<'a> {
     position: &'a Position,
     window: Window,
@@ -112,10 +115,18 @@ impl<I: Isa> Worker<'_, I> {
             0 | 1 => 2,
             _ => 1,
         };
+        if past_horizon == 0 {
+            self.last_quiescence_node = self.nodes + tunables::quiescence_nodes() as u64;
+        }
         let mut best = Best { score: standing, played: Move::NONE };
         window.alpha = window.alpha.max(standing);
         let mut searched = 0;
         while let Some(candidate) = picker.next(&mut self.moves, position, self.history, context) {
+            // Among many queens most lines end in mate, and then nothing else bounds the tree.
+            if searched > 0 && self.nodes >= self.last_quiescence_node {
+                best.score = if best.score.is_loss() { NEARLY_MATED } else { best.score };
+                break;
+            }
             // Once some move is known not to lose, those that are unlikely to be better can go.
             if searched > 0 && !best.score.is_loss() {
                 if searched >= breadth {

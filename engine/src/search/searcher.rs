@@ -60,6 +60,11 @@ impl Searcher {
         )
     }
 
+    /// Searches all of `nodes`, unless it reaches the greatest depth first.
+    pub fn spend_nodes(&mut self, game: &Game, nodes: u64) -> Choice {
+        self.search(game, Limits { nodes: Some(nodes), ..Limits::default() })
+    }
+
     /// From now on, counts the shape of the trees. That slows the search.
     pub fn count_shape(&mut self) {
         self.space.shape = Some(TreeShape::default());

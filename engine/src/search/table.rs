@@ -1,4 +1,8 @@
 //! The transposition table, shared without locks: an entry is one atomic word, so it cannot tear.
+//!
+//! An entry has only 16 bits of its key, so now and then it answers for another position. That
+//! costs an estimate little, but a mate must be true. So a mate takes a second word of its bucket,
+//! its witness, with the other 48 bits. Without that, only the entry's move is used.
 
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
@@ -27,6 +31,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The same move, with a score that says nothing.
+    #[inline(always)]
+    pub(super) fn move_only(self) -> Self {
+        Self { score: Score::INFINITE, bound: Bound::Upper, ..self }
+    }
+
     /// Whether the true score is known to lie on the same side of `threshold` as the stored one.
     #[inline(always)]
     pub(super) fn settles(&self, threshold: Score) -> bool {
@@ -36,7 +46,7 @@ impl Entry {
 
 /// An entry as stored. From the lowest bit: 16 of key, 16 of move, 16 of score, 8 of depth,
 /// 2 of bound (0 when empty) and 6 of age.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Word(u64);
 
 impl Word {
@@ -48,6 +58,26 @@ impl Word {
     #[inline(always)]
     fn best(self) -> Move {
         Move::from_bits((self.0 >> 16) as u16)
+    }
+
+    #[inline(always)]
+    fn score(self) -> Score {
+        Score(i32::from((self.0 >> 32) as i16))
+    }
+
+    /// The word that ties this entry to the rest of `key`. It has no bound, so it is no entry
+    /// itself, and it has the same depth and age, so that the two are kept equally long.
+    #[inline(always)]
+    fn witness(self, key: u64) -> Self {
+        const BOUND: u64 = 3 << 56;
+        let claim = (self.0 >> 16 & 0xffff_ffff) << 2 | self.bound_bits();
+        Self((self.0 & !BOUND) >> 48 << 48 | key >> 16 ^ claim)
+    }
+
+    /// What the word is worth keeping, at the table's `age`.
+    #[inline(always)]
+    fn worth(self, age: u8) -> i32 {
+        self.depth() + i32::from(self.0 != 0) - 4 * self.searches_ago(age)
     }
 
     #[inline(always)]
@@ -101,17 +131,20 @@ impl Table {
     /// The entry for `key`, with a mate counted from `ply`.
     #[inline(always)]
     pub fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
-        let mut words = self.bucket(key).iter().map(|slot| Word(slot.load(Relaxed)));
-        words.find(|word| word.holds(key)).map(|word| Entry {
+        let words = || self.bucket(key).iter().map(|slot| Word(slot.load(Relaxed)));
+        let word = words().find(|word| word.holds(key))?;
+        let entry = Entry {
             best: word.best(),
-            score: Score(i32::from((word.0 >> 32) as i16)).closer_to_mate(-(ply as i32)),
+            score: word.score().closer_to_mate(-(ply as i32)),
             depth: word.depth(),
             bound: match word.bound_bits() {
                 1 => Bound::Upper,
                 2 => Bound::Lower,
                 _ => Bound::Exact,
             },
-        })
+        };
+        let is_sound = !entry.score.is_mate() || words().any(|other| other == word.witness(key));
+        Some(if is_sound { entry } else { entry.move_only() })
     }
 
     /// Records `entry`, unless this search already knows much more about the position.
@@ -132,7 +165,7 @@ impl Table {
                 chosen = index;
                 break;
             }
-            let worth = word.depth() + i32::from(word.0 != 0) - 4 * word.searches_ago(age);
+            let worth = word.worth(age);
             if worth < least_worth {
                 (chosen, least_worth) = (index, worth);
             }
@@ -143,6 +176,9 @@ impl Table {
             | u64::from(entry.depth as u8) << 48
             | (entry.bound as u64) << 56
             | u64::from(age) << 58;
+        if entry.score.is_mate() {
+            store_witness(bucket, chosen, key, Word(word), age);
+        }
         bucket[chosen].store(word, Relaxed);
     }
 
@@ -154,9 +190,42 @@ impl Table {
     }
 }
 
+/// Stores the witness of a `mate` that is about to take slot `chosen`. It replaces the witness of
+/// the entry there, if that has one.
+#[inline(never)]
+fn store_witness(bucket: &Bucket, chosen: usize, key: u64, mate: Word, age: u8) {
+    let stale = Word(bucket[chosen].load(Relaxed)).witness(key);
+    let worth = |word: Word| if word == stale { i32::MIN } else { word.worth(age) };
+    let others = bucket.iter().enumerate().filter(|&(index, _)| index != chosen);
+    if let Some((_, slot)) = others.min_by_key(|(_, slot)| worth(Word(slot.load(Relaxed)))) {
+        slot.store(mate.witness(key).0, Relaxed);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_mate_answers_for_no_other_key_with_the_same_bucket_and_16_bits() {
+        let table = Table::new(1).unwrap();
+        let mate = |plies| Entry {
+            best: Move::from_bits(77),
+            score: Score::mated_at(plies),
+            depth: 5,
+            bound: Bound::Exact,
+        };
+        for bit in 16..48 {
+            let (key, twin) = (42, 42 | 1 << bit);
+            table.store(key, 0, mate(8));
+            assert_eq!(table.probe(key, 0), Some(mate(8)));
+            assert_eq!(table.probe(twin, 0), Some(mate(8).move_only()));
+            // The twin takes the entry over, and the first witness is left behind.
+            table.store(twin, 0, mate(4));
+            assert_eq!(table.probe(twin, 0), Some(mate(4)));
+            assert_eq!(table.probe(key, 0), Some(mate(4).move_only()));
+        }
+    }
 
     #[test]
     fn a_mate_is_stored_as_a_distance_from_its_node() {

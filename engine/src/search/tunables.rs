@@ -133,6 +133,8 @@ tunables! {
     killer_ordering = 29_227 in 0..=65_536;
     /// After this many plies of quiescence two moves are tried at a node, and after twice as many, one.
     quiescence_narrowing = 4 in 1..=128;
+    /// After this many nodes beyond one point of the horizon, each node there tries a single move.
+    quiescence_nodes = 500 in 16..=1_000_000;
     /// Centipawns per 512 points of correction history.
     correction_weight = 56 in 0..=320;
     /// The same, for the correction that follows the last two moves.

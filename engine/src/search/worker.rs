@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::endings::bishop_and_knight;
 use super::evaluations::Evaluations;
 use super::history::{History, PieceTo};
 use super::mate::{Branch, ProofTable};
 use super::node::{Best, Window};
 use super::picker::{MoveStack, QuietContext};
 use super::turns::Seat;
-use super::{Bound, Entry, Job, OutOfMemory, Table, TreeShape, tunables};
+use super::{Entry, Job, OutOfMemory, Table, TreeShape, tunables};
 use crate::board::{Move, Position};
 use crate::nnue::{Accumulators, Network};
 use crate::score::{MAX_PLY, Score};
@@ -85,6 +86,8 @@ pub struct Worker<'a, I> {
     pub history: &'a History,
     pub index: usize,
     pub nodes: u64,
+    /// The node count at which the search beyond the horizon stops branching.
+    pub last_quiescence_node: u64,
     pub selective_depth: usize,
     pub root_depth: i32,
     pub frames: [Frame; MAX_PLY + 2],
@@ -118,6 +121,7 @@ impl<'a, I: Isa> Worker<'a, I> {
             evaluations: job.memory.evaluations(),
             index,
             nodes: 0,
+            last_quiescence_node: 0,
             selective_depth: 0,
             root_depth: 0,
             frames: [Frame::EMPTY; MAX_PLY + 2],
@@ -245,8 +249,7 @@ impl<'a, I: Isa> Worker<'a, I> {
         let may_be_drawn = entry.score.mate_in_plies().is_some_and(|mate_ply| {
             clock + mate_ply > 100 + ply || clock >= ply && !self.job.repeated_keys.is_empty()
         });
-        let move_only = Entry { score: Score::INFINITE, bound: Bound::Upper, ..entry };
-        Some(if may_be_drawn { move_only } else { entry })
+        Some(if may_be_drawn { entry.move_only() } else { entry })
     }
 
     /// The network's score, corrected by what searches found, and fading as a fifty-move draw nears.
@@ -272,8 +275,12 @@ impl<'a, I: Isa> Worker<'a, I> {
                 if let Some(shape) = &mut self.space.shape {
                     shape.evaluations += 1;
                 }
-                let score =
-                    self.space.accumulators.evaluate_with(self.isa, &self.job.network, position);
+                let score = match bishop_and_knight(position) {
+                    Some(score) => score,
+                    None => {
+                        self.space.accumulators.evaluate_with(self.isa, &self.job.network, position)
+                    }
+                };
                 self.evaluations.insert(position.key(), score);
                 score
             },

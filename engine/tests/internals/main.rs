@@ -2,6 +2,8 @@
 //! only its tests run under emulation.
 
 #[cfg(not(emulated))]
+mod book;
+#[cfg(not(emulated))]
 mod fen;
 mod network;
 #[cfg(not(emulated))]

@@ -43,9 +43,8 @@ impl XBoard {
         self.activity = activity;
         let (sender, number) = (self.sender.clone(), self.search_number);
         let listener = Box::new(move |event| _ = sender.send(Message::Search(number, event)));
-        if let Some(notice) = self.engine.go(game, limits, listener) {
-            self.output.line(format_args!("# {notice}"));
-        }
+        self.engine
+            .go(game, limits, listener, |notice| self.output.line(format_args!("# {notice}")));
     }
 
     pub(super) fn abandon_search(&mut self) {

@@ -87,7 +87,8 @@ impl XBoard {
 
     fn set_option(&mut self, name: &str, value: &str, line: &str) {
         let threads = value.parse().ok().and_then(ThreadCount::new);
-        let threads = threads.filter(|_| name.eq_ignore_ascii_case("Threads"));
+        let threads =
+            threads.filter(|_| self.engine.offers_threads && name.eq_ignore_ascii_case("Threads"));
         self.wanted_threads = threads.unwrap_or(self.wanted_threads);
         if threads.is_some() && self.memory_mebibytes.is_some() {
             self.fit_memory(line);
@@ -106,6 +107,7 @@ impl XBoard {
                 OptionKind::Spin { current, range, .. } => {
                     format!("-spin {current} {} {}", range.start(), range.end())
                 }
+                OptionKind::Check { current, .. } => format!("-check {}", u8::from(current)),
                 OptionKind::File { default, .. } => format!("-file {default}"),
             };
             self.output.line(format_args!("feature option=\"{name} {control}\""));

@@ -1,7 +1,7 @@
 //! Which moves the mate search tries, and how promising each looks before it is made.
 
 use super::numbers::{Branch, Numbers};
-use crate::board::{Bitboard, Color, Move, Position, Role, Square, attacks};
+use crate::board::{Bitboard, Color, Move, Position, Role, attacks};
 use crate::search::tunables;
 
 /// A move that leaves the defender free has about this many replies.
@@ -92,11 +92,11 @@ impl Goal {
         match self {
             Self::Mate => {
                 tunables::mate_toll_no_check() * i32::from(!checks)
-                    + tunables::mate_toll_distance() * distance(offer.to(), position.king(!us))
+                    + tunables::mate_toll_distance() * offer.to().distance(position.king(!us))
                     + tunables::mate_toll_waiting() * i32::from(!threats.contains(offer.to()))
             }
             Self::Stalemate => {
-                tunables::stalemate_toll_distance() * distance(offer.to(), position.king(us))
+                tunables::stalemate_toll_distance() * offer.to().distance(position.king(us))
                     + tunables::stalemate_toll_piece()
                         * i32::from(position.role_on(offer.from()) != Role::Pawn)
             }
@@ -169,10 +169,4 @@ impl Offer {
         }
         offer
     }
-}
-
-/// In king's moves.
-#[inline(always)]
-fn distance(from: Square, to: Square) -> i32 {
-    from.file().abs_diff(to.file()).max(from.rank().abs_diff(to.rank())) as i32
 }
