@@ -135,10 +135,6 @@ impl Position {
         usize::from(self.halfmove_clock)
     }
 
-    pub(crate) fn may_castle(&self, castle: Castle) -> bool {
-        self.castling_rights & castle.right != 0
-    }
-
     pub(crate) fn en_passant(&self) -> Option<Square> {
         self.en_passant
     }
@@ -184,7 +180,7 @@ impl Position {
     }
 
     #[inline(always)]
-    pub(super) fn may(&self, castle: Castle) -> bool {
+    pub(crate) fn may(&self, castle: Castle) -> bool {
         self.castling_rights & castle.right != 0
     }
 

@@ -65,7 +65,7 @@ pub fn key(game: &Game) -> u64 {
         let is_white = position.color_on(square) == Color::White;
         (2 * position.role_on(square) as usize + usize::from(is_white)) * 64 + square.index()
     });
-    let rights = (CASTLING..).zip(Castle::ALL).filter(|(_, castle)| position.may_castle(*castle));
+    let rights = (CASTLING..).zip(Castle::ALL).filter(|(_, castle)| position.may(*castle));
     men.chain(rights.map(|(index, _)| index))
         .chain(en_passant_file(game).map(|file| EN_PASSANT + file))
         .chain((position.turn() == Color::White).then_some(WHITE_TO_MOVE))
