@@ -85,6 +85,24 @@ mod linux {
     }
 
     #[test]
+    fn a_quick_search_wakes_only_the_threads_that_get_a_turn() {
+        let mut engine = Session::start("setoption name Threads value 1024");
+        let switches = |engine: &mut Session| -> Vec<String> {
+            engine.ask("ucinewgame\nisready", "readyok");
+            engine.await_rest();
+            let count = |status: &String| {
+                crate::support::word_after(status, "voluntary_ctxt_switches:").to_owned()
+            };
+            engine.searchers().iter().map(count).collect()
+        };
+        let before = switches(&mut engine);
+        engine.ask("go nodes 20000", "bestmove");
+        let woken =
+            before.iter().zip(switches(&mut engine)).filter(|(old, new)| *old != new).count();
+        assert!((5..100).contains(&woken), "{woken}");
+    }
+
+    #[test]
     fn without_core_0_it_takes_the_lowest_allowed_and_says_so() {
         let Some(core) = cores::allowed().unwrap().iter().find(|&core| core > 0) else {
             return skip("this machine has one core");

@@ -1,11 +1,11 @@
 //! The search threads.
 
 use std::sync::{Arc, OnceLock, mpsc};
-use std::thread::{self, JoinHandle};
+use std::thread::{self, JoinHandle, Thread};
 use std::{fmt, io};
 
 use super::Job;
-use super::turns::{Seat, Turns};
+use super::turns::{self, Seat, Turns};
 use super::worker::Workspace;
 use crate::nnue::Network;
 use crate::reclaim::Stack;
@@ -54,92 +54,124 @@ impl fmt::Display for ThreadCount {
     }
 }
 
-/// A link in the chain of jobs that every thread follows; `None` ends the chain.
+/// A link in the chain of jobs, which the threads that start with a job follow; `None` ends it.
 ///
-/// Setting it wakes all threads with one system call, and none needs a lock that a thread waiting
+/// Setting it wakes all of them with one system call, and none needs a lock that a thread waiting
 /// for its turn might hold.
 #[derive(Default)]
-struct Link(OnceLock<Option<Assignment>>);
+struct Link(OnceLock<Option<(Arc<Assignment>, Arc<Link>)>>);
+
+type Inboxes = Arc<[mpsc::Sender<Arc<Assignment>>]>;
 
 struct Assignment {
     job: Arc<Job>,
     turns: Option<Turns>,
-    /// Each thread sends once it has left the job.
-    left: mpsc::Sender<()>,
-    next: Arc<Link>,
+    inboxes: Inboxes,
+    /// Dropped last, so that the job's memory is free by the time that the pool has settled.
+    _unsettled: mpsc::Sender<()>,
 }
 
 pub struct Pool {
-    threads: Vec<JoinHandle<()>>,
-    cores: usize,
+    handles: Vec<JoinHandle<()>>,
+    threads: Arc<[Thread]>,
+    /// By thread: where it is invited to a job, if it does not follow the chain.
+    inboxes: Inboxes,
+    rings: Option<usize>,
     tail: Arc<Link>,
-    current: Option<(Arc<Job>, mpsc::Receiver<()>)>,
+    latest: Option<Arc<Job>>,
+    /// Nothing is sent. Each assignment holds a sender until its last thread has left it.
+    unsettled: (mpsc::Sender<()>, mpsc::Receiver<()>),
 }
 
 impl Pool {
     /// Starts `count` threads, for networks of `network`'s width. They are ready on return.
     pub fn new(count: ThreadCount, network: &Network) -> io::Result<Self> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-
-        let mut pool = Self { threads: Vec::new(), cores, tail: Arc::default(), current: None };
-        for index in 0..count.get() {
+        let (inboxes, invitations): (Vec<_>, Vec<_>) =
+            (0..count.get()).map(|_| mpsc::channel()).unzip();
+        let mut pool = Self {
+            handles: Vec::new(),
+            threads: Arc::default(),
+            inboxes: inboxes.into(),
+            rings: turns::rings(count.get(), cores),
+            tail: Arc::default(),
+            latest: None,
+            unsettled: mpsc::channel(),
+        };
+        for (index, invitations) in invitations.into_iter().enumerate() {
             if index > 0 {
                 memmap2::MmapMut::map_anon(HEADROOM_BYTES)?;
             }
             let space = Workspace::new(network).map_err(io::Error::other)?;
-            let (link, (started, has_started)) = (Arc::clone(&pool.tail), mpsc::channel());
+            let link = pool.rings.is_none_or(|rings| index < rings).then(|| Arc::clone(&pool.tail));
+            let (started, has_started) = mpsc::channel();
             let builder =
                 thread::Builder::new().name(format!("search {index}")).stack_size(STACK_BYTES);
-            pool.threads.push(builder.spawn(move || {
+            pool.handles.push(builder.spawn(move || {
                 _ = started.send(());
-                follow(link, space, index);
+                match link {
+                    Some(link) => serve(&mut follow(link), space, index),
+                    None => serve(&mut invitations.iter(), space, index),
+                }
             })?);
             _ = has_started.recv();
         }
+        pool.threads = pool.handles.iter().map(|handle| handle.thread().clone()).collect();
         Ok(pool)
     }
 
     pub fn threads(&self) -> ThreadCount {
-        ThreadCount(self.threads.len())
+        ThreadCount(self.handles.len())
     }
 
     /// The latest search, which may be over.
     pub fn job(&self) -> Option<&Job> {
-        self.current.as_ref().map(|(job, _)| &**job)
+        self.latest.as_deref()
     }
 
-    /// Starts `job` on every thread. Each takes it up once it has left the one before.
+    /// Starts `job`. Each thread takes it up once it has left the one before.
     pub fn start(&mut self, job: Job) {
-        let (job, next, (left, has_left)) = (Arc::new(job), Arc::default(), mpsc::channel());
-        self.current = Some((Arc::clone(&job), has_left));
-        let link = std::mem::replace(&mut self.tail, Arc::clone(&next));
-        let turns =
-            Turns::new(self.threads.iter().map(|handle| handle.thread().clone()), self.cores);
-        _ = link.0.set(Some(Assignment { job, turns, left, next }));
+        let assignment = Assignment {
+            job: Arc::clone(self.latest.insert(Arc::new(job))),
+            turns: self.rings.map(|rings| Turns::new(Arc::clone(&self.threads), rings)),
+            inboxes: Arc::clone(&self.inboxes),
+            _unsettled: self.unsettled.0.clone(),
+        };
+        let link = std::mem::take(&mut self.tail);
+        _ = link.0.set(Some((Arc::new(assignment), Arc::clone(&self.tail))));
     }
 
-    /// Stops the search, and waits until no thread is in it.
+    /// Stops the search, and waits until no thread is in it or in an earlier one.
     pub fn settle(&mut self) {
-        if let Some((job, has_left)) = self.current.take() {
-            job.stop();
-            has_left.iter().take(self.threads.len()).for_each(drop);
-        }
+        self.latest.take().inspect(|job| job.stop());
+        let (own_sender, settled) = std::mem::replace(&mut self.unsettled, mpsc::channel());
+        drop(own_sender);
+        _ = settled.recv();
     }
 }
 
-fn follow(mut link: Arc<Link>, mut space: Workspace, index: usize) {
+fn follow(mut link: Arc<Link>) -> impl Iterator<Item = Arc<Assignment>> {
+    std::iter::from_fn(move || {
+        let (assignment, next) = link.0.wait().clone()?;
+        link = next;
+        Some(assignment)
+    })
+}
+
+fn serve(
+    assignments: &mut dyn Iterator<Item = Arc<Assignment>>,
+    mut space: Workspace,
+    index: usize,
+) {
     let code = InstructionSet::fastest();
     // SAFETY: this is among the first frames of a thread with twice that room.
     let stack = unsafe { Stack::beyond_here(STACK_BYTES / 2) };
-    while let Some(assignment) = link.0.wait() {
-        let turns = assignment.turns.as_ref();
-        turns.inspect(|turns| turns.wait(index, &assignment.job));
-        space.run(code, &assignment.job, index, turns.map(|turns| Seat::new(turns, index, &stack)));
-        turns.inspect(|turns| turns.pass(index));
-        // The job is let go first, so that its memory is free once every thread has reported.
-        let left = assignment.left.clone();
-        link = Arc::clone(&assignment.next);
-        _ = left.send(());
+    for assignment in assignments {
+        let Assignment { job, turns, inboxes, .. } = &*assignment;
+        let invite = |other: usize| _ = inboxes[other].send(Arc::clone(&assignment));
+        let seat = turns.as_ref().map(|turns| Seat::new(turns, index, &stack, &invite));
+        space.run(code, job, index, seat);
+        turns.as_ref().inspect(|turns| turns.pass(index, job, &invite));
     }
 }
 
@@ -147,6 +179,7 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.settle();
         _ = self.tail.0.set(None);
-        self.threads.drain(..).for_each(|thread| _ = thread.join());
+        self.inboxes = Arc::default();
+        self.handles.drain(..).for_each(|thread| _ = thread.join());
     }
 }
