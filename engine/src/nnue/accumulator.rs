@@ -4,9 +4,9 @@
 
 use memmap2::MmapMut;
 
-use super::edits::{Edits, add};
+use super::edits::Edits;
 use super::inputs::{View, output_bucket};
-use super::tactics::{TACTIC_WIDTH, for_each_tactic_with};
+use super::tactics::{TACTIC_INPUTS, TACTIC_WIDTH, for_each_tactic_with};
 use super::{ACTIVATION_ONE, Network, OUTPUT_ONE, SCORE_SCALE};
 use crate::board::{Change, Color, Move, Position};
 use crate::score::{MAX_PLY, Score};
@@ -96,7 +96,7 @@ impl Accumulators {
         position: &Position,
     ) -> Score {
         for side in Color::ALL {
-            self.catch_up(network, position, side);
+            self.catch_up(isa, network, position, side);
         }
         let blocks = network.biases.len();
         let values: &[Block] = bytemuck::cast_slice(&self.values);
@@ -127,7 +127,7 @@ impl Accumulators {
 
     /// Brings one side's top layer up to date, from the nearest level that has the same view.
     #[inline(always)]
-    fn catch_up(&mut self, network: &Network, position: &Position, side: Color) {
+    fn catch_up(&mut self, isa: impl Isa, network: &Network, position: &Position, side: Color) {
         let (view, blocks) = (View::of(position, side), network.biases.len());
         let start = |level: &Level| (usize::from(level.slot) * 2 + side as usize) * blocks;
         let values: &mut [Block] = bytemuck::cast_slice_mut(&mut self.values);
@@ -143,7 +143,12 @@ impl Accumulators {
                 #[inline(always)]
                 |input| edits.added.push(input as u16),
             );
-            edits.apply(network, &network.biases, &mut values[start(&levels[top])..][..blocks]);
+            edits.apply(
+                isa,
+                network,
+                &network.biases,
+                &mut values[start(&levels[top])..][..blocks],
+            );
             levels[top].computed[side as usize] = Some(view);
             return;
         };
@@ -153,7 +158,7 @@ impl Accumulators {
             }
             if levels.get(level + 1).is_none_or(|next| next.slot != levels[level].slot) {
                 let (below, here) = values.split_at_mut(start(&levels[level]));
-                edits.apply(network, &below[start(&levels[base])..], &mut here[..blocks]);
+                edits.apply(isa, network, &below[start(&levels[base])..], &mut here[..blocks]);
                 levels[level].computed[side as usize] = Some(view);
                 base = level;
             }
@@ -171,14 +176,15 @@ fn dot_with_tactics<const BLOCKS: usize>(
     output_weights: &[Block],
 ) -> i32 {
     let mut front: [Block; BLOCKS] = std::array::from_fn(|block| layer[block]);
-    let rows = network.tactic_weights().as_chunks::<BLOCKS>().0;
+    // With a known length, most rows need no bounds check.
+    let rows = &network.tactic_weights().as_chunks::<BLOCKS>().0[..TACTIC_INPUTS];
     for_each_tactic_with(
         isa,
         position,
         #[inline(always)]
         |input| {
             for (block, weights) in front.iter_mut().zip(&rows[input]) {
-                add(block, weights);
+                *block = isa.add(*block, weights);
             }
         },
     );

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::Network;
 use super::inputs::View;
 use crate::board::Change;
-use crate::simd::{BLOCK_LANES, Block};
+use crate::simd::{Block, Isa};
 
 /// So many blocks fit the vector registers.
 const BLOCKS_AT_ONCE: usize = 4;
@@ -38,11 +38,17 @@ impl Edits {
 
     /// Makes `after` from `before`, and forgets the edits.
     #[inline(always)]
-    pub fn apply(&mut self, network: &Network, before: &[Block], after: &mut [Block]) {
+    pub fn apply(
+        &mut self,
+        isa: impl Isa,
+        network: &Network,
+        before: &[Block],
+        after: &mut [Block],
+    ) {
         if after.len().is_multiple_of(BLOCKS_AT_ONCE) {
-            self.apply_by::<BLOCKS_AT_ONCE>(network, before, after);
+            self.apply_by::<BLOCKS_AT_ONCE>(isa, network, before, after);
         } else {
-            self.apply_by::<1>(network, before, after);
+            self.apply_by::<1>(isa, network, before, after);
         }
         self.added.clear();
         self.removed.clear();
@@ -52,6 +58,7 @@ impl Edits {
     #[inline(always)]
     fn apply_by<const BLOCKS: usize>(
         &self,
+        isa: impl Isa,
         network: &Network,
         before: &[Block],
         after: &mut [Block],
@@ -62,29 +69,15 @@ impl Edits {
             let mut sums: [Block; BLOCKS] = *before;
             for &input in &self.added {
                 for (sum, weights) in sums.iter_mut().zip(row(input)) {
-                    add(sum, weights);
+                    *sum = isa.add(*sum, weights);
                 }
             }
             for &input in &self.removed {
                 for (sum, weights) in sums.iter_mut().zip(row(input)) {
-                    subtract(sum, weights);
+                    *sum = isa.subtract(*sum, weights);
                 }
             }
             *after = sums;
         }
-    }
-}
-
-#[inline(always)]
-pub fn add(sum: &mut Block, weights: &Block) {
-    for lane in 0..BLOCK_LANES {
-        sum.0[lane] = sum.0[lane].wrapping_add(weights.0[lane]);
-    }
-}
-
-#[inline(always)]
-fn subtract(sum: &mut Block, weights: &Block) {
-    for lane in 0..BLOCK_LANES {
-        sum.0[lane] = sum.0[lane].wrapping_sub(weights.0[lane]);
     }
 }

@@ -76,10 +76,12 @@ impl History {
     /// Kept apart by whether the move leaves or enters an attack, since entering one is an offer.
     #[inline(always)]
     pub fn quiet(&self, position: &Position, threats: Bitboard, quiet: Move) -> &Counter {
-        let context = position.turn() as usize * 4
-            + usize::from(threats.contains(quiet.from())) * 2
-            + usize::from(threats.contains(quiet.to()));
-        &self.quiet[context * 4096 + usize::from(quiet.bits() & 4095)]
+        // The moves of one man lie together, so that they share cache lines.
+        let origin = (position.turn() as usize * 2 + usize::from(threats.contains(quiet.from())))
+            * 64
+            + quiet.from().index();
+        &self.quiet
+            [(origin * 64 + quiet.to().index()) * 2 + usize::from(threats.contains(quiet.to()))]
     }
 
     #[inline(always)]

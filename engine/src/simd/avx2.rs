@@ -34,6 +34,30 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    fn add(self, values: Block, weights: &Block) -> Block {
+        let mut values: [__m256i; 4] = bytemuck::cast(values);
+        for (value, &weight) in
+            values.iter_mut().zip(bytemuck::cast_ref::<_, [__m256i; 4]>(weights))
+        {
+            // SAFETY: `self` proves AVX2, and the intrinsic touches only registers.
+            *value = unsafe { _mm256_add_epi16(*value, weight) };
+        }
+        bytemuck::cast(values)
+    }
+
+    #[inline(always)]
+    fn subtract(self, values: Block, weights: &Block) -> Block {
+        let mut values: [__m256i; 4] = bytemuck::cast(values);
+        for (value, &weight) in
+            values.iter_mut().zip(bytemuck::cast_ref::<_, [__m256i; 4]>(weights))
+        {
+            // SAFETY: `self` proves AVX2, and the intrinsic touches only registers.
+            *value = unsafe { _mm256_sub_epi16(*value, weight) };
+        }
+        bytemuck::cast(values)
+    }
+
+    #[inline(always)]
     fn squared_clipped_dot(self, values: &[Block], weights: &[Block], ceiling: i16) -> i32 {
         // SAFETY: `self` proves AVX2, and these intrinsics touch only registers.
         unsafe {

@@ -32,6 +32,30 @@ impl Isa for Avx512 {
     }
 
     #[inline(always)]
+    fn add(self, values: Block, weights: &Block) -> Block {
+        let mut values: [__m512i; 2] = bytemuck::cast(values);
+        for (value, &weight) in
+            values.iter_mut().zip(bytemuck::cast_ref::<_, [__m512i; 2]>(weights))
+        {
+            // SAFETY: `self` proves AVX-512, and the intrinsic touches only registers.
+            *value = unsafe { _mm512_add_epi16(*value, weight) };
+        }
+        bytemuck::cast(values)
+    }
+
+    #[inline(always)]
+    fn subtract(self, values: Block, weights: &Block) -> Block {
+        let mut values: [__m512i; 2] = bytemuck::cast(values);
+        for (value, &weight) in
+            values.iter_mut().zip(bytemuck::cast_ref::<_, [__m512i; 2]>(weights))
+        {
+            // SAFETY: `self` proves AVX-512, and the intrinsic touches only registers.
+            *value = unsafe { _mm512_sub_epi16(*value, weight) };
+        }
+        bytemuck::cast(values)
+    }
+
+    #[inline(always)]
     fn squared_clipped_dot(self, values: &[Block], weights: &[Block], ceiling: i16) -> i32 {
         // SAFETY: `self` proves AVX-512 F and BW, and these intrinsics touch only registers.
         unsafe {

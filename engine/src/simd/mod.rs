@@ -32,6 +32,18 @@ pub trait Isa: Copy {
     /// closure may use its instructions, so each recursive search function enters through here.
     fn enter<R>(self, body: impl FnOnce() -> R) -> R;
 
+    /// The wrapping sums, by lane. From a plain loop, the compiler may keep `values` in memory.
+    #[inline(always)]
+    fn add(self, values: Block, weights: &Block) -> Block {
+        Block(std::array::from_fn(|lane| values.0[lane].wrapping_add(weights.0[lane])))
+    }
+
+    /// The wrapping differences, by lane.
+    #[inline(always)]
+    fn subtract(self, values: Block, weights: &Block) -> Block {
+        Block(std::array::from_fn(|lane| values.0[lane].wrapping_sub(weights.0[lane])))
+    }
+
     /// The wrapping sum of `clamp(value, 0, ceiling)² × weight`. Each `clamp × weight` must fit 16 bits.
     fn squared_clipped_dot(self, values: &[Block], weights: &[Block], ceiling: i16) -> i32;
 
