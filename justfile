@@ -54,10 +54,10 @@ cross:
     scripts/cross.sh
     cargo clippy --workspace --target aarch64-unknown-linux-gnu -- -D warnings
 
-# Train the embedded network again from its recipe
-network folder="runs/network":
+# Train the embedded network further; later arguments go to scripts/network.sh
+network folder="runs/network" *arguments:
     cargo build --release
-    scripts/network.sh "$1"
+    scripts/network.sh "$@"
 
 # Measure what each piece of chess reasoning costs under the rule
 ablation games="200" nodes="5000":
@@ -70,7 +70,7 @@ results *parts:
 
 # Fuzz each parser for some seconds; needs `cargo install cargo-fuzz`
 fuzz seconds="180":
-    for target in fen uci xboard engine_output network lists settings runs; do \
+    for target in fen uci xboard engine_output network book lists settings runs; do \
         mkdir -p fuzz/corpus/$target; \
         cargo fuzz run --features libfuzzer --sanitizer none --debug-assertions $target fuzz/corpus/$target fuzz/seeds/$target \
             -- -max_total_time="$1" -timeout=20 || exit; \

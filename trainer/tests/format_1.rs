@@ -1,4 +1,4 @@
-//! Data and a checkpoint in format 1.
+//! Data, a checkpoint and a book in format 1.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use engine::nnue::{Network, Shape};
+use slopfish_trainer::book::Tree;
 use slopfish_trainer::{Datagen, Dataset, History, Settings, Start, Training, material_network};
 
 fn copy_of(fixture: &str) -> tempfile::TempDir {
@@ -38,4 +39,22 @@ fn a_checkpoint_gives_its_losses_and_its_network() {
     assert_eq!(format!("{:.6}", training.history().losses[0].validation), "0.075536");
     assert_eq!(History::load(folder.path()).unwrap().epochs, 1);
     assert_eq!(Network::load(&training.network_path()).unwrap().checksum(), 0x060c_2f44);
+}
+
+#[test]
+fn a_book_gives_the_moves_that_its_polyglot_file_has() {
+    let folder = Path::new("tests/fixtures/book-v1");
+    let (tree, nodes) = Tree::load(folder).unwrap();
+    assert_eq!((tree.positions(), nodes), (6, 1000));
+    let start = engine::Game::default();
+    let candidates = tree.candidates(start.position()).unwrap();
+    let advice = engine::book::Book::load(&folder.join("book.bin")).unwrap().advice(&start);
+    let played = candidates.iter().filter(|candidate| candidate.share > 0.0);
+    assert_eq!(candidates.len(), 20);
+    assert!(!advice.moves.is_empty());
+    assert!(
+        played
+            .map(|candidate| candidate.line[0])
+            .eq(advice.moves.iter().map(|&(played, _)| played))
+    );
 }
