@@ -9,7 +9,7 @@ declare -ri generations=${3:-3} positions=${4:-8000000}
 declare -r slopfish=${SLOPFISH:-$root/target/release/slopfish}
 
 # Each network is trained from the start on all the data so far, so that no data is learnt twice.
-declare -a from=(--from "$start" --learning-rate 0.0007) data=()
+declare -a from=(--from "$start" --learning-rate 0.001) data=()
 [[ $start != material ]] || from=()
 declare player=$start
 declare -i generation
@@ -17,7 +17,7 @@ for ((generation = 1; generation <= generations; generation++)); do
     data+=("$folder/data-$generation")
     "$slopfish" datagen --network "$player" --nodes 400 --seed $((100 + generation)) \
         --positions "$positions" --out "$folder/data-$generation"
-    "$slopfish" train "${data[@]}" "${from[@]}" --epochs 3 --result-weight 0 --out "$folder/network-$generation"
+    "$slopfish" train "${data[@]}" "${from[@]}" --epochs 4 --result-weight 0 --out "$folder/network-$generation"
     player=$folder/network-$generation/network.nnue
 done
 echo "The last network is $player."
