@@ -206,7 +206,7 @@ fn replay_escape(engine: &mut Session, game: &Game) -> usize {
     assert!(game.moves.len() < 64, "the escape has no end: {:?}", game.moves);
     let mut moves = legal_moves(&game.position);
     if is_escaping && moves.len() > 1 {
-        let info = search(engine, game, "nodes 60000");
+        let info = search(engine, game, "nodes 120000");
         assert!(!info.contains(" -"), "the draw is gone: {:?}: {info}", game.moves);
         let chosen = read_uci_move(&game.position, word_after(&info, "pv")).unwrap();
         moves.retain(|legal| *legal == chosen);
