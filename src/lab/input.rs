@@ -35,8 +35,11 @@ pub fn read_games(path: &Path) -> anyhow::Result<Vec<Subject>> {
 
 /// The network in a file, or else the embedded one.
 pub fn network(path: Option<&Path>) -> anyhow::Result<Arc<Network>> {
-    let Some(path) = path else { return Ok(Network::embedded()) };
-    Ok(Arc::new(Network::load(path).with_context(|| format!("cannot use {}", path.display()))?))
+    path.map_or_else(|| Ok(Network::embedded()), |path| read_network(path).map(Arc::new))
+}
+
+pub fn read_network(path: &Path) -> anyhow::Result<Network> {
+    Network::load(path).with_context(|| format!("cannot use {}", path.display()))
 }
 
 /// `place` is a file and a line, and `part` is what has the bytes.

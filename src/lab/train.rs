@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use clap::value_parser;
-use engine::nnue::{Network, Shape};
+use engine::nnue::Shape;
 use plots::Kind;
 use trainer::{Dataset, Settings, Start, Training};
 
@@ -65,9 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         "--learning-rate is above 0 and at most 1"
     );
     let start = match &args.from {
-        Some(path) => Start::From(
-            Network::load(path).with_context(|| format!("cannot use {}", path.display()))?,
-        ),
+        Some(path) => Start::From(super::input::read_network(path)?),
         None => Start::Fresh(
             Shape::new(args.width, args.buckets, !args.no_tactics)
                 .context("cannot build that network")?,
