@@ -31,6 +31,24 @@ fn a_book_resumes_from_a_torn_record_and_is_rebuilt_from_its_records() {
 }
 
 #[test]
+fn a_book_whose_moves_only_go_round_is_refused() {
+    let lab = Lab::new();
+    lab.run(&format!("{GROW} --positions 1 --out book"), 0);
+    let records = [
+        ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w", "g1f3"),
+        ("rnbqkbnr/pppppppp/8/8/8/5N2/PPPPPPPP/RNBQKB1R b", "g8f6"),
+        ("rnbqkb1r/pppppppp/5n2/8/8/5N2/PPPPPPPP/RNBQKB1R w", "f3g1"),
+        ("rnbqkb1r/pppppppp/5n2/8/8/8/PPPPPPPP/RNBQKBNR b", "f6g8"),
+    ]
+    .map(|(board, only)| {
+        format!("{{\"fen\":\"{board} KQkq - 0 1\",\"moves\":[[\"{only}\",0]]}}\n")
+    });
+    lab.write("book/positions.jsonl", records.concat());
+    let refusal = lab.run(&format!("{GROW} --positions 5 --out book"), 2).stderr;
+    assert_has(&refusal, "none of its moves leads to a new position");
+}
+
+#[test]
 fn every_first_move_is_searched_and_the_engine_and_polyglot_read_the_book() {
     let lab = Lab::new();
     let table = lab.run(&format!("{GROW} --positions 400 --out book"), 0).stdout;

@@ -4,9 +4,8 @@ mod polyglot;
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
+use std::{fs, io};
 
 pub use polyglot::{BookEntry, key};
 
@@ -61,9 +60,7 @@ impl Book {
         if metadata.len() > (LIMIT_MIB << 20) as u64 {
             return Err(BookError::TooLarge);
         }
-        let mut bytes = Vec::new();
-        File::open(path)?.read_to_end(&mut bytes)?;
-        let book = Self(bytes.into());
+        let book = Self(fs::read(path)?.into());
         book.damage().map_or(Ok(book), |damage| Err(BookError::Damaged(damage)))
     }
 

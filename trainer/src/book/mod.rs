@@ -103,6 +103,14 @@ impl Growth {
                 0 => vec![Position::default()],
                 _ => frontier::likeliest(&self.tree, rival, step.min(target - done)),
             };
+            if positions.is_empty() {
+                let path = self.folder.path().join(POSITIONS_FILE);
+                return Err(store::Error::damaged(
+                    &path,
+                    "none of its moves leads to a new position",
+                )
+                .into());
+            }
             let search = |searcher: &mut _, position| Searched::of(position, searcher, self.nodes);
             for searched in searchers.map(positions, interrupted, search).into_iter().flatten() {
                 self.log.append(searched.to_line())?;

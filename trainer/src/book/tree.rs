@@ -128,6 +128,9 @@ impl Tree {
 
     /// Its scores count after the next [`Tree::back_up`].
     pub(super) fn add(&mut self, Searched { position, moves }: Searched) {
+        if *self.by_key.entry(position.key()).or_insert(self.nodes.len()) != self.nodes.len() {
+            return;
+        }
         let edges = moves.iter().enumerate().map(|(rank, &(played, score))| Edge {
             played,
             own_score: score,
@@ -136,9 +139,7 @@ impl Tree {
             target: Target::of(&position, played),
         });
         let edges = edges.collect();
-        if *self.by_key.entry(position.key()).or_insert(self.nodes.len()) == self.nodes.len() {
-            self.nodes.push(Node { position, edges });
-        }
+        self.nodes.push(Node { position, edges });
     }
 
     /// Gives each move the score of the best play after it.
