@@ -29,7 +29,7 @@ pub enum Extension {
 }
 
 impl<I: Isa> Worker<'_, I> {
-    /// The score of a node so good that its moves need no search.
+    /// The score of a node so good, or so bad, that its moves need no search.
     #[inline(always)]
     pub fn prune_node(&mut self, node: &Node) -> Option<Score> {
         let beta = node.window.beta;
@@ -51,6 +51,14 @@ impl<I: Isa> Worker<'_, I> {
         let searched =
             node.entry.filter(|entry| entry.settles(evaluation) && !entry.score.is_mate());
         let estimate = searched.map_or(evaluation, |entry| entry.score);
+
+        // Razoring. Most such nodes follow an offer that gave a man away for nothing.
+        if node.depth <= tunables::razor_depth()
+            && estimate + tunables::razor_margin() * node.depth < beta
+            && !is_desperate(beta)
+        {
+            return Some(estimate);
+        }
 
         // Reverse futility: the opponent is unlikely to win back this much in the plies left.
         let margin =
@@ -204,6 +212,10 @@ impl<I: Isa> Worker<'_, I> {
                 / tunables::history_per_reduction();
         } else {
             reduction += tunables::worsening_reduction() * i32::from(!node.improving);
+            let refutations = i32::from(self.frames[node.ply + 1].cutoffs);
+            reduction +=
+                tunables::refuted_reduction() * i32::from(refutations > tunables::refuted_moves());
+            reduction -= tunables::quiet_relief();
             if child.must_capture() {
                 reduction -= tunables::offer_relief();
                 reduction +=

@@ -89,6 +89,7 @@ impl<I: Isa> Worker<'_, I> {
             Node { position, window, depth, ply, cut, entry, excluded, evaluation, improving };
 
         if !PV && has_all_moves {
+            node.depth += i32::from(self.was_reduced_too_much(ply));
             if let Some(score) = node.known_score() {
                 return score;
             }
@@ -183,6 +184,15 @@ impl<I: Isa> Worker<'_, I> {
         let calm = !is_forced(position) && !position.in_check();
         self.frames[ply].evaluation = if calm { Some(self.evaluate(position, ply)) } else { None };
         self.frames[ply + 1].killer = Move::NONE;
+        self.frames[ply + 2].cutoffs = 0;
+    }
+
+    /// Whether the move that led here is much reduced, although it raised its player's evaluation.
+    #[inline(always)]
+    fn was_reduced_too_much(&self, ply: usize) -> bool {
+        let (parent, here) = (&self.frames[ply - 1], &self.frames[ply]);
+        i32::from(here.reduction) >= tunables::regretted_plies()
+            && parent.evaluation.zip(here.evaluation).is_some_and(|(before, now)| -now > before)
     }
 
     #[inline(always)]
@@ -275,10 +285,14 @@ impl<I: Isa> Worker<'_, I> {
         };
         let scout = Window::below(-window.alpha);
         let reduced = (depth - reduction).max(1).min(depth);
+        self.frames[ply].reduction = (depth - reduced) as u8;
         let mut score =
             -self.search::<false>(child, scout, reduced, ply, reduced < depth || !parent_cut);
+        self.frames[ply].reduction = 0;
         if score > window.alpha && reduced < depth {
-            score = -self.search::<false>(child, scout, depth, ply, !parent_cut);
+            let surprises = ply > 1 && score > window.alpha + tunables::surprise_margin();
+            score =
+                -self.search::<false>(child, scout, depth + i32::from(surprises), ply, !parent_cut);
         }
         if PV && score > window.alpha {
             score = -self.search::<true>(child, window.flipped(), depth, ply, false);
@@ -326,8 +340,10 @@ impl<I: Isa> Worker<'_, I> {
                 context.reward(self.history, node.position, played, bonus);
             }
         }
+        let frame = &mut self.frames[node.ply];
+        frame.cutoffs = frame.cutoffs.saturating_add(1);
         if !success.is_capture() {
-            self.frames[node.ply].killer = success;
+            frame.killer = success;
         }
     }
 

@@ -39,7 +39,7 @@ pub struct Tunable {
 
 tunables! {
     /// Half the width of the first aspiration window, in centipawns.
-    aspiration_window = 17 in 5..=200;
+    aspiration_window = 20 in 5..=200;
     /// The window widens by the expected score over this.
     aspiration_score_divisor = 16 in 2..=256;
     aspiration_min_depth = 4 in 2..=16;
@@ -47,12 +47,16 @@ tunables! {
     unguided_min_depth = 3 in 2..=128;
     reverse_futility_depth = 7 in 0..=16;
     /// Centipawns per ply.
-    reverse_futility_margin = 73 in 10..=400;
+    reverse_futility_margin = 80 in 10..=400;
+    /// Up to this depth, a node far below alpha is given up without a search.
+    razor_depth = 3 in 0..=16;
+    /// Centipawns per ply.
+    razor_margin = 220 in 10..=1000;
     /// Centipawns per missing ply by which a shallower lower bound must clear beta.
     shallow_bound_margin = 128 in 10..=30000;
     /// The most plies that may be missing.
     shallow_bound_plies = 4 in 0..=16;
-    null_move_min_depth = 3 in 1..=128;
+    null_move_min_depth = 2 in 1..=128;
     null_move_reduction = 4 in 1..=10;
     /// The null move is reduced by a further ply for each this many of depth.
     null_move_depth_per_ply = 4 in 2..=16;
@@ -61,11 +65,11 @@ tunables! {
     /// The most plies that such a lead takes off.
     null_move_lead_plies = 3 in 0..=8;
     /// Quiet moves searched before the rest are dropped, to which the square of the depth is added.
-    late_move_base = 8 in 0..=256;
+    late_move_base = 7 in 0..=256;
     futility_depth = 6 in 0..=16;
     futility_base = 60 in 0..=1000;
     /// Centipawns per ply.
-    futility_margin = 167 in 10..=500;
+    futility_margin = 125 in 10..=500;
     /// Offers that lose more than this many centipawns per ply are pruned.
     losing_offer_margin = 107 in 0..=2000;
     /// From this depth, offers are not pruned while the opponent has had no free move.
@@ -87,20 +91,30 @@ tunables! {
     reduction_base = 1005 in -1024..=3072;
     /// Times log2(depth) × log2(move number) / 2.
     reduction_growth = 597 in 0..=1500;
-    cut_node_reduction = 1464 in -1024..=4096;
+    cut_node_reduction = 1850 in -1024..=4096;
     /// For a quiet move, where the evaluation is no higher than at the mover's previous turn.
-    worsening_reduction = 1090 in -2048..=3072;
+    worsening_reduction = 650 in -2048..=3072;
+    /// For a quiet move, once many moves at its ply have been refuted.
+    refuted_reduction = 900 in -2048..=3072;
+    /// That is when they are more than this, since the parent node began.
+    refuted_moves = 3 in 0..=32;
+    /// A move that was reduced by this many plies gets one back if it raised the evaluation.
+    regretted_plies = 2 in 1..=128;
+    /// A reduced move that beats alpha by more than this many centipawns is searched a ply deeper.
+    surprise_margin = 60 in 0..=30000;
+    /// For any quiet move.
+    quiet_relief = 600 in -2048..=3072;
     pv_relief = 1108 in -1024..=4096;
     check_relief = 1109 in -2048..=4096;
-    offer_relief = 487 in -2048..=3072;
+    offer_relief = 850 in -2048..=3072;
     /// For an offer while the opponent has had no free move.
     offer_string_reduction = 509 in -3072..=2048;
     /// For the sacrifices of a desperate side.
     desperate_relief = 2473 in 0..=8192;
-    capture_relief = 1307 in -2048..=6144;
+    capture_relief = 1100 in -2048..=6144;
     /// History points per 1024th of a ply of reduction.
     history_per_reduction = 21 in 2..=1000;
-    root_relief = 2127 in 0..=8192;
+    root_relief = 2500 in 0..=8192;
     /// At the root, for a move that neither takes, offers nor checks.
     root_plain_reduction = 742 in -2048..=4096;
     /// Whether a lone legal capture is searched without spending a ply.
@@ -113,10 +127,10 @@ tunables! {
     /// Centipawns by which the other moves must fall shorter still, for a second ply.
     double_extension_margin = 45 in 0..=30000;
     /// History points per centipawn by which a quiet move changes the evaluation.
-    evaluation_reward = 6 in 0..=100;
+    evaluation_reward = 8 in 0..=100;
     evaluation_reward_limit = 1000 in 0..=8000;
     /// History points for a move that fails high, less the offset and up to the limit.
-    history_bonus_per_ply = 256 in 50..=1000;
+    history_bonus_per_ply = 370 in 50..=1000;
     history_bonus_offset = 50 in 0..=200;
     history_bonus_limit = 2495 in 200..=8000;
     /// What the moves tried before it lose, in percent of that.
@@ -130,13 +144,13 @@ tunables! {
     /// History points for a check that cannot be taken.
     check_ordering = 247 in 0..=65_536;
     /// History points for the last quiet move that failed high at this ply.
-    killer_ordering = 29_227 in 0..=65_536;
+    killer_ordering = 22_000 in 0..=65_536;
     /// After this many plies of quiescence two moves are tried at a node, and after twice as many, one.
     quiescence_narrowing = 4 in 1..=128;
     /// After this many nodes beyond one point of the horizon, each node there tries a single move.
     quiescence_nodes = 500 in 16..=1_000_000;
     /// Centipawns per 512 points of correction history.
-    correction_weight = 56 in 0..=320;
+    correction_weight = 50 in 0..=320;
     /// The same, for the correction that follows the last two moves.
     recent_correction_weight = 66 in 0..=400;
     /// The clock is spread over this many moves.

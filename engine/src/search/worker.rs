@@ -28,6 +28,10 @@ pub struct Frame {
     pub killer: Move,
     /// A move left out, to see whether any other comes close to it.
     pub excluded: Move,
+    /// The plies by which the move that led here is being reduced.
+    pub reduction: u8,
+    /// The nodes at this ply that have failed high since the node two plies up began.
+    pub cutoffs: u8,
 }
 
 impl Frame {
@@ -36,6 +40,8 @@ impl Frame {
         evaluation: None,
         killer: Move::NONE,
         excluded: Move::NONE,
+        reduction: 0,
+        cutoffs: 0,
     };
 }
 
