@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use clap::value_parser;
-use engine::nnue::Shape;
+use engine::nnue::{Shape, Tactics};
 use plots::Kind;
 use trainer::{Dataset, Settings, Start, Training};
 
@@ -34,10 +34,10 @@ pub struct Args {
     /// Output layers, chosen by the number of men on the board
     #[arg(long, value_name = "N", default_value_t = 4)]
     buckets: usize,
-    /// Leave out the inputs that show pending captures and offers
+    /// Leave out the inputs that show offers, checks and other patterns
     #[arg(long)]
     no_tactics: bool,
-    /// Start from this network's weights and shape
+    /// Start from this network's weights and size
     #[arg(long, value_name = "FILE", conflicts_with_all = ["width", "buckets", "no_tactics"])]
     from: Option<PathBuf>,
     /// Passes over the data
@@ -64,11 +64,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         learning_rate > 0.0 && learning_rate <= 1.0,
         "--learning-rate is above 0 and at most 1"
     );
+    let tactics = if args.no_tactics { Tactics::None } else { Tactics::All };
     let start = match &args.from {
         Some(path) => Start::From(super::input::read_network(path)?),
         None => Start::Fresh(
-            Shape::new(args.width, args.buckets, !args.no_tactics)
-                .context("cannot build that network")?,
+            Shape::new(args.width, args.buckets, tactics).context("cannot build that network")?,
         ),
     };
     let data = Dataset::load(&args.data)?;

@@ -3,7 +3,7 @@
 use crate::support::{Session, slopfish};
 
 /// Changes with the search or the network. A commit that changes it gives its match result.
-const BENCH_NODES: &str = "3509940";
+const BENCH_NODES: &str = "3002239";
 
 #[test]
 fn bench_gives_its_signature_on_every_backend_and_reads_no_tuning() {

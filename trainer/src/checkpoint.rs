@@ -63,7 +63,7 @@ fn epochs_in(recipe: &str) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
-    use engine::nnue::Shape;
+    use engine::nnue::{Shape, Tactics};
 
     use super::*;
     use crate::EpochLoss;
@@ -73,7 +73,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("checkpoint.bin");
         for seed in 0..4 {
-            let shape = Shape::new(64, 1 + seed as usize, seed % 2 == 0).unwrap();
+            let tactics = if seed % 2 == 0 { Tactics::All } else { Tactics::None };
+            let shape = Shape::new(64, 1 + seed as usize, tactics).unwrap();
             let [model, momentum, variance] = [0, 10, 20].map(|at| Model::random(shape, seed + at));
             let optimiser =
                 AdamW { momentum: momentum.weights.to_vec(), variance: variance.weights.to_vec() };

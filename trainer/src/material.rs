@@ -1,7 +1,7 @@
 //! The network that plays the first generation: it counts material.
 
 use engine::Role;
-use engine::nnue::{Network, Shape};
+use engine::nnue::{Network, Shape, Tactics};
 
 const WIDTH: usize = 64;
 /// The middle of the activation's range.
@@ -15,7 +15,7 @@ const OUTPUT_WEIGHT: i16 = 16;
 ///
 /// Each neuron holds bias + balance for its side, and (b + m)² − (b − m)² = 4bm is linear in m.
 pub fn material_network() -> Network {
-    let shape = Shape::new(WIDTH, 1, false).expect("a supported shape");
+    let shape = Shape::new(WIDTH, 1, Tactics::None).expect("a supported shape");
     let mut weights = Vec::new();
     for owner_sign in [1, -1] {
         for role in Role::ALL {

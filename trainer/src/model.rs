@@ -1,6 +1,8 @@
 //! The network in floating point, and its quantisation.
 
-use engine::nnue::{ACTIVATION_ONE, MAX_OUTPUT_WEIGHT, Network, NetworkError, OUTPUT_ONE, Shape};
+use engine::nnue::{
+    ACTIVATION_ONE, MAX_OUTPUT_WEIGHT, Network, NetworkError, OUTPUT_ONE, Shape, Tactics,
+};
 
 use crate::weights::Weights;
 
@@ -40,6 +42,17 @@ impl Model {
             .zip(scales(network.shape()))
             .map(|(weight, scale)| f32::from(weight) / scale);
         Self { shape: network.shape(), weights: weights.collect() }
+    }
+
+    /// The same function, with weights of zero for the tactic inputs that it lacks, if it has any.
+    pub fn with_all_tactics(self) -> Self {
+        if self.shape.tactics() == Tactics::None {
+            return self;
+        }
+        let (shape, [pieces, tactics, ..]) = (self.shape.with(Tactics::All), self.shape.sections());
+        let (inputs, rest) = self.weights.split_at(pieces + tactics);
+        let added = std::iter::repeat_n(&0.0, shape.sections()[1] - tactics);
+        Self { shape, weights: inputs.iter().chain(added).chain(rest).copied().collect() }
     }
 
     pub fn quantise(&self) -> Result<Network, NetworkError> {

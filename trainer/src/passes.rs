@@ -38,9 +38,7 @@ impl Example {
             View::of(position, side).for_each_piece(position, |input| pieces.push(input));
         }
         self.tactics.clear();
-        if shape.has_tactics() {
-            inputs::for_each_tactic(position, |input| self.tactics.push(input));
-        }
+        inputs::for_each_tactic(shape.tactics(), position, |input| self.tactics.push(input));
         self.bucket = inputs::output_bucket(position, shape.buckets());
     }
 
@@ -196,7 +194,7 @@ fn sigmoid(logit: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use engine::InstructionSet;
-    use engine::nnue::{Accumulators, Network};
+    use engine::nnue::{Accumulators, Network, Tactics};
 
     use super::*;
     use crate::model::per_weight;
@@ -209,7 +207,7 @@ mod tests {
 
     #[test]
     fn gradients_match_finite_differences_in_every_section() {
-        let mut model = Model::random(Shape::new(128, 4, true).unwrap(), 7);
+        let mut model = Model::random(Shape::new(128, 4, Tactics::All).unwrap(), 7);
         let mut example = example(&model, &engine::bench::positions()[4]);
         let mut gradient = Model::zeros(model.shape);
         model.forward(&mut example);
@@ -235,7 +233,7 @@ mod tests {
     #[test]
     fn the_engine_agrees_with_the_float_model() {
         // Fresh weights suffer rounding; those of the embedded network only the engine's arithmetic.
-        let fresh = Model::random(Shape::new(128, 4, true).unwrap(), 3);
+        let fresh = Model::random(Shape::new(128, 4, Tactics::All).unwrap(), 3);
         for (model, tolerance) in [(fresh, 15.0), (Model::from_network(&Network::embedded()), 1.5)]
         {
             let network = model.quantise().unwrap();

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bulletformat::ChessBoard;
 use engine::InstructionSet;
-use engine::nnue::{Network, Shape};
+use engine::nnue::{Network, Shape, Tactics};
 use rayon::prelude::*;
 use store::{Layout, RunFolder};
 
@@ -26,7 +26,7 @@ const GROUP: usize = 64;
 pub enum Start {
     /// Random ones.
     Fresh(Shape),
-    /// Those of an earlier network.
+    /// Those of an earlier network. If it has some of the tactic inputs, it gains the rest.
     From(Network),
 }
 
@@ -67,9 +67,10 @@ impl<'a> Training<'a> {
         let Settings { epochs, learning_rate, result_weight, seed } = settings;
         let (model, origin) = match start {
             Start::Fresh(shape) => (Model::random(*shape, seed), shape.to_string()),
-            Start::From(network) => {
-                (Model::from_network(network), format!("network {:08x}", network.checksum()))
-            }
+            Start::From(network) => (
+                Model::from_network(network).with_all_tactics(),
+                format!("network {:08x}", network.checksum()),
+            ),
         };
         let recipe = format!(
             "data {:016x}, {origin}, {epochs} epochs, rate {learning_rate}, result weight {result_weight} and seed {seed}",
@@ -99,6 +100,12 @@ impl<'a> Training<'a> {
                 stored: saved.recipe,
                 wanted: self.history.recipe.clone(),
             });
+        }
+        // A stored run may lack the motif inputs. It ends as it began.
+        let narrower = Model::zeros(self.model.shape.with(Tactics::Offers));
+        if self.model.shape.tactics() == Tactics::All && numbers.len() == 3 * narrower.weights.len()
+        {
+            (self.optimiser, self.model) = (AdamW::new(&narrower), narrower);
         }
         let count = self.model.weights.len();
         if numbers.len() != 3 * count {

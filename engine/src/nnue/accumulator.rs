@@ -6,7 +6,7 @@ use memmap2::MmapMut;
 
 use super::edits::Edits;
 use super::inputs::{View, output_bucket};
-use super::tactics::{TACTIC_INPUTS, TACTIC_WIDTH, for_each_tactic_with};
+use super::tactics::{TACTIC_WIDTH, Tactics, for_each_tactic_with};
 use super::{ACTIVATION_ONE, Network, OUTPUT_ONE, SCORE_SCALE};
 use crate::board::{Change, Color, Move, Position};
 use crate::score::{MAX_PLY, Score};
@@ -176,10 +176,12 @@ fn dot_with_tactics<const BLOCKS: usize>(
     output_weights: &[Block],
 ) -> i32 {
     let mut front: [Block; BLOCKS] = std::array::from_fn(|block| layer[block]);
+    let rows = network.tactic_weights().as_chunks::<BLOCKS>().0;
     // With a known length, most rows need no bounds check.
-    let rows = &network.tactic_weights().as_chunks::<BLOCKS>().0[..TACTIC_INPUTS];
+    assert!(rows.len() >= Tactics::Offers.inputs());
     for_each_tactic_with(
         isa,
+        rows.len() >= Tactics::All.inputs(),
         position,
         #[inline(always)]
         |input| {

@@ -1,8 +1,7 @@
 //! What the network sees. The trainer uses the same functions.
 
 pub use super::tactics::for_each_tactic;
-pub(super) use super::tactics::{TACTIC_INPUTS, TACTIC_WIDTH};
-use crate::board::{Color, Piece, Position, Square};
+use crate::board::{Bitboard, Color, Piece, Position, Square, attacks};
 
 /// One input per piece and square.
 pub(super) const PIECE_INPUTS: usize = Piece::COUNT * 64;
@@ -31,6 +30,36 @@ impl View {
     #[inline(always)]
     pub(super) fn square(self, square: Square) -> usize {
         square.index() ^ usize::from(self.flip & 63)
+    }
+
+    /// A bit for each file that holds one of `squares`.
+    #[inline(always)]
+    pub(super) fn files(self, squares: Bitboard) -> usize {
+        let files = [32, 16, 8].iter().fold(squares.0, |bits, ranks| bits | bits >> ranks) as u8;
+        usize::from(if self.flip & 7 == 0 { files } else { files.reverse_bits() })
+    }
+
+    /// A bit for each neighbour of `centre` that is among `squares`, in the order of the squares.
+    #[inline(always)]
+    pub(super) fn around(self, centre: Square, squares: Bitboard) -> usize {
+        /// By whether the view swaps the ranks and the files: what each pattern turns into.
+        static TURNED: [[u8; 256]; 4] = {
+            let (mut turned, mut index) = ([[0; 256]; 4], 0);
+            while index < 1024 {
+                let mut bits = index as u8;
+                if (index >> 8 ^ index >> 9) & 1 != 0 {
+                    bits = bits << 5 | bits & 0x18 | bits >> 5;
+                }
+                turned[index >> 8][index & 255] =
+                    if index >> 8 & 1 != 0 { bits.reverse_bits() } else { bits };
+                index += 1;
+            }
+            turned
+        };
+        let near =
+            (squares & attacks::king(centre)).0.rotate_left(9).rotate_right(centre.index() as u32);
+        let bits = (near & 7 | near >> 5 & 8 | near >> 6 & 16 | near >> 11 & 0xe0) as u8;
+        usize::from(TURNED[usize::from(self.flip >> 2 & 3)][usize::from(bits)])
     }
 
     /// Emits the piece inputs that are on.

@@ -5,7 +5,9 @@
 
 mod accumulator;
 mod edits;
+mod influence;
 pub mod inputs;
+mod motifs;
 mod network;
 mod tactics;
 
@@ -13,3 +15,4 @@ pub use accumulator::Accumulators;
 pub use network::{
     ACTIVATION_ONE, MAX_OUTPUT_WEIGHT, Network, NetworkError, OUTPUT_ONE, SCORE_SCALE, Shape,
 };
+pub use tactics::Tactics;

@@ -9,7 +9,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::inputs::{PIECE_INPUTS, TACTIC_INPUTS, TACTIC_WIDTH};
+use super::inputs::PIECE_INPUTS;
+use super::tactics::{TACTIC_WIDTH, Tactics};
 use crate::pages::Pages;
 use crate::simd::{BLOCK_LANES, Block};
 
@@ -59,12 +60,12 @@ pub enum NetworkError {
 pub struct Shape {
     width: usize,
     buckets: usize,
-    tactics: bool,
+    tactics: Tactics,
 }
 
 impl Shape {
-    /// `width` neurons a side and `buckets` output layers, with or without the tactic inputs.
-    pub fn new(width: usize, buckets: usize, tactics: bool) -> Result<Self, NetworkError> {
+    /// `width` neurons a side and `buckets` output layers, with these tactic inputs.
+    pub fn new(width: usize, buckets: usize, tactics: Tactics) -> Result<Self, NetworkError> {
         let supported = width.is_multiple_of(BLOCK_LANES)
             && (1..=MAX_WIDTH).contains(&width)
             && (1..=MAX_BUCKETS).contains(&buckets);
@@ -81,21 +82,27 @@ impl Shape {
         self.buckets
     }
 
-    /// Whether it has the tactic inputs.
-    pub fn has_tactics(self) -> bool {
+    /// Which tactic inputs it has.
+    #[inline(always)]
+    pub fn tactics(self) -> Tactics {
         self.tactics
+    }
+
+    /// The same size, with other tactic inputs.
+    pub fn with(self, tactics: Tactics) -> Self {
+        Self { tactics, ..self }
     }
 
     /// How many of the mover's neurons the tactic inputs feed.
     #[inline(always)]
     pub fn tactic_width(self) -> usize {
-        if self.tactics { self.width.min(TACTIC_WIDTH) } else { 0 }
+        if self.tactics == Tactics::None { 0 } else { self.width.min(TACTIC_WIDTH) }
     }
 
     /// The number of weights in each part, in file order: piece inputs, tactic inputs, first-layer
     /// biases, output weights (per bucket: the mover's half, then the other) and output biases.
     pub fn sections(self) -> [usize; 5] {
-        let tactics = TACTIC_INPUTS * self.tactic_width();
+        let tactics = self.tactics.inputs() * self.tactic_width();
         [
             PIECE_INPUTS * self.width,
             tactics,
@@ -112,7 +119,7 @@ impl Shape {
 
 impl std::fmt::Display for Shape {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let tactics = if self.tactics { "with" } else { "without" };
+        let tactics = if self.tactics == Tactics::None { "without" } else { "with" };
         write!(out, "width {}, {} buckets, {tactics} tactic inputs", self.width, self.buckets)
     }
 }
@@ -182,10 +189,10 @@ impl Network {
         if format != FORMAT {
             return Err(NetworkError::Format(format));
         }
-        if ![0, TACTIC_INPUTS].contains(&(tactics as usize)) {
-            return Err(NetworkError::Shape);
-        }
-        let shape = Shape::new(width as usize, buckets as usize, tactics != 0)?;
+        let mut sets = [Tactics::None, Tactics::Offers, Tactics::All].into_iter();
+        let tactics =
+            sets.find(|set| set.inputs() == tactics as usize).ok_or(NetworkError::Shape)?;
+        let shape = Shape::new(width as usize, buckets as usize, tactics)?;
         if file.len() != shape.file_bytes() {
             return Err(NetworkError::Size { expected_bytes: shape.file_bytes() });
         }
@@ -206,8 +213,7 @@ impl Network {
     /// The content of the network's file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = MAGIC.to_vec();
-        let header =
-            [self.shape.width, self.shape.buckets, TACTIC_INPUTS * usize::from(self.shape.tactics)];
+        let header = [self.shape.width, self.shape.buckets, self.shape.tactics.inputs()];
         file.extend(FORMAT.to_le_bytes());
         file.extend(header.into_iter().flat_map(|field| (field as u32).to_le_bytes()));
         file.extend(self.weights().flat_map(i16::to_le_bytes));

@@ -1,9 +1,9 @@
 //! The network file, and the incremental evaluation.
 
-use slopfish_engine::nnue::{Accumulators, Network, NetworkError, Shape};
+use slopfish_engine::nnue::{Accumulators, Network, NetworkError, Shape, Tactics};
 use slopfish_engine::{Game, InstructionSet, Position, bench};
 
-fn random_network(width: usize, tactics: bool) -> Network {
+fn random_network(width: usize, tactics: Tactics) -> Network {
     let (shape, mut random) = (Shape::new(width, 3, tactics).unwrap(), fastrand::Rng::with_seed(9));
     let weights: Vec<i16> =
         (0..shape.sections().iter().sum()).map(|_: usize| random.i16(-60..=60)).collect();
@@ -15,7 +15,11 @@ fn lazy_updates_on_every_instruction_set_equal_a_fresh_portable_evaluation() {
     let mut random = fastrand::Rng::with_seed(4);
     let codes: Vec<_> = InstructionSet::available().collect();
     let castling: Position = "r3k2r/p6p/8/8/8/8/P6P/R3K2R w KQkq -".parse().unwrap();
-    for network in [&random_network(64, false), &random_network(192, true), &*Network::embedded()] {
+    for network in [
+        &random_network(64, Tactics::None),
+        &random_network(192, Tactics::Offers),
+        &*Network::embedded(),
+    ] {
         let [mut lazy, mut fresh] = [(); 2].map(|()| Accumulators::new(network).unwrap());
         for start in [Position::default(), castling.clone()].iter().cycle().take(200) {
             lazy.reset();
@@ -75,7 +79,7 @@ fn mirrored_and_recoloured_positions_score_alike() {
 
 #[test]
 fn a_file_round_trips_and_any_damage_is_named() {
-    let network = random_network(64, true);
+    let network = random_network(64, Tactics::All);
     let file = network.to_bytes();
     assert_eq!(Network::from_bytes(&file).unwrap(), network);
 
