@@ -18,7 +18,7 @@ pub struct Model {
 
 impl Model {
     pub fn zeros(shape: Shape) -> Self {
-        Self { shape, weights: Weights::zeros(shape.sections().iter().sum()) }
+        Self { shape, weights: Weights::zeros(shape.weight_count()) }
     }
 
     pub fn random(shape: Shape, seed: u64) -> Self {

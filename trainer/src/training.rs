@@ -102,10 +102,12 @@ impl<'a> Training<'a> {
             });
         }
         // A stored run may lack the motif inputs. It ends as it began.
-        let narrower = Model::zeros(self.model.shape.with(Tactics::Offers));
-        if self.model.shape.tactics() == Tactics::All && numbers.len() == 3 * narrower.weights.len()
+        let narrower = self.model.shape.with(Tactics::Offers);
+        if self.model.shape.tactics() == Tactics::All
+            && numbers.len() == 3 * narrower.weight_count()
         {
-            (self.optimiser, self.model) = (AdamW::new(&narrower), narrower);
+            self.model = Model::zeros(narrower);
+            self.optimiser = AdamW::new(&self.model);
         }
         let count = self.model.weights.len();
         if numbers.len() != 3 * count {

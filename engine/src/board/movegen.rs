@@ -3,17 +3,22 @@
 use super::castling::Castle;
 use super::{Bitboard, Color, Move, MoveList, Position, Role, Square, attacks};
 
-/// By role: the squares from which the mover's pieces would attack the other king.
+/// By role: the squares from which a side's pieces would attack the other king.
 #[derive(Clone, Copy)]
 pub struct CheckSquares([Bitboard; 6]);
 
 impl CheckSquares {
     pub const NONE: Self = Self([Bitboard::EMPTY; 6]);
 
+    #[inline(always)]
+    pub fn of(&self, role: Role) -> Bitboard {
+        self.0[role as usize]
+    }
+
     /// Whether the piece that `quiet` moves lands on one of its own.
     #[inline(always)]
     pub fn are_reached_by(&self, position: &Position, quiet: Move) -> bool {
-        self.0[position.role_on(quiet.from()) as usize].contains(quiet.to())
+        self.of(position.role_on(quiet.from())).contains(quiet.to())
     }
 }
 
@@ -131,8 +136,8 @@ impl Position {
     }
 
     #[inline(always)]
-    pub(crate) fn check_squares(&self) -> CheckSquares {
-        let (mut squares, them) = (CheckSquares::NONE, !self.turn);
+    pub(crate) fn check_squares(&self, side: Color) -> CheckSquares {
+        let (mut squares, them) = (CheckSquares::NONE, !side);
         for role in Role::ALL {
             squares.0[role as usize] = attacks::of(them, role, self.king(them), self.occupied());
         }

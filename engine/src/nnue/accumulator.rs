@@ -177,7 +177,7 @@ fn dot_with_tactics<const BLOCKS: usize>(
 ) -> i32 {
     let mut front: [Block; BLOCKS] = std::array::from_fn(|block| layer[block]);
     let rows = network.tactic_weights().as_chunks::<BLOCKS>().0;
-    // With a known length, most rows need no bounds check.
+    // The motifs are told by the length and not by the shape, so that most rows need no bounds check.
     assert!(rows.len() >= Tactics::Offers.inputs());
     for_each_tactic_with(
         isa,

@@ -114,18 +114,15 @@ impl Side<'_> {
     #[inline(always)]
     fn for_each_check(&self, isa: impl Isa, emit: &mut impl FnMut(usize)) {
         let Self { position, color, part, own, enemy } = *self;
-        let (king, occupied) = (position.king(!color), position.occupied());
-        let mut checks = CheapestRole::default();
-        checks.add(Role::Pawn, own.pawn_pushes & attacks::of(!color, Role::Pawn, king, occupied));
-        let (diagonal, straight) = (attacks::bishop(king, occupied), attacks::rook(king, occupied));
-        checks.add(Role::Knight, own.reach[Role::Knight as usize] & attacks::knight(king));
-        checks.add(Role::Bishop, own.reach[Role::Bishop as usize] & diagonal);
-        checks.add(Role::Rook, own.reach[Role::Rook as usize] & straight);
-        checks.add(Role::Queen, own.reach[Role::Queen as usize] & (diagonal | straight));
+        let (squares, mut checks) = (position.check_squares(color), CheapestRole::default());
+        checks.add(Role::Pawn, own.pawn_pushes & squares.of(Role::Pawn));
+        for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
+            checks.add(role, own.reach[role as usize] & squares.of(role));
+        }
         let mut contacts = Influence::contacts(checks.planes, own.supported_landings(), enemy);
         // Unlike an offer, a check may have no taker, which matters more than a second one.
         contacts[7] = enemy.attacks.any.0;
-        for square in checks.any & !occupied {
+        for square in checks.any & !position.occupied() {
             emit(CHECKS + part * PATTERNS + usize::from(isa.gather_bit(contacts, square.index())));
         }
     }

@@ -112,8 +112,13 @@ impl Shape {
         ]
     }
 
+    /// The number of weights and biases in all sections.
+    pub fn weight_count(self) -> usize {
+        self.sections().iter().sum()
+    }
+
     fn file_bytes(self) -> usize {
-        HEADER_BYTES + 2 * self.sections().iter().sum::<usize>() + CHECKSUM_BYTES
+        HEADER_BYTES + 2 * self.weight_count() + CHECKSUM_BYTES
     }
 }
 
@@ -148,7 +153,7 @@ impl Network {
 
     /// A network from all its weights, in the order of [`Shape::sections`].
     pub fn from_weights(shape: Shape, weights: &[i16]) -> Result<Self, NetworkError> {
-        if weights.len() != shape.sections().iter().sum::<usize>() {
+        if weights.len() != shape.weight_count() {
             return Err(NetworkError::Size { expected_bytes: shape.file_bytes() });
         }
         let mut rest = weights;

@@ -54,31 +54,27 @@ pub const TACTIC_WIDTH: usize = 2 * BLOCK_LANES;
 const CONTACTS: usize = 256;
 const COUNTS: usize = 32;
 
-impl Influence {
-    /// Emits the part of `side`, whose influence this is, in the groups that have two.
-    #[inline(always)]
-    fn for_each_prospect(
-        &self,
-        isa: impl Isa,
-        position: &Position,
-        side: Color,
-        enemy: &Self,
-        emit: &mut impl FnMut(usize),
-    ) {
-        let (part, view) =
-            (usize::from(side != position.turn()), View::of(position, position.turn()));
-        let contacts = Self::contacts(self.moves.planes, self.supported_landings(), enemy);
-        for square in self.moves.any & enemy.attacks.any {
-            let contact = usize::from(isa.gather_bit(contacts, square.index()));
-            emit(OFFERS + part * CONTACTS + contact);
-            emit(OFFER_SQUARES + (part * 6 + (contact >> 3 & 7)) * 64 + view.square(square));
-        }
-        let count = |squares: Bitboard| part * COUNTS + squares.len().min(COUNTS - 1);
-        emit(SAFE_SQUARES + count(self.moves.any & !enemy.attacks.any));
-        emit(QUEEN_BAITS + count(self.reach[Role::Queen as usize] & enemy.moves.any));
-        for pawn in passed_pawns(position, side) {
-            emit(PASSED_PAWNS + part * 8 + side.relative_rank(pawn.rank()));
-        }
+/// Emits the part of `side`, whose influence is `own`, in the groups that have two.
+#[inline(always)]
+fn for_each_prospect(
+    isa: impl Isa,
+    position: &Position,
+    side: Color,
+    [own, enemy]: [&Influence; 2],
+    emit: &mut impl FnMut(usize),
+) {
+    let (part, view) = (usize::from(side != position.turn()), View::of(position, position.turn()));
+    let contacts = Influence::contacts(own.moves.planes, own.supported_landings(), enemy);
+    for square in own.moves.any & enemy.attacks.any {
+        let contact = usize::from(isa.gather_bit(contacts, square.index()));
+        emit(OFFERS + part * CONTACTS + contact);
+        emit(OFFER_SQUARES + (part * 6 + (contact >> 3 & 7)) * 64 + view.square(square));
+    }
+    let count = |squares: Bitboard| part * COUNTS + squares.len().min(COUNTS - 1);
+    emit(SAFE_SQUARES + count(own.moves.any & !enemy.attacks.any));
+    emit(QUEEN_BAITS + count(own.reach[Role::Queen as usize] & enemy.moves.any));
+    for pawn in passed_pawns(position, side) {
+        emit(PASSED_PAWNS + part * 8 + side.relative_rank(pawn.rank()));
     }
 }
 
@@ -125,8 +121,8 @@ pub(super) fn for_each_tactic_with(
         emit(ATTACKED_PIECES + victim * 64 + view.square(square));
         emit(PENDING_CAPTURES + victim + usize::from(isa.gather_bit(contacts, square.index())));
     }
-    ours.for_each_prospect(isa, position, us, &theirs, &mut emit);
-    theirs.for_each_prospect(isa, position, !us, &ours, &mut emit);
+    for_each_prospect(isa, position, us, [&ours, &theirs], &mut emit);
+    for_each_prospect(isa, position, !us, [&theirs, &ours], &mut emit);
 }
 
 #[cfg(test)]

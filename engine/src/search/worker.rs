@@ -305,7 +305,7 @@ impl<'a, I: Isa> Worker<'a, I> {
     pub fn quiet_context(&self, position: &Position, ply: usize) -> QuietContext {
         QuietContext {
             threats: position.threats(),
-            checks: position.check_squares(),
+            checks: position.check_squares(position.turn()),
             killer: self.frames[ply].killer,
             recent: self.recent(ply),
         }

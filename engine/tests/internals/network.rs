@@ -5,8 +5,7 @@ use slopfish_engine::{Game, InstructionSet, Position, bench};
 
 fn random_network(width: usize, tactics: Tactics) -> Network {
     let (shape, mut random) = (Shape::new(width, 3, tactics).unwrap(), fastrand::Rng::with_seed(9));
-    let weights: Vec<i16> =
-        (0..shape.sections().iter().sum()).map(|_: usize| random.i16(-60..=60)).collect();
+    let weights: Vec<i16> = (0..shape.weight_count()).map(|_| random.i16(-60..=60)).collect();
     Network::from_weights(shape, &weights).unwrap()
 }
 

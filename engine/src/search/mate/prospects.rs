@@ -63,7 +63,8 @@ impl Goal {
             return position.for_each_capture(|capture| list(capture, replies, 0));
         }
         let exposed = position.side(us) & threats & !position.all(Role::King);
-        let (discoverers, check_squares) = (position.discoverers(), position.check_squares());
+        let discoverers = position.discoverers();
+        let check_squares = position.check_squares(position.turn());
         position.for_each_quiet(
             threats,
             #[inline(always)]
