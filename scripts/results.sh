@@ -41,13 +41,16 @@ part_peers() {
         tc=0.2+0.002 "${fairy[@]}"
 }
 
+against_one_thread() { # THREADS GAMES
+    run "threads/$1" match --engine cmd=slopfish "name=$1 threads" "option.Threads=$1" \
+        --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games "$2" --tc 1+0.01 \
+        --resign score=700 moves=2 --draw score=15 moves=6 after=25 --concurrency 2
+}
+
 part_threads() {
-    local -i threads
-    for threads in 22 512; do
-        run "threads/$threads" match --engine cmd=slopfish "name=$threads threads" "option.Threads=$threads" \
-            --engine cmd=slopfish 'name=1 thread' option.Threads=1 --games 400 --tc 1+0.01 \
-            --resign score=700 moves=2 --draw score=15 moves=6 after=25 --concurrency 2
-    done
+    against_one_thread 22 400
+    # A larger loss is clear in fewer games.
+    against_one_thread 512 100
 }
 
 part_contest() {
