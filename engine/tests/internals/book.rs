@@ -58,7 +58,7 @@ fn every_entry_of_the_embedded_book_is_a_legal_move_in_a_position_that_games_rea
     let keys =
         book.as_bytes().chunks(16).map(|entry| u64::from_be_bytes(entry[..8].try_into().unwrap()));
     let mut unreached: HashSet<u64> = keys.collect();
-    assert!(unreached.len() > 1000 && book.as_bytes().len() < 1_000_000);
+    assert!(unreached.len() > 10_000 && book.as_bytes().len() < 1_000_000);
     // A position without a move to play may lie between two that have one.
     let mut games = vec![(Game::default(), 0)];
     while let Some((game, gap)) = games.pop() {
