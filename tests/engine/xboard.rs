@@ -181,9 +181,10 @@ fn cores_pins_every_thread() {
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_limits_the_whole_process() {
-    const RELEASED_CODE_MEBIBYTES: usize = 6;
+    // What a release build maps of its own file, which is far less than a debug build does.
+    const RELEASED_CODE_MEBIBYTES: usize = 9;
     for (commands, total) in [
-        ("memory 16\noption Threads=128", 16),
+        ("memory 24\noption Threads=128", 24),
         ("option Threads=128\nmemory 32", 32),
         ("memory 68\noption Threads=64", 68),
     ] {

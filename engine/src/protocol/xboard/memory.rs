@@ -2,8 +2,8 @@
 
 use crate::ThreadCount;
 
-/// The program, the network and the histories.
-const FIXED_KIBIBYTES: usize = 12 << 10;
+/// The program, the histories, and the network both as it is embedded and as it is used.
+const FIXED_KIBIBYTES: usize = 17 << 10;
 /// A thread's stack and first layers, in a deep search.
 const THREAD_KIBIBYTES: usize = 384;
 
@@ -26,9 +26,9 @@ mod tests {
             let (threads, table) = share_out(total, ThreadCount::new(wanted).unwrap());
             (threads.get(), table)
         };
-        assert_eq!(shares(68, 1), (1, 55));
-        assert_eq!(shares(68, 22), (22, 47));
-        assert_eq!(shares(16, 128), (8, 1));
+        assert_eq!(shares(68, 1), (1, 50));
+        assert_eq!(shares(68, 22), (22, 42));
+        assert_eq!(shares(21, 128), (8, 1));
         assert_eq!(shares(0, 8), (1, 1));
     }
 }
