@@ -54,9 +54,9 @@ part_threads() {
 }
 
 part_contest() {
-    # The scripted entrants leave files in their folder. Run from there, and without Python's site
-    # packages, their builds name no path of this machine.
-    local -r script='cmd=python3 -B -S entrant.py'
+    # The scripted entrants leave files in their folder. Run from there, by the system's Python
+    # without its site packages, their builds name no path of this machine.
+    local -r script='cmd=/usr/bin/python3 -B -S entrant.py'
     mkdir -p runs
     cp tests/support/{entrant,rules}.py runs
     run contest tournament --engine cmd=slopfish name=Slopfish option.Threads=1 option.Hash=16 \
