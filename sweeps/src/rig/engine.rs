@@ -132,26 +132,3 @@ fn range(engine: &Searcher, name: &str) -> Option<(i64, i64)> {
         _ => None,
     }
 }
-
-/// The name that each was given, or else the first of its own name, its options and its command
-/// that tells the engines apart. Equal ones are numbered.
-pub(crate) fn names(specs: &[EngineSpec], infos: &[EngineInfo]) -> Vec<String> {
-    let particular_options = |spec: &EngineSpec| {
-        let own =
-            spec.options.iter().filter(|it| !specs.iter().all(|all| all.options.contains(it)));
-        let words: Vec<String> = own.map(|(name, value)| format!("{name}={value}")).collect();
-        if words.is_empty() { "defaults".to_owned() } else { words.join(" ") }
-    };
-    let name_by = |way: &dyn Fn(&EngineSpec, &EngineInfo) -> String| -> Vec<String> {
-        let name = |(spec, info): (&EngineSpec, _)| spec.name.clone().unwrap_or(way(spec, info));
-        specs.iter().zip(infos).map(name).collect()
-    };
-    let choices = [
-        name_by(&|_, info| info.name.clone()),
-        name_by(&|spec, _| particular_options(spec)),
-        name_by(&|_, info| info.command.join(" ")),
-        name_by(&|spec, _| spec.command.clone()),
-    ];
-    let numbered = || (1..).zip(&choices[0]).map(|(n, name)| format!("{name} ({n})")).collect();
-    choices.iter().find(|names| stats::text::all_differ(names)).cloned().unwrap_or_else(numbered)
-}
